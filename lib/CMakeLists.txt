@@ -1,0 +1,54 @@
+add_library(xltoGraph STATIC
+  ir/Graph.cpp
+  ir/Parser.cpp
+  ir/Printer.cpp
+  solve/Explain.cpp
+  solve/Liveness.cpp)
+target_link_libraries(xltoGraph PUBLIC LLVM)
+
+add_library(xltoAnalysis STATIC
+  abi/ConstantData.cpp
+  abi/swift/Convention.cpp
+  abi/swift/DescriptorReader.cpp
+  abi/swift/Dialect.cpp
+  abi/swift/MangledName.cpp
+  abi/swift/Program.cpp
+  abi/swift/StaticTables.cpp
+  abi/swift/Symbols.cpp
+  lift/Lift.cpp
+  lift/References.cpp
+  lift/swift/Dispatch.cpp
+  lift/swift/Flow.cpp
+  lift/swift/FrontEnd.cpp
+  lift/swift/Selectors.cpp
+  lift/swift/Shape.cpp
+  link/Standalone.cpp
+  link/World.cpp
+  report/Names.cpp
+  report/Why.cpp
+  support/Subprocess.cpp)
+target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
+
+add_library(xltoLld STATIC
+  link/Lld.cpp
+  link/NativeFiles.cpp
+  link/Survey.cpp
+  link/ThinModules.cpp)
+target_link_libraries(xltoLld PUBLIC
+  xltoAnalysis ${LLD_ELF} ${LLD_COMMON} LLVM ZLIB::ZLIB ${ZSTD})
+
+# The calls from lld into LLVM that link/Lld.cpp steps between. If a signature
+# changes, its __real_ symbol is undefined and the build fails.
+function(wrap_llvm_function name symbol)
+  target_compile_definitions(xltoLld PRIVATE XLTO_${name}_SYMBOL="${symbol}")
+  target_link_options(xltoLld INTERFACE LINKER:--wrap=${symbol})
+endfunction()
+wrap_llvm_function(GET_FILE
+  _ZN4llvm12MemoryBuffer7getFileERKNS_5TwineEbbbSt8optionalINS_5AlignEE)
+wrap_llvm_function(CONSTRUCT
+  _ZN4llvm3lto3LTOC1ENS0_6ConfigENS0_11ThinBackendEjNS1_7LTOKindE)
+wrap_llvm_function(ADD
+  _ZN4llvm3lto3LTO3addESt10unique_ptrINS0_9InputFileESt14default_deleteIS3_EENS_8ArrayRefINS0_16SymbolResolutionEEE)
+wrap_llvm_function(GET_MAX_TASKS _ZNK4llvm3lto3LTO11getMaxTasksEv)
+wrap_llvm_function(RUN
+  _ZN4llvm3lto3LTO3runESt8functionIFNS_8ExpectedISt10unique_ptrINS_16CachedFileStreamESt14default_deleteIS5_EEEEjRKNS_5TwineEEENS_9FileCacheE)

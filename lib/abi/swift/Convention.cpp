@@ -1,0 +1,69 @@
+#include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace xlto;
+using namespace xlto::swift;
+
+bool swift::isSwiftConvention(CallingConv::ID Convention) {
+  return Convention == CallingConv::Swift ||
+         Convention == CallingConv::SwiftTail;
+}
+
+static void appendRegisters(std::string &Text, Type *Ty) {
+  if (Ty->isStructTy()) {
+    for (Type *Element : Ty->subtypes())
+      appendRegisters(Text, Element);
+  } else if (!Ty->isVoidTy()) {
+    Text += Ty->isIntOrPtrTy() ? 'i' : 'f';
+  }
+}
+
+Signature::Signature(const Function &F)
+    : Signature(F.getCallingConv(), F.getFunctionType(), F.getAttributes()) {}
+
+Signature::Signature(const CallBase &Call)
+    : Signature(Call.getCallingConv(), Call.getFunctionType(),
+                Call.getAttributes()) {}
+
+Signature::Signature(CallingConv::ID Convention, FunctionType *Type,
+                     AttributeList Attributes) {
+  if (!isSwiftConvention(Convention))
+    return;
+  Text = Convention == CallingConv::SwiftTail ? "async(" : "(";
+  unsigned AfterSelf = 0;
+  for (auto [Index, Parameter] : enumerate(Type->params())) {
+    // A method that cannot throw may override one that can.
+    if (Attributes.hasParamAttr(Index, Attribute::SwiftError))
+      continue;
+    if (Attributes.hasParamAttr(Index, Attribute::SwiftSelf)) {
+      Self = Index;
+      Text += 's';
+      continue;
+    }
+    AfterSelf += Self.has_value();
+    appendRegisters(Text, Parameter);
+  }
+  Text += ')';
+  appendRegisters(Text, Type->getReturnType());
+  Witness = AfterSelf >= 2;
+}
+
+Function *swift::asyncFunctionOf(GlobalValue *Pointer) {
+  if (!Pointer || !hasSuffix(*Pointer, "Tu"))
+    return nullptr;
+  return dyn_cast_or_null<Function>(readRelativePointer({Pointer}).start());
+}
+
+Value *swift::asyncPointerOf(Value *Callee) {
+  Value *Pointer = nullptr;
+  if (match(Callee, m_IntToPtr(m_c_Add(m_PtrToInt(m_Value(Pointer)),
+                                       m_SExt(m_Load(m_Deferred(Pointer)))))) ||
+      match(Callee,
+            m_PtrAdd(m_Value(Pointer), m_SExt(m_Load(m_Deferred(Pointer))))))
+    return Pointer;
+  return nullptr;
+}

@@ -1,0 +1,49 @@
+// Swift's calling conventions, as far as they tell dynamic calls apart.
+
+#ifndef XLTO_ABI_SWIFT_CONVENTION_H
+#define XLTO_ABI_SWIFT_CONVENTION_H
+
+#include "abi/ConstantData.h"
+#include "llvm/IR/InstrTypes.h"
+#include <string>
+
+namespace xlto::swift {
+
+bool isSwiftConvention(llvm::CallingConv::ID Convention);
+
+/// The registers that a call uses. A call can only reach a function with the
+/// same signature, although their LLVM types may differ: an optional reference
+/// is an integer where a plain one is a pointer.
+class Signature {
+public:
+  explicit Signature(const llvm::Function &F);
+  explicit Signature(const llvm::CallBase &Call);
+
+  /// The argument that holds `self`, which every method has.
+  std::optional<unsigned> self() const { return Self; }
+
+  /// Whether `self` is followed by a type and a witness table. Every witness
+  /// takes these last, and no closure or class method does.
+  bool isWitness() const { return Witness; }
+
+  llvm::StringRef text() const { return Text; }
+
+private:
+  Signature(llvm::CallingConv::ID Convention, llvm::FunctionType *Type,
+            llvm::AttributeList Attributes);
+
+  std::optional<unsigned> Self;
+  bool Witness = false;
+  std::string Text;
+};
+
+/// The function behind an async function pointer, which is a record of the
+/// function and the size of its context.
+llvm::Function *asyncFunctionOf(llvm::GlobalValue *Pointer);
+
+/// The async function pointer that `Callee` is decoded from, if it is.
+llvm::Value *asyncPointerOf(llvm::Value *Callee);
+
+} // namespace xlto::swift
+
+#endif

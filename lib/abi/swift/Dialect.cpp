@@ -1,0 +1,47 @@
+#include "abi/swift/Dialect.h"
+#include "llvm/IR/Constants.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static uint64_t moduleFlag(const Module &M, StringRef Name) {
+  auto *Value =
+      mdconst::dyn_extract_or_null<ConstantInt>(M.getModuleFlag(Name));
+  return Value ? Value->getZExtValue() : 0;
+}
+
+bool swift::containsSwift(const Module &M) {
+  return M.getModuleFlag("Swift Version") ||
+         M.getModuleFlag("Swift ABI Version");
+}
+
+bool swift::isKnownTarget(const Triple &Target) {
+  return Target.isOSLinux() && Target.getArch() == Triple::x86_64;
+}
+
+Error swift::checkKnownAbi(const Module &M) {
+  uint64_t Major = moduleFlag(M, "Swift Major Version");
+  uint64_t Minor = moduleFlag(M, "Swift Minor Version");
+  if (moduleFlag(M, "Swift ABI Version") != 7 || Major != 6 || Minor > 3)
+    return createStringError("Swift " + Twine(Major) + "." + Twine(Minor) +
+                             " is not a version that xlto knows (6.0 to 6.3)");
+  // The rules model the standard library as precompiled code.
+  const GlobalValue *Int = M.getNamedValue("$sSiMn");
+  if (Int && !Int->isDeclaration())
+    return createStringError(
+        "the Swift standard library is part of the bitcode");
+  return Error::success();
+}
+
+Error swift::checkConvention(const Function &F) {
+  // Both forks gave the same code to a new attribute: `swiftcoro` reads as
+  // `sanitize_alloc_token`, which no parameter can have.
+  for (const Argument &A : F.args())
+    if (F.getAttributes().hasParamAttr(A.getArgNo(),
+                                       Attribute::SanitizeAllocToken))
+      return createStringError(
+          F.getName() +
+          " uses Swift's swiftcoro convention, which LLVM 22 cannot compile; "
+          "build without the experimental feature CoroutineAccessors");
+  return Error::success();
+}

@@ -1,0 +1,23 @@
+// Swift writes its bitcode with a fork of LLVM. This is where the two differ.
+
+#ifndef XLTO_ABI_SWIFT_DIALECT_H
+#define XLTO_ABI_SWIFT_DIALECT_H
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+namespace xlto::swift {
+
+bool containsSwift(const llvm::Module &M);
+
+bool isKnownTarget(const llvm::Triple &Target);
+
+/// Says why the Swift in `M` may have an ABI that xlto does not know.
+llvm::Error checkKnownAbi(const llvm::Module &M);
+
+/// Refuses a function that upstream LLVM reads wrongly, and cannot compile.
+llvm::Error checkConvention(const llvm::Function &F);
+
+} // namespace xlto::swift
+
+#endif

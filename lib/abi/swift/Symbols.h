@@ -1,0 +1,60 @@
+// What the names and sections of Swift's globals mean.
+
+#ifndef XLTO_ABI_SWIFT_SYMBOLS_H
+#define XLTO_ABI_SWIFT_SYMBOLS_H
+
+#include "llvm/IR/GlobalValue.h"
+
+namespace xlto::swift {
+
+inline bool isMangled(llvm::StringRef Name) { return Name.starts_with("$s"); }
+
+/// Whether `G` has a Swift name that ends in the mangling operator `Suffix`.
+bool hasSuffix(const llvm::GlobalValue &G, llvm::StringRef Suffix);
+
+enum class Section : uint8_t {
+  Ordinary,
+  /// Lists that the runtime searches: one record for each of these.
+  TypeRecords,
+  ProtocolRecords,
+  ConformanceRecords,
+  /// Reached through pointers only, so the runtime never walks these.
+  Reflection,
+  /// Named by the user, or walked for a purpose that xlto does not model.
+  Other,
+};
+
+Section classifySection(llvm::StringRef Name);
+Section sectionOf(const llvm::GlobalValue &G);
+
+/// Whether the compiler pins `G` in `llvm.used` of its own accord, as it does
+/// with public symbols, runtime records and reflection data.
+bool isPinnedByCompiler(const llvm::GlobalValue &G);
+
+/// What xlto puts in a slot that no call can reach.
+inline constexpr llvm::StringLiteral TrapName = "__xlto_removed_method";
+
+/// Whether `G` only fills a slot that is never called.
+bool isPlaceholder(const llvm::GlobalValue &G);
+
+/// Whether the mangled name is declared in a module that ships with the
+/// toolchain, or in C.
+bool isInToolchainModule(llvm::StringRef Name);
+
+/// Whether this is the file name of one of the toolchain's runtime libraries
+/// or start files.
+bool isRuntimeFile(llvm::StringRef FileName);
+
+/// Ways in which a caller can reach what no reference shows.
+struct Powers {
+  bool FindsTypes = false;
+  bool FindsSymbols = false;
+  bool LoadsCode = false;
+};
+
+/// What a program can do by using this symbol of a runtime library.
+Powers powersOf(llvm::StringRef Symbol);
+
+} // namespace xlto::swift
+
+#endif

@@ -1,0 +1,148 @@
+// The part of lifting that knows no language: a node for each global, a
+// reference for each mention, and the World's roots. On its own this is plain
+// dead code elimination, and sound for any input. A front end then claims the
+// fields of tables that it understands, and adds rules for what a runtime finds
+// without a reference.
+//
+// Selectors are more precise when values are followed through live code only,
+// and less code lives when selectors are more precise. So lifting is repeated.
+// Each round assumes no more than the round before it proved.
+
+#include "lift/Lift.h"
+#include "lift/References.h"
+#include "lift/swift/Flow.h"
+#include "lift/swift/FrontEnd.h"
+
+using namespace llvm;
+using namespace xlto;
+
+/// Functions are sized by an estimate, as no code has been generated yet.
+static uint64_t sizeOf(const GlobalValue &G) {
+  constexpr uint64_t BytesPerInstruction = 4;
+  if (G.isDeclaration())
+    return 0;
+  if (const auto *F = dyn_cast<Function>(&G))
+    return BytesPerInstruction * F->getInstructionCount();
+  if (isa<GlobalVariable>(G))
+    return G.getDataLayout().getTypeAllocSize(G.getValueType());
+  return 0;
+}
+
+static void addNodes(Module &M, const swift::Program &Swift, Lifted &Out) {
+  DenseSet<const GlobalValue *> Tables;
+  for (const swift::Method &Method : Swift.methods())
+    for (const swift::MethodSlot &Slot : Method.Slots)
+      Tables.insert(Slot.Field.Base);
+
+  for (GlobalValue &G : M.global_values()) {
+    if (G.getSection() == "llvm.metadata" ||
+        G.getName().starts_with("llvm.dbg"))
+      continue;
+    if (auto *F = dyn_cast<Function>(&G); F && F->isIntrinsic())
+      continue;
+    NodeKind Kind = NodeKind::Data;
+    if (G.getValueType()->isFunctionTy())
+      Kind = NodeKind::Function;
+    else if (Tables.contains(&G))
+      Kind = NodeKind::Table;
+    Out.NodeOf[&G] =
+        Out.G.add(Kind, G.hasName() ? G.getName() : "unnamed", sizeOf(G));
+  }
+}
+
+static void addReferences(GlobalValue &G, NodeId User, Lifted &Out,
+                          swift::FrontEnd *Swift) {
+  SmallPtrSet<const GlobalValue *, 16> Seen{&G};
+  auto Refer = [&](Address At) {
+    if (Swift)
+      Swift->noteReference(User, At);
+    if (auto Node = Out.NodeOf.find(At.Base);
+        Node != Out.NodeOf.end() && Seen.insert(At.Base).second)
+      Out.G.addUse(User, Node->second);
+  };
+  const DataLayout &DL = G.getDataLayout();
+
+  if (auto *F = dyn_cast<Function>(&G)) {
+    forEachAddress(*F, [&](Use &, Address At) { Refer(At); });
+  } else if (auto *Data = dyn_cast<GlobalVariable>(&G)) {
+    if (Data->hasInitializer())
+      forEachField(*Data, [&](int64_t Offset, Constant *Field) {
+        if (!Swift || !Swift->claims({Data, Offset}))
+          forEachAddress(Field, DL, [&](Address At) {
+            // A relative pointer mentions the field that holds it.
+            if (At != Address{Data, Offset})
+              Refer(At);
+          });
+      });
+  } else {
+    forEachAddress(cast<Constant>(G.getOperand(0)), DL, Refer);
+  }
+}
+
+/// A mention of an alias is lifted as a mention of what it names, so the alias
+/// has to live along with that.
+static void keepWithAliasee(GlobalAlias &Alias, Lifted &Out) {
+  if (auto Aliasee = Out.NodeOf.find(Alias.getAliaseeObject());
+      Aliasee != Out.NodeOf.end())
+    Out.G.addCondition(Out.NodeOf.at(&Alias), {Aliasee->second});
+}
+
+static Lifted lift(Module &M, const World &Outside, const swift::Program &Swift,
+                   const swift::Flow *Values) {
+  Lifted Out;
+  addNodes(M, Swift, Out);
+  std::optional<swift::FrontEnd> SwiftRules;
+  if (Outside.HasSwiftRules)
+    SwiftRules.emplace(M, Outside, Swift, Values, Out);
+
+  for (GlobalValue &G : M.global_values()) {
+    auto Node = Out.NodeOf.find(&G);
+    if (Node == Out.NodeOf.end())
+      continue;
+    addReferences(G, Node->second, Out, SwiftRules ? &*SwiftRules : nullptr);
+    if (auto *Alias = dyn_cast<GlobalAlias>(&G))
+      keepWithAliasee(*Alias, Out);
+    if (auto Why = Outside.Visible.find(G.getName());
+        Why != Outside.Visible.end() && !G.isDeclaration())
+      Out.G.addRoot(Node->second, Why->second);
+  }
+  if (SwiftRules)
+    SwiftRules->addRules();
+  return Out;
+}
+
+static size_t countLive(const Solution &S) {
+  return count_if(S.graph().ids(), [&](NodeId Id) {
+    return S.graph()[Id].Kind == NodeKind::Function && S.liveness().isLive(Id);
+  });
+}
+
+Solution xlto::liftAndSolve(Module &M, const World &Outside,
+                            const swift::Program &Swift) {
+  constexpr unsigned MaxRefinements = 4;
+  Solution Best(lift(M, Outside, Swift, nullptr), Outside);
+  if (Swift.methods().empty())
+    return Best;
+  for (unsigned Round = 0; Round < MaxRefinements; ++Round) {
+    size_t Before = countLive(Best);
+    swift::Flow Values(M, Swift, Best);
+    Best = Solution(lift(M, Outside, Swift, &Values), Outside);
+    if (countLive(Best) >= Before)
+      break;
+  }
+  return Best;
+}
+
+bool Solution::isLive(const GlobalValue &G) const {
+  auto Node = Lift.NodeOf.find(&G);
+  return Node == Lift.NodeOf.end() || Live.isLive(Node->second);
+}
+
+bool Solution::isExposed(const GlobalValue &G) const {
+  return Outside->sees(G) || (holds(Lift.SymbolLookup) &&
+                              Outside->ExportedByDefault.contains(G.getName()));
+}
+
+bool Solution::mayCall(const swift::Method &M) const {
+  return mayRunUnknownSwiftCode() || Live.isLive(Lift.SelectorOf.at(&M));
+}

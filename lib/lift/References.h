@@ -1,0 +1,22 @@
+// The globals that a constant or a function mentions.
+
+#ifndef XLTO_LIFT_REFERENCES_H
+#define XLTO_LIFT_REFERENCES_H
+
+#include "abi/ConstantData.h"
+#include "llvm/IR/Function.h"
+
+namespace xlto {
+
+/// Visits each global in `C`. The offset is the one that `C` applies to it,
+/// where that is a constant. An alias stands for what it names.
+void forEachAddress(llvm::Constant *C, const llvm::DataLayout &DL,
+                    llvm::function_ref<void(Address)> Visit);
+
+/// Visits each global that `F` mentions, with the operand that holds it.
+void forEachAddress(llvm::Function &F,
+                    llvm::function_ref<void(llvm::Use &, Address)> Visit);
+
+} // namespace xlto
+
+#endif

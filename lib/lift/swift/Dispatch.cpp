@@ -1,0 +1,331 @@
+// A slot matters only if its function can be called, so the search starts from
+// the indirect calls and walks back to the loads that feed them.
+//
+// Soundness for witnesses: only a call with a witness's signature can reach a
+// witness, and every such call passes the table as its last argument. So each
+// such call is a site, wherever its callee came from. If the callee is not
+// visibly loaded from that table, the site matches every offset.
+//
+// Soundness for class methods: a method looks just like a closure, and may be
+// passed on as one, even to the runtime. So besides the loads that are called,
+// each load that may read a vtable counts if its result escapes. swiftc marks
+// every vtable load invariant. The optimizer drops that mark only when it
+// merges two loads, and that leaves a phi or a select in the address.
+//
+// The flow of values narrows a site to the methods of known classes and
+// protocols. Without it, a site matches by offset and signature.
+
+#include "lift/swift/Dispatch.h"
+#include "abi/swift/Convention.h"
+#include "lift/swift/Flow.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace xlto;
+using namespace xlto::swift;
+
+/// The values that `V` can be, through phis and selects.
+static SmallVector<Value *, 2> alternativesOf(Value *V) {
+  SmallVector<Value *, 2> Leaves;
+  SmallVector<Value *> Pending{V};
+  SmallPtrSet<Value *, 4> Seen;
+  while (!Pending.empty()) {
+    Value *Next = Pending.pop_back_val();
+    if (!Seen.insert(Next).second)
+      continue;
+    if (auto *Phi = dyn_cast<PHINode>(Next))
+      append_range(Pending, Phi->incoming_values());
+    else if (auto *Select = dyn_cast<SelectInst>(Next))
+      Pending.append({Select->getTrueValue(), Select->getFalseValue()});
+    else if (isa<FreezeInst, IntToPtrInst, PtrToIntInst>(Next))
+      Pending.push_back(cast<Instruction>(Next)->getOperand(0));
+    else
+      Leaves.push_back(Next);
+  }
+  return Leaves;
+}
+
+namespace {
+
+/// An address, as a distance from a value that is no address arithmetic.
+struct Location {
+  Value *Base;
+  std::optional<int64_t> Offset;
+};
+
+} // namespace
+
+static SmallVector<Location, 1> locationsOf(Value *Pointer,
+                                            const DataLayout &DL) {
+  SmallVector<Location, 1> Leaves;
+  SmallVector<Location> Pending{{Pointer, 0}};
+  SmallDenseMap<Value *, std::optional<int64_t>> Seen;
+  while (!Pending.empty()) {
+    auto [Next, Offset] = Pending.pop_back_val();
+    // A value that is reached at two distances may be in a loop.
+    if (auto [Entry, IsNew] = Seen.try_emplace(Next, Offset); !IsNew) {
+      if (!Entry->second || Entry->second == Offset)
+        continue;
+      Entry->second = Offset = std::nullopt;
+    }
+    auto *Gep = dyn_cast<GetElementPtrInst>(Next);
+    APInt Step(64, 0);
+    if (Gep && Offset && Gep->accumulateConstantOffset(DL, Step)) {
+      Pending.push_back(
+          {Gep->getPointerOperand(), *Offset + Step.getSExtValue()});
+    } else if (Gep) {
+      Pending.push_back({Gep->getPointerOperand(), std::nullopt});
+    } else {
+      for (Value *Each : alternativesOf(Next))
+        (Each == Next ? static_cast<SmallVectorImpl<Location> &>(Leaves)
+                      : Pending)
+            .push_back({Each, Offset});
+    }
+  }
+  return Leaves;
+}
+
+static bool isInvariant(const LoadInst &Load) {
+  return Load.hasMetadata(LLVMContext::MD_invariant_load);
+}
+
+/// Whether the loaded value may be a function that goes somewhere other than
+/// into a call of it.
+static bool mayEscapeAsFunction(LoadInst &Load) {
+  const DataLayout &DL = Load.getDataLayout();
+  bool Escapes = false;
+  SmallVector<Value *> Pending{&Load};
+  SmallPtrSet<Value *, 8> Seen;
+  while (!Pending.empty()) {
+    Value *Next = Pending.pop_back_val();
+    if (!Seen.insert(Next).second)
+      continue;
+    for (Use &Operand : Next->uses()) {
+      User *By = Operand.getUser();
+      if (auto *Read = dyn_cast<LoadInst>(By)) {
+        // Code is never read, and an async function pointer only by halves.
+        if (Read->getType()->isPointerTy() &&
+            Next->stripInBoundsConstantOffsets() == &Load)
+          return false;
+        Escapes |= DL.getTypeStoreSize(Read->getType()) > 4;
+      } else if (auto *Call = dyn_cast<CallBase>(By)) {
+        Escapes |= !Call->isCallee(&Operand);
+      } else if (isa<PHINode, SelectInst, GetElementPtrInst, CastInst,
+                     BinaryOperator>(By)) {
+        Pending.push_back(By);
+      } else {
+        Escapes |= !isa<ICmpInst>(By);
+      }
+    }
+  }
+  return Escapes;
+}
+
+namespace {
+
+class SiteFinder {
+public:
+  SiteFinder(const DataLayout &DL, const Program &P, const Flow *Values)
+      : DL(DL), P(P), Values(Values) {}
+
+  Dispatch run(Function &F) {
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        visitCall(*Call);
+      else if (auto *Load = dyn_cast<LoadInst>(&I))
+        visitLoad(*Load);
+    return std::move(Result);
+  }
+
+private:
+  Shapes shapesOf(Value *V) const {
+    return Values ? Values->of(V) : Shapes::anything();
+  }
+
+  void visitCall(CallBase &Call) {
+    if (isa<Constant>(Call.getCalledOperand()))
+      return;
+    Signature Shape(Call);
+    std::optional<unsigned> Self = Shape.self();
+    if (!Self)
+      return;
+    for (Value *Callee : alternativesOf(Call.getCalledOperand())) {
+      Value *Async = asyncPointerOf(Callee);
+      for (Value *Source : alternativesOf(Async ? Async : Callee)) {
+        auto *Load = dyn_cast<LoadInst>(Source);
+        if (isa<Constant>(Source))
+          continue;
+        if (Shape.isWitness())
+          addWitnessCall(Load, Call.getArgOperand(Call.arg_size() - 1),
+                         Shape.text());
+        else if (Load && !isClosure(*Load, Call.getArgOperand(*Self)))
+          addVTableRead(*Load, Shape.text());
+        else if (!Load && !isa<Argument, CallBase, ExtractValueInst>(Source))
+          // Decoded from memory in a way that is not recognized.
+          Result.Patterns.push_back({.Signature = Shape.text().str()});
+      }
+    }
+  }
+
+  void visitLoad(LoadInst &Load) {
+    if (Load.getType()->isPointerTy()) {
+      if ((isInvariant(Load) || mayBeMergedVTableLoad(Load)) &&
+          mayEscapeAsFunction(Load))
+        addVTableRead(Load, /*Signature=*/"");
+      return;
+    }
+    auto *Vector = dyn_cast<FixedVectorType>(Load.getType());
+    if (Vector && Vector->isPtrOrPtrVectorTy() && isInvariant(Load))
+      for (Location At : locationsOf(Load.getPointerOperand(), DL))
+        for (unsigned Lane : seq(Vector->getNumElements()))
+          addVTableRead(At, Lane * WordSize, /*Signature=*/"");
+  }
+
+  bool mayBeMergedVTableLoad(LoadInst &Load) const {
+    Value *Pointer = Load.getPointerOperand();
+    if (!isa<PHINode, SelectInst>(Pointer->stripInBoundsConstantOffsets()))
+      return false;
+    return any_of(locationsOf(Pointer, DL), [](Location At) {
+      auto *Isa = dyn_cast<LoadInst>(At.Base);
+      return Isa && !isa<GetElementPtrInst>(Isa->getPointerOperand()) &&
+             At.Offset >= FirstClassMember;
+    });
+  }
+
+  /// A stored closure is a function, and its context in the next word.
+  bool isClosure(LoadInst &Function, Value *Self) const {
+    auto *Context = dyn_cast<LoadInst>(Self);
+    if (!Context || isInvariant(Function))
+      return false;
+    return Context->getPointerOperand()->getPointerOffsetFrom(
+               Function.getPointerOperand(), DL) == WordSize;
+  }
+
+  /// `Signature` is empty if the function escapes.
+  void addVTableRead(LoadInst &Load, StringRef Signature) {
+    ResolvedLoad Resolved{&Load, {}};
+    bool IsResolved = true;
+    for (Location At : locationsOf(Load.getPointerOperand(), DL)) {
+      // No table is read from its first word, so the base is the address of a
+      // slot, computed elsewhere.
+      if (At.Offset == 0 && isInvariant(Load) && shapesOf(At.Base).isAnything())
+        At.Offset = std::nullopt;
+      IsResolved &= addVTableRead(At, 0, Signature, &Resolved.Lookups);
+    }
+    if (IsResolved)
+      Result.Resolved.push_back(std::move(Resolved));
+  }
+
+  /// Returns whether the read is certain to yield one of `Lookups`.
+  bool addVTableRead(Location At, int64_t Extra, StringRef Signature,
+                     SmallVectorImpl<Lookup> *Lookups = nullptr) {
+    auto AddPattern = [&](std::optional<int64_t> Offset) {
+      if (!Offset || *Offset >= FirstClassMember)
+        Result.Patterns.push_back(
+            {.Offset = Offset, .Signature = Signature.str()});
+    };
+    auto OffsetFrom = [&](int64_t Start) -> std::optional<int64_t> {
+      if (!At.Offset)
+        return std::nullopt;
+      return Start + *At.Offset + Extra;
+    };
+
+    Shapes Bases = shapesOf(At.Base);
+    if (Bases.isAnything()) {
+      // A constant that points at a slot counts as a call wherever it appears.
+      if (!isa<Constant>(At.Base) || !At.Offset)
+        AddPattern(OffsetFrom(0));
+      else if (Address Fixed = resolveAddress(At.Base, DL))
+        if (const Method *M = P.methodIn(Fixed + *OffsetFrom(0)))
+          Result.Methods.push_back(M);
+      return false;
+    }
+
+    bool IsResolved = true;
+    for (const Shape &S : Bases.members()) {
+      bool IsClass = S.Is == Shape::Metadata && S.Type->IsClass;
+      std::optional<int64_t> Offset = OffsetFrom(S.Offset);
+      const Method *M = IsClass && Offset ? S.Type->methodAt(*Offset) : nullptr;
+      if (M) {
+        Result.Methods.push_back(M);
+        if (Lookups)
+          Lookups->push_back({M, S.Type, S.IsExact});
+        continue;
+      }
+      IsResolved = false;
+      // After a downcast, code reads members that only a subclass has.
+      if (IsClass && !(Offset && Offset < S.Type->MembersEnd))
+        AddPattern(Offset);
+    }
+    return IsResolved;
+  }
+
+  void addWitnessCall(LoadInst *Load, Value *Table, StringRef Signature) {
+    SmallVector<Value *, 2> Tables = alternativesOf(Table);
+    SmallVector<Location, 1> Locations;
+    if (Load)
+      Locations = locationsOf(Load->getPointerOperand(), DL);
+    bool ReadsTable =
+        Load && all_of(Locations, [&](Location At) {
+          return At.Offset >= WordSize &&
+                 (isInvariant(*Load) || is_contained(Tables, At.Base));
+        });
+    if (!ReadsTable) {
+      addWitnessRead({Table, std::nullopt}, Signature, nullptr);
+      return;
+    }
+    ResolvedLoad Resolved{Load, {}};
+    bool IsResolved = true;
+    for (Location At : Locations)
+      IsResolved &= addWitnessRead(At, Signature, &Resolved.Lookups);
+    if (IsResolved)
+      Result.Resolved.push_back(std::move(Resolved));
+  }
+
+  /// Returns whether the read is certain to yield one of `Lookups`.
+  bool addWitnessRead(Location At, StringRef Signature,
+                      SmallVectorImpl<Lookup> *Lookups) {
+    auto AddPattern = [&](const Protocol *Proto,
+                          std::optional<int64_t> Offset) {
+      Result.Patterns.push_back({true, Proto, Offset, Signature.str()});
+    };
+    Shapes Tables = shapesOf(At.Base);
+    if (Tables.isAnything()) {
+      AddPattern(nullptr, At.Offset);
+      return false;
+    }
+
+    bool IsResolved = true;
+    for (const Shape &S : Tables.members()) {
+      // Other shapes come from callers that never take this path.
+      const Protocol *Proto = P.protocol(S.Proto);
+      const Protocol::Requirement *R =
+          Proto && At.Offset ? Proto->requirementAt(S.Offset + *At.Offset)
+                             : nullptr;
+      if (R && R->Function) {
+        Result.Methods.push_back(R->Function);
+        Lookups->push_back({R->Function});
+        continue;
+      }
+      IsResolved = false;
+      if (Proto && !At.Offset)
+        AddPattern(Proto, std::nullopt);
+    }
+    return IsResolved;
+  }
+
+  const DataLayout &DL;
+  const Program &P;
+  const Flow *Values;
+  Dispatch Result;
+};
+
+} // namespace
+
+Dispatch swift::findDispatch(Function &F, const Program &P,
+                             const Flow *Values) {
+  return SiteFinder(F.getDataLayout(), P, Values).run(F);
+}

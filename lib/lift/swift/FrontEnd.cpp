@@ -1,0 +1,152 @@
+// The Swift runtime reaches code and data in four ways besides references.
+//
+// Through slots. Dispatch.cpp finds the calls. Only methods that the program
+// itself declares are slots: the runtime libraries call the others out of
+// sight, so those stay plain references. Unknown Swift code may call any slot.
+//
+// Through conformance records. The runtime searches them for a type and a
+// protocol, and holds a descriptor of each when it does. So a record is needed
+// only once both descriptors live. Mangled names refer to descriptors by
+// relative pointers, which makes them ordinary references.
+//
+// Through type and protocol records, which serve only lookup by name. If the
+// program can look a name up, they all live. Otherwise each lives with its
+// descriptor.
+//
+// Through other sections, such as dynamic replacements. The World roots those.
+
+#include "lift/swift/FrontEnd.h"
+#include "abi/swift/MangledName.h"
+#include "abi/swift/Symbols.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+FrontEnd::FrontEnd(Module &M, const World &Outside, const Program &P,
+                   const Flow *Values, Lifted &Out)
+    : M(M), Outside(Outside), P(P), Values(Values), Out(Out), Selector(P, Out),
+      UnknownCode(Out.G.add(NodeKind::Fact, "unknown Swift code may run")),
+      SymbolLookup(Out.G.add(NodeKind::Fact, "symbols are looked up by name")),
+      TypeLookup(Out.G.add(NodeKind::Fact, "types are looked up by name")) {
+  Out.UnknownSwiftCode = UnknownCode;
+  Out.SymbolLookup = SymbolLookup;
+}
+
+void FrontEnd::noteReference(NodeId User, Address Target) {
+  // Code that holds the address of a slot can load it at no offset.
+  if (const Method *Pointee = P.methodIn(Target))
+    Out.G.addUse(User, Selector.of(*Pointee));
+}
+
+void FrontEnd::addRules() {
+  addSlots();
+  if (!P.methods().empty())
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        addCalls(F);
+  for (const Record &R : P.records())
+    addRecord(R);
+  addSpelledNames();
+  addLookups();
+}
+
+void FrontEnd::addSlots() {
+  DenseSet<NodeId> Tables;
+  for (const Method &Each : P.methods())
+    for (const MethodSlot &Slot : Each.Slots) {
+      NodeId Table = node(Slot.Field.Base);
+      Out.G.addSlot(Table, {Selector.of(Each), node(Slot.Target)});
+      if (Tables.insert(Table).second)
+        Out.G.addEscape({Table, UnknownCode, "unknown code may call any slot"});
+    }
+}
+
+void FrontEnd::addCalls(Function &F) {
+  Dispatch Sites = findDispatch(F, P, Values);
+  SmallDenseSet<NodeId> Seen;
+  auto Call = [&](NodeId Called) {
+    if (Seen.insert(Called).second)
+      Out.G.addUse(node(&F), Called);
+  };
+  for (const Method *Called : Sites.Methods)
+    Call(Selector.of(*Called));
+  for (const MethodPattern &Pattern : Sites.Patterns)
+    Call(Selector.of(Pattern));
+  append_range(Out.ResolvedLoads, Sites.Resolved);
+}
+
+/// Gives nothing if the record has to stay whatever lives.
+std::optional<Condition> FrontEnd::conditionOf(const Record &R) const {
+  Condition All;
+  // Another binary has, or may have, a descriptor of its own for this one.
+  auto Require = [&](const GlobalValue *Descriptor) {
+    const Nominal *Type = P.nominal(Descriptor);
+    if (Type ? Type->IsUnique : P.protocol(Descriptor) != nullptr)
+      All.push_back(node(Descriptor));
+  };
+  if (sectionOf(*R.Entry) != Section::ConformanceRecords) {
+    if (P.nominal(R.Subject) || P.protocol(R.Subject))
+      All.push_back(node(R.Subject));
+  } else if (const Conformance *C = P.conformance(R.Subject)) {
+    Require(C->Type);
+    Require(C->Proto);
+  }
+  return All.empty() ? std::nullopt : std::optional(All);
+}
+
+void FrontEnd::addRecord(const Record &R) {
+  NodeId Entry = node(R.Entry);
+  if (std::optional<Condition> All = conditionOf(R))
+    Out.G.addCondition(Entry, std::move(*All));
+  else
+    Out.G.addRoot(Entry, "the Swift runtime can find it");
+  if (sectionOf(*R.Entry) != Section::ConformanceRecords)
+    Out.G.addCondition(Entry, {TypeLookup});
+}
+
+/// swiftc refers to the program's types by pointer. Should it ever spell one
+/// out, that is a lookup by name.
+void FrontEnd::addSpelledNames() {
+  for (GlobalVariable &G : M.globals()) {
+    if (G.getSection() != "swift5_typeref")
+      continue;
+    std::optional<MangledName> Name = MangledName::read({&G});
+    // Whole symbols appear only in records that the runtime never reads.
+    if (Name && !isMangled(Name->Text) &&
+        any_of(P.moduleNames(), [&](StringRef Module) {
+          return Name->spellsDeclarationOf(Module);
+        }))
+      Out.G.addUse(node(&G), TypeLookup);
+  }
+}
+
+void FrontEnd::addLookups() {
+  auto ForEachFact = [&](StringRef Symbol, function_ref<void(NodeId)> Visit) {
+    Powers Can = powersOf(Symbol);
+    if (Can.FindsTypes)
+      Visit(TypeLookup);
+    if (Can.FindsSymbols)
+      Visit(SymbolLookup);
+    if (Can.LoadsCode)
+      Visit(UnknownCode);
+  };
+  for (GlobalValue &G : M.global_values()) {
+    if (G.isDeclaration())
+      ForEachFact(G.getName(),
+                  [&](NodeId Fact) { Out.G.addUse(node(&G), Fact); });
+    else if (Outside.ExportedByDefault.contains(G.getName()))
+      Out.G.addUse(SymbolLookup, node(&G));
+  }
+  for (const auto &[Symbol, File] : Outside.NativeLookups) {
+    std::string Why = (File + " uses " + Twine(Symbol)).str();
+    ForEachFact(Symbol, [&](NodeId Fact) { Out.G.addRoot(Fact, Why); });
+  }
+  if (!Outside.UnknownSwiftCode.empty())
+    Out.G.addRoot(UnknownCode, Outside.UnknownSwiftCode);
+
+  // This is how `super` reaches a class in a module with library evolution. It
+  // returns the function in a slot, with no load to be seen.
+  if (const Function *LookUp = M.getFunction("swift_lookUpClassMethod"))
+    Out.G.addUse(node(LookUp), Selector.of(MethodPattern{}));
+}

@@ -1,0 +1,45 @@
+// What Swift's ABI adds to the plain references of a graph.
+
+#ifndef XLTO_LIFT_SWIFT_FRONTEND_H
+#define XLTO_LIFT_SWIFT_FRONTEND_H
+
+#include "lift/swift/Selectors.h"
+
+namespace xlto::swift {
+
+class FrontEnd {
+public:
+  /// `Out` must have a node for each global already.
+  FrontEnd(llvm::Module &M, const World &Outside, const Program &P,
+           const Flow *Values, Lifted &Out);
+
+  /// Whether a rule covers this field, so that it is no plain reference.
+  bool claims(Address Field) const { return P.methodIn(Field); }
+  void noteReference(NodeId User, Address Target);
+
+  void addRules();
+
+private:
+  NodeId node(const llvm::GlobalValue *G) const { return Out.NodeOf.at(G); }
+
+  void addSlots();
+  void addCalls(llvm::Function &F);
+  void addRecord(const Record &R);
+  std::optional<Condition> conditionOf(const Record &R) const;
+  void addSpelledNames();
+  void addLookups();
+
+  llvm::Module &M;
+  const World &Outside;
+  const Program &P;
+  const Flow *Values;
+  Lifted &Out;
+  Selectors Selector;
+  NodeId UnknownCode;
+  NodeId SymbolLookup;
+  NodeId TypeLookup;
+};
+
+} // namespace xlto::swift
+
+#endif

@@ -1,0 +1,37 @@
+#include "lift/swift/Shape.h"
+
+using namespace llvm;
+using namespace xlto::swift;
+
+bool Shape::covers(const Shape &Other) const {
+  if (Is != Other.Is || Offset != Other.Offset || Proto != Other.Proto)
+    return false;
+  if (Type == Other.Type)
+    return !IsExact || Other.IsExact;
+  return !IsExact && Other.Type->isSubclassOf(*Type);
+}
+
+bool Shapes::join(const Shapes &Other) {
+  if (Anything)
+    return false;
+  bool Grew = false;
+  for (const Shape &New : Other.Members) {
+    if (any_of(Members, [&](const Shape &Old) { return Old.covers(New); }))
+      continue;
+    erase_if(Members, [&](const Shape &Old) { return New.covers(Old); });
+    Members.push_back(New);
+    Grew = true;
+  }
+  if (!Other.Anything && Members.size() <= Limit)
+    return Grew;
+  *this = anything();
+  return true;
+}
+
+Shapes Shapes::map(function_ref<Shapes(Shape)> Map) const {
+  Shapes Result;
+  Result.Anything = Anything;
+  for (const Shape &Each : Members)
+    Result.join(Map(Each));
+  return Result;
+}

@@ -1,0 +1,57 @@
+// What a value of Swift code may point to, as far as dispatch cares.
+
+#ifndef XLTO_LIFT_SWIFT_SHAPE_H
+#define XLTO_LIFT_SWIFT_SHAPE_H
+
+#include "abi/swift/Program.h"
+
+namespace xlto::swift {
+
+struct Shape {
+  enum Kind : uint8_t { Instance, Metadata, WitnessTable };
+
+  Kind Is;
+  /// For a class: whether its subclasses are ruled out.
+  bool IsExact = false;
+  /// How far the value points past the thing's own address.
+  int64_t Offset = 0;
+  /// For an instance or metadata.
+  const Nominal *Type = nullptr;
+  /// For a witness table: the descriptor, which may lie outside the module.
+  const llvm::GlobalValue *Proto = nullptr;
+
+  /// Whether every value of the other shape has this one too.
+  bool covers(const Shape &Other) const;
+};
+
+/// A set of shapes. The empty set is a value that is null or never computed.
+class Shapes {
+public:
+  /// A larger set becomes "anything", which bounds the work for each value.
+  static constexpr unsigned Limit = 24;
+
+  Shapes() = default;
+  Shapes(Shape Only) : Members{Only} {}
+  static Shapes anything() {
+    Shapes All;
+    All.Anything = true;
+    return All;
+  }
+
+  bool isAnything() const { return Anything; }
+  llvm::ArrayRef<Shape> members() const { return Members; }
+
+  /// Returns whether the set grew.
+  bool join(const Shapes &Other);
+
+  /// The union of what `Map` makes of each member.
+  Shapes map(llvm::function_ref<Shapes(Shape)> Map) const;
+
+private:
+  bool Anything = false;
+  llvm::SmallVector<Shape, 1> Members;
+};
+
+} // namespace xlto::swift
+
+#endif

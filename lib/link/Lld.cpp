@@ -1,0 +1,137 @@
+// lld has no plug-in interface that shows symbol resolutions, but it is a
+// static library that calls LLVM through a handful of functions. xlto is linked
+// with --wrap for those (see lib/CMakeLists.txt), so the calls come here.
+//
+// lld thus runs once, on the user's own command line. Its symbol table, with
+// every visibility, version and archive, is never rebuilt and cannot go wrong.
+
+#include "link/Lld.h"
+#include "lld/Common/Driver.h"
+#include "lld/Common/ErrorHandler.h"
+#include "llvm/LTO/Config.h"
+
+LLD_HAS_DRIVER(elf)
+
+using namespace llvm;
+using namespace xlto;
+
+namespace {
+
+struct Link {
+  LinkObserver *Observer = nullptr;
+  std::vector<MemoryBufferRef> Files;
+  std::vector<BitcodeInput> Inputs;
+  bool IsResolved = false;
+  bool HasFailed = false;
+};
+
+} // namespace
+
+static Link &currentLink() {
+  static Link Current;
+  return Current;
+}
+
+/// Returns whether the link can go on.
+static bool report(Error Failure) {
+  if (!Failure)
+    return true;
+  lld::error(toString(std::move(Failure)));
+  return false;
+}
+
+/// Runs `Step` ahead of a hook that lld may have set, as for --save-temps.
+static void prepend(lto::Config::ModuleHookFn &Hook,
+                    std::function<Error(unsigned, Module &)> Step) {
+  Hook = [Step = std::move(Step), Next = std::move(Hook)](unsigned Task,
+                                                          const Module &M) {
+    // LTO owns the module, and holds no analysis of it between its stages.
+    return report(Step(Task, const_cast<Module &>(M))) &&
+           (!Next || Next(Task, M));
+  };
+}
+
+using OpenedFile = ErrorOr<std::unique_ptr<MemoryBuffer>>;
+
+// Declares both sides of a wrapped function. In the Itanium ABI a method is a
+// function that takes the object first.
+#define XLTO_WRAP(Result, Name, Parameters, Symbol)                            \
+  Result real##Name Parameters asm("__real_" Symbol);                          \
+  Result wrap##Name Parameters asm("__wrap_" Symbol)
+
+XLTO_WRAP(OpenedFile, GetFile,
+          (const Twine &, bool, bool, bool, std::optional<Align>),
+          XLTO_GET_FILE_SYMBOL);
+XLTO_WRAP(void, Construct,
+          (lto::LTO *, lto::Config, lto::ThinBackend, unsigned,
+           lto::LTO::LTOKind),
+          XLTO_CONSTRUCT_SYMBOL);
+XLTO_WRAP(Error, Add,
+          (lto::LTO *, std::unique_ptr<lto::InputFile>,
+           ArrayRef<lto::SymbolResolution>),
+          XLTO_ADD_SYMBOL);
+XLTO_WRAP(unsigned, GetMaxTasks, (lto::LTO *), XLTO_GET_MAX_TASKS_SYMBOL);
+XLTO_WRAP(Error, Run, (lto::LTO *, AddStreamFn, FileCache), XLTO_RUN_SYMBOL);
+
+OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
+                       bool IsVolatile, std::optional<Align> Alignment) {
+  OpenedFile File =
+      realGetFile(Path, IsText, NeedsTerminator, IsVolatile, Alignment);
+  Link &L = currentLink();
+  // lld keeps each of its inputs open until the link ends.
+  if (File && L.Observer && !L.IsResolved)
+    L.Files.push_back((*File)->getMemBufferRef());
+  return File;
+}
+
+void wrapConstruct(lto::LTO *Self, lto::Config Config, lto::ThinBackend Backend,
+                   unsigned Partitions, lto::LTO::LTOKind) {
+  prepend(Config.PostInternalizeModuleHook, [](unsigned Task, Module &M) {
+    return Task == 0 ? currentLink().Observer->merged(M) : Error::success();
+  });
+  prepend(Config.PostOptModuleHook, [](unsigned Task, Module &M) {
+    return currentLink().Observer->optimized(M, /*IsMerged=*/Task == 0);
+  });
+  // The unified modes refuse thin modules that were rewritten as full ones.
+  realConstruct(Self, std::move(Config), std::move(Backend), Partitions,
+                lto::LTO::LTOK_Default);
+}
+
+Error wrapAdd(lto::LTO *, std::unique_ptr<lto::InputFile> File,
+              ArrayRef<lto::SymbolResolution> Resolutions) {
+  currentLink().Inputs.push_back({std::move(File), Resolutions.vec()});
+  return Error::success();
+}
+
+static Error addInputs(lto::LTO *Self, Link &L) {
+  if (Error Failure = L.Observer->resolved(L.Files, L.Inputs))
+    return Failure;
+  for (BitcodeInput &Input : L.Inputs) {
+    std::string Name = Input.File->getName().str();
+    if (Error Failure = realAdd(Self, std::move(Input.File), Input.Resolutions))
+      return createStringError(Name + ": " + toString(std::move(Failure)));
+  }
+  return Error::success();
+}
+
+/// lld asks this once, when it has added the last input.
+unsigned wrapGetMaxTasks(lto::LTO *Self) {
+  Link &L = currentLink();
+  if (!std::exchange(L.IsResolved, true))
+    L.HasFailed = !report(addInputs(Self, L));
+  return realGetMaxTasks(Self);
+}
+
+Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
+  if (currentLink().HasFailed)
+    return Error::success();
+  return realRun(Self, std::move(AddStream), std::move(Cache));
+}
+
+bool xlto::runLld(ArrayRef<const char *> Arguments, LinkObserver &Observer) {
+  currentLink().Observer = &Observer;
+  SmallVector<const char *> CommandLine{"ld.xlto"};
+  append_range(CommandLine, Arguments);
+  return lld::elf::link(CommandLine, outs(), errs(), /*exitEarly=*/true,
+                        /*disableOutput=*/false);
+}

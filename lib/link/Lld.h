@@ -1,0 +1,42 @@
+// Runs lld in this process, and stops by wherever it meets LLVM's LTO API.
+
+#ifndef XLTO_LINK_LLD_H
+#define XLTO_LINK_LLD_H
+
+#include "llvm/IR/Module.h"
+#include "llvm/LTO/LTO.h"
+
+namespace xlto {
+
+/// A bitcode file in the link, with lld's verdict on each of its symbols.
+struct BitcodeInput {
+  std::unique_ptr<llvm::lto::InputFile> File;
+  std::vector<llvm::lto::SymbolResolution> Resolutions;
+};
+
+/// The steps of a link, in order. An error ends the link with no output.
+class LinkObserver {
+public:
+  virtual ~LinkObserver() = default;
+
+  /// `Files` is all that lld opened: objects, archives, shared libraries and
+  /// scripts. `Inputs` is the bitcode that it chose, which may be replaced.
+  virtual llvm::Error resolved(llvm::ArrayRef<llvm::MemoryBufferRef> Files,
+                               llvm::MutableArrayRef<BitcodeInput> Inputs) = 0;
+
+  /// The full-LTO inputs as one internalized module. Skipped if there is no
+  /// bitcode.
+  virtual llvm::Error merged(llvm::Module &M) = 0;
+
+  /// Just before code generation. Called from several threads for modules that
+  /// were not merged.
+  virtual llvm::Error optimized(llvm::Module &M, bool IsMerged) = 0;
+};
+
+/// Takes an `ld.lld` command line without the program's name, and returns
+/// whether the link succeeded. A process can link only once.
+bool runLld(llvm::ArrayRef<const char *> Arguments, LinkObserver &Observer);
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,96 @@
+#include "link/Standalone.h"
+#include "abi/swift/Dialect.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/LTO/LTO.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static Expected<std::unique_ptr<Module>> readModule(StringRef Path,
+                                                    LLVMContext &Context) {
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M = parseIRFile(Path, Problem, Context);
+  if (!M) {
+    std::string Line =
+        Problem.getLineNo() > 0 ? ":" + itostr(Problem.getLineNo()) : "";
+    return createStringError(Path + Line + ": " + Problem.getMessage());
+  }
+  for (const Function &F : *M)
+    if (Error Failure = swift::checkConvention(F))
+      return createStringError(Path + ": " + toString(std::move(Failure)));
+  std::string Complaints;
+  raw_string_ostream OS(Complaints);
+  if (verifyModule(*M, &OS))
+    return createStringError(
+        Path + ": invalid module: " + StringRef(Complaints).split('\n').first);
+  return M;
+}
+
+/// Keeps the first error, and drops warnings such as those about vendors.
+static void keepError(const DiagnosticInfo *Info, void *Message) {
+  auto &Text = *static_cast<std::string *>(Message);
+  if (Info->getSeverity() != DS_Error || !Text.empty())
+    return;
+  raw_string_ostream OS(Text);
+  DiagnosticPrinterRawOStream Printer(OS);
+  Info->print(Printer);
+}
+
+Expected<std::unique_ptr<Module>> xlto::mergeFiles(ArrayRef<std::string> Paths,
+                                                   LLVMContext &Context) {
+  std::string Problem;
+  Context.setDiagnosticHandlerCallBack(keepError, &Problem);
+  scope_exit Restore([&] { Context.setDiagnosticHandlerCallBack(nullptr); });
+
+  // The linker drops a linkonce definition that nothing uses yet, although a
+  // later file may need it, so those become weak.
+  auto Merged = std::make_unique<Module>("xlto", Context);
+  Linker Merger(*Merged);
+  for (const std::string &Path : Paths) {
+    Expected<std::unique_ptr<Module>> M = readModule(Path, Context);
+    if (!M)
+      return M.takeError();
+    const Triple &Target = (*M)->getTargetTriple();
+    const Triple &Expected = Merged->getTargetTriple();
+    if (!Target.empty() && !Expected.empty() &&
+        Target.getArch() != Expected.getArch())
+      return createStringError(Path + ": built for " + Target.str() +
+                               ", but earlier inputs are for " +
+                               Expected.str());
+    for (GlobalValue &G : (*M)->global_values())
+      if (G.hasLinkOnceLinkage())
+        G.setLinkage(GlobalValue::getWeakLinkage(G.hasLinkOnceODRLinkage()));
+    if (Merger.linkInModule(std::move(*M)))
+      return createStringError(Path + ": " + Problem);
+  }
+  return Merged;
+}
+
+World xlto::closeWorld(Module &M, function_ref<bool(StringRef)> IsVisible) {
+  World Outside;
+  for (const GlobalValue &G : M.global_values()) {
+    if (G.isDeclaration() || G.hasLocalLinkage() || !IsVisible(G.getName()))
+      continue;
+    Outside.Visible[G.getName()] =
+        G.getName() == "main" ? "entry point" : "listed as visible";
+    if (swift::isMangled(G.getName()) && Outside.UnknownSwiftCode.empty())
+      Outside.UnknownSwiftCode = (G.getName() + " is visible").str();
+  }
+
+  StringSet<> Kept(from_range,
+                   lto::LTO::getRuntimeLibcallSymbols(M.getTargetTriple()));
+  forEachWord(M.getModuleInlineAsm(),
+              [&](StringRef Word) { Kept.insert(Word); });
+  internalizeModule(M, [&](const GlobalValue &G) {
+    return Outside.sees(G) || Kept.contains(G.getName());
+  });
+  return Outside;
+}

@@ -1,0 +1,152 @@
+// A thin module is an ordinary one with a summary attached, so writing it again
+// without the summary makes it a full one.
+//
+// Modules that link side by side may still not merge: their flags can
+// conflict, and their assembly can define the same local label. Then all stay
+// thin, since LLVM's devirtualization of thin modules trusts that it has the
+// summaries of them all.
+
+#include "link/ThinModules.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Parallel.h"
+
+using namespace llvm;
+using namespace xlto;
+
+bool xlto::isThin(const lto::InputFile &File) {
+  auto Modules = expectedToOptional(getBitcodeModuleList(File.getFileBuffer()));
+  return Modules && any_of(*Modules, [](BitcodeModule &Each) {
+           auto Info = expectedToOptional(Each.getLTOInfo());
+           return Info && Info->IsThinLTO;
+         });
+}
+
+namespace {
+
+/// What could keep a file from merging with others.
+struct Demands {
+  /// Each module flag, with as much of it as must be equal everywhere.
+  std::vector<std::pair<std::string, std::string>> Flags;
+  bool DefinesInAssembly = false;
+};
+
+} // namespace
+
+static void collectDemands(const Module &M, Demands &Out) {
+  SmallVector<Module::ModuleFlagEntry> Flags;
+  M.getModuleFlagsMetadata(Flags);
+  for (const Module::ModuleFlagEntry &Flag : Flags) {
+    std::string Demand = std::to_string(Flag.Behavior);
+    raw_string_ostream OS(Demand);
+    if (Flag.Behavior <= Module::Override && !isa<MDNode>(Flag.Val))
+      Flag.Val->print(OS);
+    Out.Flags.emplace_back(Flag.Key->getString(), Demand);
+  }
+  StringRef Assembly = M.getModuleInlineAsm();
+  Out.DefinesInAssembly |=
+      Assembly.contains(':') || Assembly.contains(".macro");
+}
+
+static void removeThinTraces(Module &M, const Triple &Target) {
+  // Compilers name different vendors, and merging would warn about it.
+  Triple Own = M.getTargetTriple();
+  Own.setVendor(Target.getVendor());
+  if (Own == Target)
+    M.setTargetTriple(Target);
+
+  // The functions that this lists are about to be in the module itself.
+  if (NamedMDNode *Listed = M.getNamedMetadata("cfi.functions"))
+    M.eraseNamedMetadata(Listed);
+
+  NamedMDNode *Flags = M.getModuleFlagsMetadata();
+  if (!Flags)
+    return;
+  SmallVector<MDNode *> Old(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Flag : Old)
+    if (!is_contained({"EnableSplitLTOUnit", "ThinLTO", "UnifiedLTO"},
+                      cast<MDString>(Flag->getOperand(1))->getString()))
+      Flags->addOperand(Flag);
+}
+
+/// Writes the full form of the file to `Full`, if it is thin.
+static Error examine(const lto::InputFile &File, const Triple &Target,
+                     SmallVectorImpl<char> &Full, Demands &Out) {
+  auto Parts = getBitcodeModuleList(File.getFileBuffer());
+  if (!Parts)
+    return Parts.takeError();
+  bool IsThin = isThin(File);
+  LLVMContext Context;
+  SmallVector<std::unique_ptr<Module>, 2> Modules;
+  for (BitcodeModule &Part : *Parts) {
+    auto M = IsThin ? Part.parseModule(Context)
+                    : Part.getLazyModule(Context, false, false);
+    if (!M)
+      return M.takeError();
+    if (IsThin)
+      removeThinTraces(**M, Target);
+    collectDemands(**M, Out);
+    Modules.push_back(std::move(*M));
+  }
+  if (!IsThin)
+    return Error::success();
+
+  BitcodeWriter Writer(Full);
+  for (const std::unique_ptr<Module> &M : Modules)
+    Writer.writeModule(*M);
+  Writer.writeSymtab();
+  Writer.writeStrtab();
+  return Error::success();
+}
+
+static bool canMerge(ArrayRef<Demands> All) {
+  StringMap<StringRef> Flags;
+  for (const Demands &File : All)
+    for (const auto &[Key, Demand] : File.Flags)
+      if (Flags.try_emplace(Key, Demand).first->second != Demand)
+        return false;
+  return count_if(All, [](const Demands &D) { return D.DefinesInAssembly; }) <=
+         1;
+}
+
+static bool haveSameSymbols(const lto::InputFile &A, const lto::InputFile &B) {
+  return equal(A.symbols(), B.symbols(), [](const auto &X, const auto &Y) {
+    return X.getName() == Y.getName();
+  });
+}
+
+Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs) {
+  if (none_of(Inputs, [](BitcodeInput &Input) { return isThin(*Input.File); }))
+    return Error::success();
+
+  Triple Target(Inputs.front().File->getTargetTriple());
+  Buffers.resize(Inputs.size());
+  std::vector<Demands> All(Inputs.size());
+  if (Error Failure = parallelForEachError(seq(Inputs.size()), [&](size_t At) {
+        const lto::InputFile &File = *Inputs[At].File;
+        Error Failure = examine(File, Target, Buffers[At], All[At]);
+        return Failure ? createFileError(File.getName(), std::move(Failure))
+                       : Error::success();
+      }))
+    return Failure;
+  if (!canMerge(All))
+    return Error::success();
+
+  std::vector<std::unique_ptr<lto::InputFile>> Full(Inputs.size());
+  for (auto [Input, Buffer, Replacement] : zip(Inputs, Buffers, Full)) {
+    if (Buffer.empty())
+      continue;
+    MemoryBufferRef Bytes({Buffer.data(), Buffer.size()},
+                          Input.File->getName());
+    if (Error Failure = lto::InputFile::create(Bytes).moveInto(Replacement))
+      return createFileError(Input.File->getName(), std::move(Failure));
+    if (!haveSameSymbols(*Input.File, *Replacement))
+      return Error::success();
+  }
+  for (auto [Input, Replacement] : zip(Inputs, Full))
+    if (Replacement)
+      Originals.push_back(std::exchange(Input.File, std::move(Replacement)));
+  return Error::success();
+}

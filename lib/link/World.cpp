@@ -1,0 +1,78 @@
+#include "link/World.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+
+using namespace llvm;
+using namespace xlto;
+
+void xlto::forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
+  constexpr StringLiteral Separators = " \t\r\n\"'(){},;:=+-@%";
+  for (Text = Text.ltrim(Separators); !Text.empty();
+       Text = Text.ltrim(Separators)) {
+    StringRef Word = Text.take_front(Text.find_first_of(Separators));
+    Visit(Word);
+    Text = Text.drop_front(Word.size());
+  }
+}
+
+static void forEachAssemblyWord(const Module &M,
+                                function_ref<void(StringRef)> Visit) {
+  // An operand may start with the sign of an immediate, which inline assembly
+  // doubles, and so does a Swift name.
+  auto VisitOperand = [&](StringRef Word) {
+    do
+      Visit(Word);
+    while (Word.consume_front("$"));
+  };
+  forEachWord(M.getModuleInlineAsm(), VisitOperand);
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
+          forEachWord(Asm->getAsmString(), VisitOperand);
+}
+
+void World::addRootsOf(const Module &M) {
+  auto Add = [&](const GlobalValue &G, const Twine &Why) {
+    Visible.try_emplace(G.getName(), Why.str());
+    ExportedByDefault.erase(G.getName());
+  };
+  auto IsSwifts = [&](const GlobalValue &G) {
+    return HasSwiftRules && swift::isPinnedByCompiler(G);
+  };
+
+  forEachAssemblyWord(M, [&](StringRef Word) {
+    if (const GlobalValue *G = M.getNamedValue(Word))
+      Add(*G, "named in assembly");
+  });
+
+  SmallVector<GlobalValue *> Used;
+  collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/false);
+  collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/true);
+  for (const GlobalValue *G : Used)
+    if (!IsSwifts(*G))
+      Add(*G, "marked as used");
+
+  for (const GlobalValue &G : M.global_values()) {
+    if (G.isDeclarationForLinker() || G.getSection() == "llvm.metadata")
+      continue;
+    if (G.hasAppendingLinkage())
+      Add(G, "run at start-up or exit");
+    else if (swift::sectionOf(G) == swift::Section::Other)
+      Add(G, "in the section " + G.getSection());
+    else if (!G.hasLocalLinkage() && !IsSwifts(G))
+      Add(G, "code generation may add a call to it");
+  }
+
+  if (!UnknownSwiftCode.empty())
+    return;
+  for (const GlobalValue &G : M.global_values())
+    if (G.isDeclaration() && !G.use_empty() && swift::isMangled(G.getName()) &&
+        !swift::isInToolchainModule(G.getName())) {
+      UnknownSwiftCode =
+          (G.getName() + " is defined outside the bitcode").str();
+      return;
+    }
+}

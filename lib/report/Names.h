@@ -1,0 +1,46 @@
+// Symbols as their authors wrote them.
+
+#ifndef XLTO_REPORT_NAMES_H
+#define XLTO_REPORT_NAMES_H
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/GlobPattern.h"
+#include <string>
+
+namespace xlto {
+
+class ReadableNames {
+public:
+  /// Swift names are read by the toolchain's `swift-demangle`: the one beside
+  /// this libswiftCore, or else the one on PATH. With neither they stay
+  /// mangled.
+  void useToolchainOf(llvm::StringRef SwiftCorePath);
+
+  /// Demangles a batch. `of` knows only the names that were added.
+  void add(llvm::ArrayRef<llvm::StringRef> Names);
+  llvm::StringRef of(llvm::StringRef Name) const;
+
+private:
+  std::string ToolchainBin;
+  llvm::StringMap<std::string> Readable;
+};
+
+/// A glob that the user typed.
+class NamePattern {
+public:
+  static llvm::Expected<NamePattern> create(llvm::StringRef Text);
+
+  /// Tries the mangled name, the readable one, and the readable one without its
+  /// signature. A name always matches itself, whatever characters it has.
+  bool matches(llvm::StringRef Name, const ReadableNames &Names) const;
+  llvm::StringRef text() const { return *Text; }
+
+private:
+  /// The glob points into this, so it must not move.
+  std::shared_ptr<std::string> Text;
+  llvm::GlobPattern Glob;
+};
+
+} // namespace xlto
+
+#endif

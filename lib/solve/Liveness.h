@@ -1,0 +1,39 @@
+// What lives in a graph, and why.
+
+#ifndef XLTO_SOLVE_LIVENESS_H
+#define XLTO_SOLVE_LIVENESS_H
+
+#include "ir/Graph.h"
+
+namespace xlto {
+
+/// The rule that first marked a node. Its premises were all marked earlier, so
+/// following reasons always ends at a root.
+struct Reason {
+  enum Rule : uint8_t {
+    Dead,
+    Root,      ///< `Detail` indexes the graph's roots.
+    Use,       ///< `From` refers to the node, or calls it.
+    Slot,      ///< `From` is the table, `Detail` the selector.
+    Condition, ///< `Detail` indexes the node's conditions.
+    Escape,    ///< `From` is the table, `Detail` indexes the graph's escapes.
+  };
+  Rule By = Dead;
+  NodeId From = 0;
+  uint32_t Detail = 0;
+};
+
+class Liveness {
+public:
+  explicit Liveness(const Graph &G);
+
+  bool isLive(NodeId Id) const { return Reasons[Id].By != Reason::Dead; }
+  const Reason &reason(NodeId Id) const { return Reasons[Id]; }
+
+private:
+  std::vector<Reason> Reasons;
+};
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,10 @@
+add_library(xltoPasses STATIC
+  DeadFunctions.cpp
+  DeadTables.cpp
+  Devirtualize.cpp
+  Optimizer.cpp
+  Options.cpp
+  Specialize.cpp
+  SwiftCompatibility.cpp
+  Unpin.cpp)
+target_link_libraries(xltoPasses PUBLIC xltoAnalysis)

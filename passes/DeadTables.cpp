@@ -1,0 +1,80 @@
+// Points each slot whose function is dead at a trap, and unpins Swift's data so
+// that dead types, tables and records go whole.
+//
+// Soundness: a dead function in a live table has a selector that no live code
+// calls. The table keeps its size and order, and the slot is never null, which
+// the runtime would take to mean "use the default". Swift cannot compare the
+// addresses of methods, so all dead slots can share one trap.
+
+#include "abi/swift/Symbols.h"
+#include "passes/Passes.h"
+#include "passes/Unpin.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static Function *getTrap(Module &M) {
+  if (Function *Known = M.getFunction(swift::TrapName))
+    return Known;
+  IRBuilder<> Builder(M.getContext());
+  Function *Trap = Function::createWithDefaultAttr(
+      FunctionType::get(Builder.getVoidTy(), false),
+      GlobalValue::InternalLinkage, 0, swift::TrapName, &M);
+  Trap->addFnAttr(Attribute::Cold);
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Trap));
+  FunctionCallee Report =
+      M.getOrInsertFunction("swift_reportError", Builder.getVoidTy(),
+                            Builder.getInt32Ty(), Builder.getPtrTy());
+  Builder.CreateCall(
+      Report, {Builder.getInt32(0),
+               Builder.CreateGlobalString(
+                   "xlto removed this method as unreachable. Keep it with "
+                   "--xlto-keep=GLOB, or link with --xlto-passes=none.\n")});
+  Builder.CreateIntrinsic(Intrinsic::trap, {});
+  Builder.CreateUnreachable();
+  return Trap;
+}
+
+/// An async slot holds a record of the function and its context's size.
+static GlobalVariable *getAsyncTrap(Module &M) {
+  constexpr unsigned LeastContextSize = 16;
+  std::string Name = (swift::TrapName + ".async").str();
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return Known;
+  Type *Int32 = Type::getInt32Ty(M.getContext());
+  Constant *Record = ConstantStruct::getAnon(
+      {ConstantInt::get(Int32, 0), ConstantInt::get(Int32, LeastContextSize)});
+  auto *Pointer =
+      new GlobalVariable(M, Record->getType(), /*isConstant=*/true,
+                         GlobalValue::InternalLinkage, Record, Name);
+  Pointer->setAlignment(Align(8));
+  retargetFields(*Pointer, {{0, getTrap(M)}});
+  return Pointer;
+}
+
+static void cutDeadSlots(Module &M, const WholeProgram &Facts, Rewrites &Log) {
+  MapVector<GlobalVariable *, DenseMap<int64_t, Constant *>> Cuts;
+  for (const swift::Method &Method : Facts.Swift->methods())
+    for (const swift::MethodSlot &Slot : Method.Slots) {
+      auto *Table = cast<GlobalVariable>(Slot.Field.Base);
+      if (!Facts.Solved.isLive(*Table) || Facts.Solved.isLive(*Slot.Target) ||
+          Facts.Solved.isLive(*Slot.Body) ||
+          !Log.allow("cut the slot of " + Slot.Body->getName() + " in " +
+                     Table->getName()))
+        continue;
+      Cuts[Table][Slot.Field.Offset] = Slot.Target == Slot.Body
+                                           ? static_cast<Constant *>(getTrap(M))
+                                           : getAsyncTrap(M);
+    }
+  for (auto &[Table, Targets] : Cuts)
+    retargetFields(*Table, Targets);
+}
+
+void DeadTablesPass::rewrite(Module &M, const WholeProgram &Facts,
+                             Rewrites &Log) {
+  cutDeadSlots(M, Facts, Log);
+  unpin(M, Facts, Log,
+        [](const GlobalValue &G) { return !G.getValueType()->isFunctionTy(); });
+}

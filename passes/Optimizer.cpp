@@ -1,0 +1,147 @@
+#include "passes/Optimizer.h"
+#include "abi/swift/Dialect.h"
+#include "ir/Text.h"
+#include "passes/Passes.h"
+#include "report/Why.h"
+#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static ModuleAnalysisManager makeAnalyses(const World &Outside) {
+  ModuleAnalysisManager Analyses;
+  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  Analyses.registerPass([&] { return WholeProgramAnalysis(Outside); });
+  return Analyses;
+}
+
+static ModulePassManager rewritingPasses(PassSelection Chosen, Rewrites &Log) {
+  ModulePassManager Passes;
+  if (Chosen.Devirtualize)
+    Passes.addPass(DevirtualizePass(Log));
+  if (Chosen.Specialize)
+    Passes.addPass(SpecializePass(Log));
+  return Passes;
+}
+
+static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
+  ModulePassManager Passes;
+  if (Chosen.DeadTables)
+    Passes.addPass(DeadTablesPass(Log));
+  if (Chosen.DeadFunctions)
+    Passes.addPass(DeadFunctionsPass(Log));
+  if (!Passes.isEmpty())
+    Passes.addPass(GlobalDCEPass());
+  return Passes;
+}
+
+Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
+  TimeTraceScope Timer("xlto");
+  Outside = std::move(Seen);
+  completeWorld(M);
+  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+
+  rewritingPasses(Opts.Passes, Log).run(M, Analyses);
+  // This is the graph that decides what goes, and it still has the dead in it.
+  if (!Opts.Why.empty() || !Opts.EmitIR.empty()) {
+    const Solution &Solved = Analyses.getResult<WholeProgramAnalysis>(M).Solved;
+    if (Error Failure = report(Solved.graph(), Solved.liveness(), Defined))
+      return Failure;
+  }
+  removingPasses(Opts.Passes, Log).run(M, Analyses);
+  return Error::success();
+}
+
+void Optimizer::sweep(Module &M) {
+  if (!Outside.HasSwiftRules)
+    return;
+  TimeTraceScope Timer("xlto sweep");
+  Outside.addRootsOf(M);
+  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+  removingPasses(Opts.Passes, Log).run(M, Analyses);
+}
+
+void Optimizer::completeWorld(Module &M) {
+  if (swift::containsSwift(M)) {
+    if (Error Unknown = swift::checkKnownAbi(M))
+      Warn(toString(std::move(Unknown)) + "; its Swift code is kept whole");
+    else
+      Outside.HasSwiftRules = swift::isKnownTarget(M.getTargetTriple());
+  }
+  // Roots are listed by name.
+  for (GlobalValue &G : M.global_values())
+    if (!G.hasName())
+      G.setName("unnamed");
+  addKeptRoots(M);
+  Outside.addRootsOf(M);
+}
+
+bool Optimizer::keeps(StringRef Name) const {
+  return any_of(Opts.Keep, [&](const NamePattern &Pattern) {
+    return Pattern.matches(Name, Names);
+  });
+}
+
+void Optimizer::addKeptRoots(Module &M) {
+  if (Opts.Keep.empty())
+    return;
+  std::vector<StringRef> Defined;
+  for (GlobalValue &G : M.global_values())
+    if (!G.isDeclarationForLinker() && !G.hasAppendingLinkage())
+      Defined.push_back(G.getName());
+  Names.add(Defined);
+
+  SmallVector<GlobalValue *> Kept;
+  for (const NamePattern &Pattern : Opts.Keep) {
+    size_t Before = Kept.size();
+    for (StringRef Name : Defined)
+      if (Pattern.matches(Name, Names)) {
+        Kept.push_back(M.getNamedValue(Name));
+        Outside.Visible[Name] = ("kept by --xlto-keep=" + Pattern.text()).str();
+      }
+    if (Kept.size() == Before)
+      Warn("--xlto-keep: '" + Pattern.text() +
+           "' matches no symbol in the bitcode");
+  }
+  // This also keeps them from lld's --gc-sections.
+  appendToUsed(M, Kept);
+}
+
+Error Optimizer::report(const Graph &G, const Liveness &Live,
+                        ArrayRef<StringRef> Defined) {
+  std::vector<StringRef> Dropped;
+  copy_if(Defined, std::back_inserter(Dropped),
+          [&](StringRef Name) { return !G.find(Name); });
+  for (const NamePattern &Pattern : Opts.Why)
+    if (Error NoMatch = printWhy(outs(), G, Live, Pattern, Names, Dropped)) {
+      if (Opts.WhyMustMatch)
+        return NoMatch;
+      Warn("--xlto-why: " + toString(std::move(NoMatch)));
+    }
+  outs().flush();
+
+  if (Opts.EmitIR.empty())
+    return Error::success();
+  return writeToOutput(Opts.EmitIR, [&](raw_ostream &OS) {
+    printGraph(OS, G);
+    return Error::success();
+  });
+}
+
+Error Optimizer::skip() {
+  Graph Empty;
+  return report(Empty, Liveness(Empty), {});
+}
+
+void Optimizer::finish() const {
+  if (!Opts.Bisect)
+    return;
+  errs() << "xlto: made " << Log.made()
+         << (Log.made() == 1 ? " rewrite" : " rewrites");
+  if (Log.made())
+    errs() << "; the last: " << Log.last();
+  errs() << '\n';
+}

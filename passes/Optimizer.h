@@ -1,0 +1,52 @@
+// Runs xlto's passes on a merged module, and answers the user's questions.
+
+#ifndef XLTO_PASSES_OPTIMIZER_H
+#define XLTO_PASSES_OPTIMIZER_H
+
+#include "link/World.h"
+#include "passes/Options.h"
+#include "passes/Rewrites.h"
+#include "solve/Liveness.h"
+
+namespace xlto {
+
+class Optimizer {
+public:
+  Optimizer(const Options &Opts, std::function<void(const llvm::Twine &)> Warn)
+      : Opts(Opts), Warn(std::move(Warn)), Log(Opts.Bisect) {}
+
+  ReadableNames &names() { return Names; }
+
+  /// Whether --xlto-keep matches. The name must be known to `names()`.
+  bool keeps(llvm::StringRef Name) const;
+
+  /// `M` is the whole program, internalized as far as `Seen` allows. `Defined`
+  /// may list symbols that it held before LTO discarded them.
+  llvm::Error run(llvm::Module &M, World Seen,
+                  llvm::ArrayRef<llvm::StringRef> Defined = {});
+
+  /// Removes what LLVM's own optimizations have left dead.
+  void sweep(llvm::Module &M);
+
+  /// Answers the questions for a link in which there is nothing to optimize.
+  llvm::Error skip();
+
+  /// Names the last rewrite, if the user is bisecting.
+  void finish() const;
+
+private:
+  void completeWorld(llvm::Module &M);
+  void addKeptRoots(llvm::Module &M);
+  llvm::Error report(const Graph &G, const Liveness &Live,
+                     llvm::ArrayRef<llvm::StringRef> Defined);
+
+  const Options &Opts;
+  std::function<void(const llvm::Twine &)> Warn;
+  Rewrites Log;
+  ReadableNames Names;
+  World Outside;
+};
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,37 @@
+// What a user can ask of xlto, as `--xlto-NAME=VALUE` or through the driver.
+
+#ifndef XLTO_PASSES_OPTIONS_H
+#define XLTO_PASSES_OPTIONS_H
+
+#include "report/Names.h"
+#include <optional>
+#include <vector>
+
+namespace xlto {
+
+struct PassSelection {
+  bool Devirtualize = true;
+  bool Specialize = true;
+  bool DeadTables = true;
+  bool DeadFunctions = true;
+};
+
+struct Options {
+  PassSelection Passes;
+  std::vector<NamePattern> Keep;
+  std::vector<NamePattern> Why;
+  /// A link goes on after a question that matches nothing.
+  bool WhyMustMatch = false;
+  std::string EmitIR;
+  std::optional<uint64_t> Bisect;
+
+  static constexpr llvm::StringLiteral Names[] = {"passes", "keep", "why",
+                                                  "emit-ir", "bisect"};
+
+  /// `Name` is one of `Names`.
+  llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);
+};
+
+} // namespace xlto
+
+#endif

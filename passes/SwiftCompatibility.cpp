@@ -1,0 +1,71 @@
+#include "passes/SwiftCompatibility.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static bool isSwiftTypeId(const Metadata *Id) {
+  const auto *Name = dyn_cast<MDString>(Id);
+  return Name && swift::isMangled(Name->getString());
+}
+
+static void lowerCheckedLoad(CallInst &Call) {
+  IRBuilder<> Builder(&Call);
+  LoadInst *Load = Builder.CreateLoad(
+      Builder.getPtrTy(),
+      Builder.CreatePtrAdd(Call.getArgOperand(0), Call.getArgOperand(1)));
+  Load->setMetadata(LLVMContext::MD_invariant_load,
+                    MDNode::get(Call.getContext(), {}));
+  for (User *Part : make_early_inc_range(Call.users()))
+    if (auto *Extract = dyn_cast<ExtractValueInst>(Part);
+        Extract && Extract->getIndices().front() == 0) {
+      Extract->replaceAllUsesWith(Load);
+      Extract->eraseFromParent();
+    }
+  if (!Call.use_empty()) {
+    Value *Pair =
+        Builder.CreateInsertValue(PoisonValue::get(Call.getType()), Load, 0);
+    Call.replaceAllUsesWith(
+        Builder.CreateInsertValue(Pair, Builder.getTrue(), 1));
+  }
+  Call.eraseFromParent();
+}
+
+// Swift's !vcall_visibility covers only a range of its global. Upstream LLVM
+// ignores the range, and would null the destructor beside the vtable.
+void xlto::lowerSwiftTypeMetadata(Module &M) {
+  for (GlobalVariable &G : M.globals())
+    if (swift::isMangled(G.getName())) {
+      G.eraseMetadata(LLVMContext::MD_type);
+      G.eraseMetadata(LLVMContext::MD_vcall_visibility);
+    }
+  Function *CheckedLoad =
+      Intrinsic::getDeclarationIfExists(&M, Intrinsic::type_checked_load);
+  if (!CheckedLoad)
+    return;
+  for (User *Each : make_early_inc_range(CheckedLoad->users())) {
+    auto &Call = *cast<CallInst>(Each);
+    if (isSwiftTypeId(
+            cast<MetadataAsValue>(Call.getArgOperand(2))->getMetadata()))
+      lowerCheckedLoad(Call);
+  }
+}
+
+// LLVM 22's x86 back end loses the stack arguments of `musttail` calls in the
+// swifttailcc convention. That convention guarantees a tail call for plain
+// `tail` as well, and takes a path that is right.
+void xlto::relaxAsyncTailCalls(Module &M) {
+  if (!M.getTargetTriple().isX86())
+    return;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I);
+          Call && Call->isMustTailCall() &&
+          Call->getCallingConv() == CallingConv::SwiftTail) {
+        Call->setTailCallKind(CallInst::TCK_Tail);
+        F.removeFnAttr("disable-tail-calls");
+      }
+}

@@ -1,0 +1,35 @@
+// What the subcommands of `xlto` do.
+
+#ifndef XLTO_TOOLS_COMMANDS_H
+#define XLTO_TOOLS_COMMANDS_H
+
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace xlto {
+
+struct Request {
+  std::vector<std::string> Inputs;
+  std::string Output;
+  /// Names and values, as in --xlto-NAME=VALUE.
+  std::vector<std::pair<std::string, std::string>> Options;
+  /// Globs of the symbols that the outside can see, and files that list more.
+  std::vector<std::string> Visible;
+  std::vector<std::string> VisibleLists;
+  bool WritesText = false;
+  std::vector<std::string> LinkerArguments;
+  /// What `why` asks about.
+  std::string Subject;
+};
+
+/// Returns the linker's exit status, as it reports its own errors.
+llvm::Expected<int> runLink(const Request &R, llvm::StringRef Self);
+llvm::Error runOpt(const Request &R);
+llvm::Error runIr(const Request &R);
+llvm::Error runSolve(const Request &R);
+llvm::Error runWhy(const Request &R);
+
+} // namespace xlto
+
+#endif
