@@ -22,6 +22,7 @@ add_library(xltoAnalysis STATIC
   lift/swift/FrontEnd.cpp
   lift/swift/Selectors.cpp
   lift/swift/Shape.cpp
+  link/Mergeable.cpp
   link/Standalone.cpp
   link/World.cpp
   report/Names.cpp

@@ -23,15 +23,29 @@ static Function *getTrap(Module &M) {
       FunctionType::get(Builder.getVoidTy(), false),
       GlobalValue::InternalLinkage, 0, swift::TrapName, &M);
   Trap->addFnAttr(Attribute::Cold);
-  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Trap));
-  FunctionCallee Report =
-      M.getOrInsertFunction("swift_reportError", Builder.getVoidTy(),
-                            Builder.getInt32Ty(), Builder.getPtrTy());
+  BasicBlock *Entry = BasicBlock::Create(M.getContext(), "", Trap);
+  BasicBlock *Explain = BasicBlock::Create(M.getContext(), "", Trap);
+  BasicBlock *Stop = BasicBlock::Create(M.getContext(), "", Trap);
+
+  // Weak, since a program that needs nothing of the runtime links without it.
+  constexpr StringLiteral ReportName = "swift_reportError";
+  FunctionType *ReportType = FunctionType::get(
+      Builder.getVoidTy(), {Builder.getInt32Ty(), Builder.getPtrTy()}, false);
+  Function *Report = M.getFunction(ReportName);
+  if (!Report)
+    Report = Function::Create(ReportType, GlobalValue::ExternalWeakLinkage,
+                              ReportName, M);
+  Builder.SetInsertPoint(Entry);
+  Builder.CreateCondBr(Builder.CreateIsNotNull(Report), Explain, Stop);
+  Builder.SetInsertPoint(Explain);
   Builder.CreateCall(
-      Report, {Builder.getInt32(0),
-               Builder.CreateGlobalString(
-                   "xlto removed this method as unreachable. Keep it with "
-                   "--xlto-keep=GLOB, or link with --xlto-passes=none.\n")});
+      ReportType, Report,
+      {Builder.getInt32(0),
+       Builder.CreateGlobalString(
+           "xlto removed this method as unreachable. Keep it with "
+           "--xlto-keep=GLOB, or link with --xlto-passes=none.\n")});
+  Builder.CreateBr(Stop);
+  Builder.SetInsertPoint(Stop);
   Builder.CreateIntrinsic(Intrinsic::trap, {});
   Builder.CreateUnreachable();
   return Trap;

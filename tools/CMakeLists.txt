@@ -1,4 +1,4 @@
-add_executable(ld.xlto ld.xlto.cpp)
+add_executable(ld.xlto ld.xlto.cpp Link.cpp)
 target_link_libraries(ld.xlto PRIVATE xltoPasses xltoLld)
 
 add_executable(xlto xlto.cpp Commands.cpp RuntimeLibraries.cpp)

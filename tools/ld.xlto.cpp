@@ -1,101 +1,13 @@
 // ld.xlto: takes an ld.lld command line, with some --xlto- options mixed in.
 
-#include "abi/swift/Dialect.h"
 #include "link/Survey.h"
-#include "link/ThinModules.h"
-#include "lld/Common/ErrorHandler.h"
-#include "passes/Optimizer.h"
-#include "passes/SwiftCompatibility.h"
+#include "tools/Link.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace xlto;
-
-namespace {
-
-/// The whole link, as lld walks through it.
-class Link : public LinkObserver {
-public:
-  Link(ArrayRef<const char *> Arguments, const Options &Opts)
-      : Arguments(Arguments), Opts(Opts),
-        Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
-
-  Error resolved(ArrayRef<MemoryBufferRef> Files,
-                 MutableArrayRef<BitcodeInput> Inputs) override {
-    // These make a part of a program, or no code at all.
-    IsWhole = !Inputs.empty() &&
-              !hasOption(Arguments,
-                         {"r", "i", "relocatable", "thinlto-index-only",
-                          "thinlto-distributor", "thinlto-emit-index-files",
-                          "thinlto-single-module"});
-    if (!IsWhole)
-      return Xlto.skip();
-
-    if (Error Failure = Thin.makeFull(Inputs))
-      return Failure;
-    Outside = surveyLink(Arguments, Files, Inputs);
-    for (MemoryBufferRef File : Files)
-      if (sys::path::stem(File.getBufferIdentifier()) == "libswiftCore")
-        Xlto.names().useToolchainOf(File.getBufferIdentifier());
-    noteDefinitions(Inputs);
-    return Error::success();
-  }
-
-  Error merged(Module &M) override {
-    for (const Function &F : M)
-      if (Error Failure = swift::checkConvention(F))
-        return Failure;
-    lowerSwiftTypeMetadata(M);
-    return IsWhole ? Xlto.run(M, std::move(Outside), Defined)
-                   : Error::success();
-  }
-
-  Error optimized(Module &M, bool IsMerged) override {
-    if (IsWhole && IsMerged) {
-      Xlto.sweep(M);
-      Xlto.finish();
-    }
-    relaxAsyncTailCalls(M);
-    return Error::success();
-  }
-
-private:
-  /// LTO discards some dead symbols before it merges, too early for --xlto-keep
-  /// and --xlto-why to see them in the module.
-  void noteDefinitions(MutableArrayRef<BitcodeInput> Inputs) {
-    if (Opts.Keep.empty() && Opts.Why.empty())
-      return;
-    std::vector<lto::SymbolResolution *> Resolutions;
-    for (BitcodeInput &Input : Inputs) {
-      if (isThin(*Input.File))
-        continue;
-      for (auto [Symbol, Resolution] :
-           zip(Input.File->symbols(), Input.Resolutions))
-        if (Resolution.Prevailing && !Symbol.getIRName().empty()) {
-          Defined.push_back(Saver.save(Symbol.getIRName()));
-          Resolutions.push_back(&Resolution);
-        }
-    }
-    Xlto.names().add(Defined);
-    for (auto [Name, Resolution] : zip(Defined, Resolutions))
-      Resolution->VisibleToRegularObj |= Xlto.keeps(Name);
-  }
-
-  ArrayRef<const char *> Arguments;
-  const Options &Opts;
-  Optimizer Xlto;
-  ThinModules Thin;
-  World Outside;
-  bool IsWhole = false;
-  BumpPtrAllocator Storage;
-  StringSaver Saver{Storage};
-  std::vector<StringRef> Defined;
-};
-
-} // namespace
 
 /// Moves xlto's options out of the command line, and leaves lld's.
 static Error takeOptions(SmallVectorImpl<const char *> &Arguments,
@@ -161,6 +73,5 @@ int main(int Argc, char **Argv) {
   if (hasOption(Arguments, {"help"}))
     outs() << Help;
 
-  Link Steps(Arguments, Opts);
-  lld::exitLld(runLld(Arguments, Steps) ? 0 : 1);
+  linkAndExit(Arguments, Opts);
 }

@@ -21,6 +21,7 @@ struct Link {
   LinkObserver *Observer = nullptr;
   std::vector<MemoryBufferRef> Files;
   std::vector<BitcodeInput> Inputs;
+  std::vector<std::pair<std::string, MemoryBufferRef>> Added;
   bool IsResolved = false;
   bool HasFailed = false;
 };
@@ -108,6 +109,7 @@ static Error addInputs(lto::LTO *Self, Link &L) {
     return Failure;
   for (BitcodeInput &Input : L.Inputs) {
     std::string Name = Input.File->getName().str();
+    L.Added.emplace_back(Name, Input.File->getFileBuffer());
     if (Error Failure = realAdd(Self, std::move(Input.File), Input.Resolutions))
       return createStringError(Name + ": " + toString(std::move(Failure)));
   }
@@ -122,10 +124,25 @@ unsigned wrapGetMaxTasks(lto::LTO *Self) {
   return realGetMaxTasks(Self);
 }
 
+static bool isReadable(MemoryBufferRef Bitcode) {
+  LLVMContext Context;
+  auto Parts = expectedToOptional(getBitcodeModuleList(Bitcode));
+  return Parts && all_of(*Parts, [&](BitcodeModule &Part) {
+           return !errorToBool(Part.parseModule(Context).takeError());
+         });
+}
+
 Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   if (currentLink().HasFailed)
     return Error::success();
-  return realRun(Self, std::move(AddStream), std::move(Cache));
+  Error Failure = realRun(Self, std::move(AddStream), std::move(Cache));
+  if (!Failure)
+    return Failure;
+  // LTO reads function bodies late, and by then does not say whose they are.
+  for (const auto &[Name, Bytes] : currentLink().Added)
+    if (!isReadable(Bytes))
+      return createStringError(Name + ": " + toString(std::move(Failure)));
+  return Failure;
 }
 
 bool xlto::runLld(ArrayRef<const char *> Arguments, LinkObserver &Observer) {

@@ -1,6 +1,7 @@
 #include "link/Standalone.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "link/Mergeable.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -17,15 +18,17 @@ using namespace xlto;
 static Expected<std::unique_ptr<Module>> readModule(StringRef Path,
                                                     LLVMContext &Context) {
   SMDiagnostic Problem;
-  std::unique_ptr<Module> M = parseIRFile(Path, Problem, Context);
+  std::unique_ptr<Module> M = getLazyIRFileModule(Path, Problem, Context);
   if (!M) {
     std::string Line =
         Problem.getLineNo() > 0 ? ":" + itostr(Problem.getLineNo()) : "";
     return createStringError(Path + Line + ": " + Problem.getMessage());
   }
-  for (const Function &F : *M)
-    if (Error Failure = swift::checkConvention(F))
-      return createStringError(Path + ": " + toString(std::move(Failure)));
+  Error Failure = swift::checkConventions(*M);
+  if (!Failure)
+    Failure = M->materializeAll();
+  if (Failure)
+    return createStringError(Path + ": " + toString(std::move(Failure)));
   std::string Complaints;
   raw_string_ostream OS(Complaints);
   if (verifyModule(*M, &OS))
@@ -34,7 +37,8 @@ static Expected<std::unique_ptr<Module>> readModule(StringRef Path,
   return M;
 }
 
-/// Keeps the first error, and drops warnings such as those about vendors.
+/// Keeps the first error. The linker's warnings are about flags that it
+/// settles.
 static void keepError(const DiagnosticInfo *Info, void *Message) {
   auto &Text = *static_cast<std::string *>(Message);
   if (Info->getSeverity() != DS_Error || !Text.empty())
@@ -59,12 +63,12 @@ Expected<std::unique_ptr<Module>> xlto::mergeFiles(ArrayRef<std::string> Paths,
     if (!M)
       return M.takeError();
     const Triple &Target = (*M)->getTargetTriple();
-    const Triple &Expected = Merged->getTargetTriple();
-    if (!Target.empty() && !Expected.empty() &&
-        Target.getArch() != Expected.getArch())
+    const Triple &Earlier = Merged->getTargetTriple();
+    if (!Target.empty() && !Earlier.empty() &&
+        Target.getArch() != Earlier.getArch())
       return createStringError(Path + ": built for " + Target.str() +
-                               ", but earlier inputs are for " +
-                               Expected.str());
+                               ", but earlier inputs are for " + Earlier.str());
+    makeMergeable(**M, Earlier);
     for (GlobalValue &G : (*M)->global_values())
       if (G.hasLinkOnceLinkage())
         G.setLinkage(GlobalValue::getWeakLinkage(G.hasLinkOnceODRLinkage()));

@@ -7,6 +7,7 @@
 // summaries of them all.
 
 #include "link/ThinModules.h"
+#include "link/Mergeable.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/LLVMContext.h"
@@ -49,28 +50,6 @@ static void collectDemands(const Module &M, Demands &Out) {
       Assembly.contains(':') || Assembly.contains(".macro");
 }
 
-static void removeThinTraces(Module &M, const Triple &Target) {
-  // Compilers name different vendors, and merging would warn about it.
-  Triple Own = M.getTargetTriple();
-  Own.setVendor(Target.getVendor());
-  if (Own == Target)
-    M.setTargetTriple(Target);
-
-  // The functions that this lists are about to be in the module itself.
-  if (NamedMDNode *Listed = M.getNamedMetadata("cfi.functions"))
-    M.eraseNamedMetadata(Listed);
-
-  NamedMDNode *Flags = M.getModuleFlagsMetadata();
-  if (!Flags)
-    return;
-  SmallVector<MDNode *> Old(Flags->operands());
-  Flags->clearOperands();
-  for (MDNode *Flag : Old)
-    if (!is_contained({"EnableSplitLTOUnit", "ThinLTO", "UnifiedLTO"},
-                      cast<MDString>(Flag->getOperand(1))->getString()))
-      Flags->addOperand(Flag);
-}
-
 /// Writes the full form of the file to `Full`, if it is thin.
 static Error examine(const lto::InputFile &File, const Triple &Target,
                      SmallVectorImpl<char> &Full, Demands &Out) {
@@ -86,7 +65,7 @@ static Error examine(const lto::InputFile &File, const Triple &Target,
     if (!M)
       return M.takeError();
     if (IsThin)
-      removeThinTraces(**M, Target);
+      makeMergeable(**M, Target);
     collectDemands(**M, Out);
     Modules.push_back(std::move(*M));
   }

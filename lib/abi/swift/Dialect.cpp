@@ -33,15 +33,15 @@ Error swift::checkKnownAbi(const Module &M) {
   return Error::success();
 }
 
-Error swift::checkConvention(const Function &F) {
+Error swift::checkConventions(const Module &M) {
   // Both forks gave the same code to a new attribute: `swiftcoro` reads as
   // `sanitize_alloc_token`, which no parameter can have.
-  for (const Argument &A : F.args())
-    if (F.getAttributes().hasParamAttr(A.getArgNo(),
-                                       Attribute::SanitizeAllocToken))
-      return createStringError(
-          F.getName() +
-          " uses Swift's swiftcoro convention, which LLVM 22 cannot compile; "
-          "build without the experimental feature CoroutineAccessors");
+  for (const Function &F : M)
+    for (unsigned Index : seq(F.getFunctionType()->getNumParams()))
+      if (F.hasParamAttribute(Index, Attribute::SanitizeAllocToken))
+        return createStringError(
+            F.getName() +
+            " uses Swift's swiftcoro convention, which LLVM 22 cannot compile; "
+            "build without the experimental feature CoroutineAccessors");
   return Error::success();
 }

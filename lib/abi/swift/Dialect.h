@@ -15,8 +15,9 @@ bool isKnownTarget(const llvm::Triple &Target);
 /// Says why the Swift in `M` may have an ABI that xlto does not know.
 llvm::Error checkKnownAbi(const llvm::Module &M);
 
-/// Refuses a function that upstream LLVM reads wrongly, and cannot compile.
-llvm::Error checkConvention(const llvm::Function &F);
+/// Refuses functions that upstream LLVM reads wrongly, and cannot compile. `M`
+/// should be lazy, as LLVM aborts once it has read all of such a module.
+llvm::Error checkConventions(const llvm::Module &M);
 
 } // namespace xlto::swift
 

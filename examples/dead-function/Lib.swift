@@ -1,0 +1,3 @@
+public func publicFunc() { print("publicFunc was called") }
+
+public func unusedPublicFunc() { print("unusedPublicFunc was called") }

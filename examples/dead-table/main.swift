@@ -1,0 +1,3 @@
+import Lib
+
+useP(S())

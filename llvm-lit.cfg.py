@@ -1,0 +1,65 @@
+"""lit's configuration. CMake's site file sets the paths, then loads this."""
+
+import os
+import shutil
+from typing import Any
+
+import lit.formats
+from lit.TestingConfig import SubstituteCaptures
+
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+config.name = "xlto"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".test", ".xir", ".ll"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+# The configured LLVM comes first, as Swift's toolchain has tools of the same names.
+bin_dir = os.path.join(config.build_dir, "bin")
+config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_bin_dir, os.environ["PATH"]])
+config.environment["SWIFT_BACKTRACE"] = "enable=no"
+for name in ("HOME", "RUSTUP_HOME", "CARGO_HOME"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+for feature, tool in {"swift": "swiftc", "rust": "rustc", "gdb": "gdb"}.items():
+    if shutil.which(tool):
+        config.available_features.add(feature)
+    elif lit_config.params.get("require-all"):
+        lit_config.fatal(f"{tool} is missing, so the tests that need it would be skipped")
+
+xlto = os.path.join(bin_dir, "ld.xlto")
+lld = os.path.join(config.llvm_bin_dir, "ld.lld")
+swift_bitcode = "swiftc -O -wmo -lto=llvm-full -emit-bc -I."
+swift_link = "swiftc -O -lto=llvm-full -Xlinker --gc-sections"
+
+# These apply in order, so each comes before those that it expands to.
+substitutions = {
+    "%examples": os.path.join(config.source_dir, "examples"),
+    "%ld-xlto": xlto,
+    # Unpacks the test's own files into an empty folder, and goes there.
+    "%setup": "rm -rf %t && split-file %s %t && cd %t",
+    "%cc-xlto": f"%cc -O2 -flto -fuse-ld=lld --ld-path={xlto}",
+    "%cxx-xlto": f"%cxx -O2 -flto -fuse-ld=lld --ld-path={xlto}",
+    "%cc": "clang",
+    "%cxx": "clang++",
+    "%rustc-xlto": "rustc -O -Clinker-plugin-lto -Clinker=clang"
+    f" -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path={xlto}",
+    # Without -disable-cmo the compiler inlines small functions across modules by itself.
+    "%swift-modules": "%swift-lib(Lib) -disable-cmo && %swift-main",
+    r"%swift-lib\((\w+)\)": swift_bitcode
+    + r" -parse-as-library -module-name \1 -emit-module \1.swift -o \1.bc",
+    "%swift-main": f"{swift_bitcode} -module-name main main.swift -o main.bc",
+    # Links *.bc as lld.out and as xlto.out, which must both print expected.txt.
+    r"%swift-compare(\(([^)]*)\))?": r"%swift-lld *.bc \2 -o lld.out && ./lld.out | diff expected.txt -"
+    r" && %swift-xlto *.bc \2 -o xlto.out && ./xlto.out | diff expected.txt -",
+    "%swift-xlto": f"{swift_link} -ld-path={xlto}",
+    "%swift-lld": f"{swift_link} -ld-path={lld}",
+    # Whether some text that lld's program holds is still in xlto's.
+    r"%removes\(([^)]*)\)": r"grep -q '\1' lld.out && not grep -q '\1' xlto.out",
+    r"%keeps\(([^)]*)\)": r"grep -q '\1' xlto.out",
+}
+for pattern, text in substitutions.items():
+    config.substitutions.append((pattern, SubstituteCaptures(text)))

@@ -1,0 +1,120 @@
+// The whole link. lld resolves the command line, xlto surveys the World and has
+// LTO merge the bitcode, the optimizer rewrites it, and lld takes it back for
+// LLVM's own optimizations and code generation.
+
+#include "tools/Link.h"
+#include "abi/swift/Dialect.h"
+#include "abi/swift/Symbols.h"
+#include "link/Survey.h"
+#include "link/ThinModules.h"
+#include "lld/Common/ErrorHandler.h"
+#include "passes/Optimizer.h"
+#include "passes/SwiftCompatibility.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static Error checkSwiftInput(const lto::InputFile &File) {
+  if (none_of(File.symbols(), [](const lto::InputFile::Symbol &Symbol) {
+        return swift::isMangled(Symbol.getName());
+      }))
+    return Error::success();
+  Expected<std::vector<BitcodeModule>> Parts =
+      getBitcodeModuleList(File.getFileBuffer());
+  if (!Parts)
+    return Parts.takeError();
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = Parts->front().getLazyModule(
+      Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false);
+  return M ? swift::checkConventions(**M) : M.takeError();
+}
+
+namespace {
+
+class Link : public LinkObserver {
+public:
+  Link(ArrayRef<const char *> Arguments, const Options &Opts)
+      : Arguments(Arguments), Opts(Opts),
+        Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
+
+  Error resolved(ArrayRef<MemoryBufferRef> Files,
+                 MutableArrayRef<BitcodeInput> Inputs) override {
+    for (BitcodeInput &Input : Inputs)
+      if (Error Failure = checkSwiftInput(*Input.File))
+        return createStringError(Input.File->getName() + ": " +
+                                 toString(std::move(Failure)));
+
+    // These make a part of a program, or no code at all.
+    IsWhole = !Inputs.empty() &&
+              !hasOption(Arguments,
+                         {"r", "i", "relocatable", "thinlto-index-only",
+                          "thinlto-distributor", "thinlto-emit-index-files",
+                          "thinlto-single-module"});
+    if (!IsWhole)
+      return Xlto.skip();
+
+    if (Error Failure = Thin.makeFull(Inputs))
+      return Failure;
+    Outside = surveyLink(Arguments, Files, Inputs);
+    for (MemoryBufferRef File : Files)
+      if (sys::path::stem(File.getBufferIdentifier()) == "libswiftCore")
+        Xlto.names().useToolchainOf(File.getBufferIdentifier());
+    noteDefinitions(Inputs);
+    return Error::success();
+  }
+
+  Error merged(Module &M) override {
+    lowerSwiftTypeMetadata(M);
+    return IsWhole ? Xlto.run(M, std::move(Outside), Defined)
+                   : Error::success();
+  }
+
+  Error optimized(Module &M, bool IsMerged) override {
+    if (IsWhole && IsMerged) {
+      Xlto.sweep(M);
+      Xlto.finish();
+    }
+    relaxAsyncTailCalls(M);
+    return Error::success();
+  }
+
+private:
+  /// LTO discards some dead symbols before it merges, too early for --xlto-keep
+  /// and --xlto-why to see them in the module.
+  void noteDefinitions(MutableArrayRef<BitcodeInput> Inputs) {
+    if (Opts.Keep.empty() && Opts.Why.empty())
+      return;
+    std::vector<lto::SymbolResolution *> Resolutions;
+    for (BitcodeInput &Input : Inputs) {
+      if (isThin(*Input.File))
+        continue;
+      for (auto [Symbol, Resolution] :
+           zip(Input.File->symbols(), Input.Resolutions))
+        if (Resolution.Prevailing && !Symbol.getIRName().empty()) {
+          Defined.push_back(Saver.save(Symbol.getIRName()));
+          Resolutions.push_back(&Resolution);
+        }
+    }
+    Xlto.names().add(Defined);
+    for (auto [Name, Resolution] : zip(Defined, Resolutions))
+      Resolution->VisibleToRegularObj |= Xlto.keeps(Name);
+  }
+
+  ArrayRef<const char *> Arguments;
+  const Options &Opts;
+  Optimizer Xlto;
+  ThinModules Thin;
+  World Outside;
+  bool IsWhole = false;
+  BumpPtrAllocator Storage;
+  StringSaver Saver{Storage};
+  std::vector<StringRef> Defined;
+};
+
+} // namespace
+
+void xlto::linkAndExit(ArrayRef<const char *> Arguments, const Options &Opts) {
+  Link Steps(Arguments, Opts);
+  lld::exitLld(runLld(Arguments, Steps) ? 0 : 1);
+}
