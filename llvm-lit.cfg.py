@@ -45,12 +45,10 @@ substitutions = {
     "%cxx-xlto": f"%cxx -O2 -flto -fuse-ld=lld --ld-path={xlto}",
     "%cc": "clang",
     "%cxx": "clang++",
-    "%rustc-xlto": "rustc -O -Clinker-plugin-lto -Clinker=clang"
-    f" -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path={xlto}",
+    "%rustc-xlto": f"rustc -O -Clinker-plugin-lto -Clinker=clang -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path={xlto}",
     # Without -disable-cmo the compiler inlines small functions across modules by itself.
     "%swift-modules": "%swift-lib(Lib) -disable-cmo && %swift-main",
-    r"%swift-lib\((\w+)\)": swift_bitcode
-    + r" -parse-as-library -module-name \1 -emit-module \1.swift -o \1.bc",
+    r"%swift-lib\((\w+)\)": swift_bitcode + r" -parse-as-library -module-name \1 -emit-module \1.swift -o \1.bc",
     "%swift-main": f"{swift_bitcode} -module-name main main.swift -o main.bc",
     # Links *.bc as lld.out and as xlto.out, which must both print expected.txt.
     r"%swift-compare(\(([^)]*)\))?": r"%swift-lld *.bc \2 -o lld.out && ./lld.out | diff expected.txt -"
