@@ -13,6 +13,7 @@ lit_config: Any = globals()["lit_config"]
 config.name = "xlto"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".test", ".xir", ".ll"]
+config.excludes = ["Inputs"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
@@ -38,6 +39,7 @@ swift_link = "swiftc -O -lto=llvm-full -Xlinker --gc-sections"
 # These apply in order, so each comes before those that it expands to.
 substitutions = {
     "%examples": os.path.join(config.source_dir, "examples"),
+    "%root": config.source_dir,
     "%ld-xlto": xlto,
     # Unpacks the test's own files into an empty folder, and goes there.
     "%setup": "rm -rf %t && split-file %s %t && cd %t",

@@ -11,17 +11,24 @@ add_library(xltoAnalysis STATIC
   abi/swift/Convention.cpp
   abi/swift/DescriptorReader.cpp
   abi/swift/Dialect.cpp
+  abi/swift/Fields.cpp
   abi/swift/MangledName.cpp
   abi/swift/Program.cpp
+  abi/swift/Runtime.cpp
   abi/swift/StaticTables.cpp
   abi/swift/Symbols.cpp
   lift/Lift.cpp
   lift/References.cpp
+  lift/swift/Allocation.cpp
   lift/swift/Dispatch.cpp
+  lift/swift/Exposure.cpp
   lift/swift/Flow.cpp
   lift/swift/FrontEnd.cpp
+  lift/swift/Reflection.cpp
   lift/swift/Selectors.cpp
   lift/swift/Shape.cpp
+  lift/swift/Targets.cpp
+  lift/swift/TypeUses.cpp
   link/Mergeable.cpp
   link/Standalone.cpp
   link/World.cpp

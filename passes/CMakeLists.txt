@@ -2,6 +2,7 @@ add_library(xltoPasses STATIC
   DeadFunctions.cpp
   DeadTables.cpp
   Devirtualize.cpp
+  FoldFunctions.cpp
   Optimizer.cpp
   Options.cpp
   Specialize.cpp

@@ -1,4 +1,5 @@
-// Points each slot whose function is dead at a trap, and unpins Swift's data so
+// Points each slot whose function is dead at a trap, clears pointers to dead
+// reflection data, and unpins Swift's data so
 // that dead types, tables and records go whole.
 //
 // Soundness: a dead function in a live table has a selector that no live code
@@ -68,7 +69,7 @@ static GlobalVariable *getAsyncTrap(Module &M) {
   return Pointer;
 }
 
-static void cutDeadSlots(Module &M, const WholeProgram &Facts, Rewrites &Log) {
+static void cutDeadFields(Module &M, const WholeProgram &Facts, Rewrites &Log) {
   MapVector<GlobalVariable *, DenseMap<int64_t, Constant *>> Cuts;
   for (const swift::Method &Method : Facts.Swift->methods())
     for (const swift::MethodSlot &Slot : Method.Slots) {
@@ -82,13 +83,17 @@ static void cutDeadSlots(Module &M, const WholeProgram &Facts, Rewrites &Log) {
                                            ? static_cast<Constant *>(getTrap(M))
                                            : getAsyncTrap(M);
     }
+  for (auto [Field, Target] : Facts.Solved.optionalFields())
+    if (Facts.Solved.isLive(*Field.first) && !Facts.Solved.isLive(*Target) &&
+        Log.allow("drop the reflection data of " + Field.first->getName()))
+      Cuts[Field.first][Field.second] = nullptr;
   for (auto &[Table, Targets] : Cuts)
     retargetFields(*Table, Targets);
 }
 
 void DeadTablesPass::rewrite(Module &M, const WholeProgram &Facts,
                              Rewrites &Log) {
-  cutDeadSlots(M, Facts, Log);
+  cutDeadFields(M, Facts, Log);
   unpin(M, Facts, Log,
         [](const GlobalValue &G) { return !G.getValueType()->isFunctionTy(); });
 }

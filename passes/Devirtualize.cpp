@@ -1,74 +1,104 @@
 // Replaces a load from a table with the one function that it can yield.
 //
-// Soundness: the load is resolved, so every table that can reach it belongs to
-// a known class or protocol. Every implementation of the method is in view,
-// since no unknown Swift code can subclass or conform and no descriptor was
-// left unread. Of those, only the ones in live tables can be loaded.
+// A call with two or three targets becomes a chain of comparisons and direct
+// calls, but only in a loop, and only if each target is small enough to be
+// inlined. Elsewhere the comparisons cost more than the indirect call.
+//
+// lift/swift/Targets.cpp has the argument that the targets are complete.
 
+#include "lift/swift/Targets.h"
 #include "passes/Passes.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-/// The class whose slots say what the receiver's own class does.
-static const Nominal *implementingClass(const Lookup &L) {
-  for (const Nominal *Class = L.Receiver; Class; Class = Class->Superclass)
-    if (any_of(L.Found->Slots,
-               [&](const MethodSlot &Slot) { return Slot.Class == Class; }))
-      return Class;
-  return nullptr;
-}
+static constexpr unsigned MaxGuardedSize = 16;
 
-static const MethodSlot *onlyTarget(ArrayRef<Lookup> Lookups,
-                                    const Solution &Solved) {
-  const MethodSlot *Only = nullptr;
-  for (const Lookup &L : Lookups) {
-    if (!L.Found->HasAllSlots)
-      return nullptr;
-    const Nominal *Own = implementingClass(L);
-    for (const MethodSlot &Slot : L.Found->Slots) {
-      bool MayReach = !L.Receiver || Slot.Class == Own ||
-                      (!L.IsExact && Slot.Class->isSubclassOf(*L.Receiver));
-      if (!MayReach || !Solved.isLive(*Slot.Field.Base))
-        continue;
-      if (Only && Only->Target != Slot.Target)
-        return nullptr;
-      Only = &Slot;
-    }
-  }
-  return Only;
+static CallBase *asCallOf(const Use &Operand) {
+  auto *Call = dyn_cast<CallBase>(Operand.getUser());
+  return Call && Call->isCallee(&Operand) ? Call : nullptr;
 }
 
 /// An override may have another LLVM type than the calls that reach it. That
 /// works through a pointer, but LLVM reasons about direct calls.
-static bool fitsItsCalls(const LoadInst &Load, const Function &Body) {
+static bool fitsItsCalls(const LoadInst &Load, const MethodSlot &Slot) {
   return all_of(Load.uses(), [&](const Use &Operand) {
-    const auto *Call = dyn_cast<CallBase>(Operand.getUser());
-    return !Call || !Call->isCallee(&Operand) ||
-           Call->getFunctionType() == Body.getFunctionType();
+    CallBase *Call = asCallOf(Operand);
+    return !Call || Call->getFunctionType() == Slot.Body->getFunctionType();
   });
 }
 
+static bool isWorthAGuard(const MethodSlot *Slot) {
+  return Slot->Target == Slot->Body && !Slot->Body->isDeclaration() &&
+         !Slot->Body->hasFnAttribute(Attribute::NoInline) &&
+         Slot->Body->getInstructionCount() <= MaxGuardedSize;
+}
+
+namespace {
+
+class LoopBlocks {
+public:
+  bool contains(const BasicBlock &Block) {
+    if (Seen.insert(Block.getParent()).second)
+      for (auto Part = scc_begin(Block.getParent()); !Part.isAtEnd(); ++Part)
+        if (Part.hasCycle())
+          Blocks.insert_range(*Part);
+    return Blocks.contains(&Block);
+  }
+
+private:
+  DenseSet<const Function *> Seen;
+  DenseSet<const BasicBlock *> Blocks;
+};
+
+} // namespace
+
 void DevirtualizePass::rewrite(Module &, const WholeProgram &Facts,
                                Rewrites &Log) {
-  if (Facts.Solved.mayRunUnknownSwiftCode())
-    return;
-  SmallSetVector<LoadInst *, 8> Replaced;
+  Targets Possible(Facts.Solved);
+  LoopBlocks Loops;
+  DenseSet<LoadInst *> Seen;
+  SmallVector<LoadInst *> Replaced;
+  SmallVector<std::pair<CallBase *, Targets::List>> Guarded;
   for (const auto &[Load, Lookups] : Facts.Solved.resolvedLoads()) {
-    Function &Caller = *Load->getFunction();
-    if (Replaced.contains(Load) || !Load->getType()->isPointerTy() ||
-        !Facts.Solved.isLive(Caller))
+    StringRef Caller = Load->getFunction()->getName();
+    if (!Seen.insert(Load).second || !Load->getType()->isPointerTy() ||
+        !Facts.Solved.isLive(*Load->getFunction()))
       continue;
-    const MethodSlot *Slot = onlyTarget(Lookups, Facts.Solved);
-    if (!Slot || !fitsItsCalls(*Load, *Slot->Body) ||
-        !Log.allow("devirtualize a call to " + Slot->Body->getName() + " in " +
-                   Caller.getName()))
+    Targets::List Slots = Possible.of(Lookups);
+    if (Slots.empty() ||
+        !all_of(Slots, [&, Load = Load](const MethodSlot *Slot) {
+          return fitsItsCalls(*Load, *Slot);
+        }))
       continue;
-    Load->replaceAllUsesWith(Slot->Target);
-    Replaced.insert(Load);
+
+    if (Slots.size() == 1) {
+      if (Log.allow("devirtualize a call to " + Slots.front()->Body->getName() +
+                    " in " + Caller)) {
+        Load->replaceAllUsesWith(Slots.front()->Target);
+        Replaced.push_back(Load);
+      }
+    } else if (all_of(Slots, isWorthAGuard)) {
+      for (const Use &Operand : Load->uses())
+        if (CallBase *Call = asCallOf(Operand);
+            Call && !Call->isMustTailCall() &&
+            Loops.contains(*Call->getParent()) &&
+            Log.allow("guard a call to " + Slots.front()->Body->getName() +
+                      " in " + Caller))
+          Guarded.emplace_back(Call, Slots);
+    }
   }
+
   for (LoadInst *Load : Replaced)
     Load->eraseFromParent();
+  // Each comparison refers to its function, which keeps that slot as it is.
+  for (auto &[Call, Slots] : Guarded) {
+    for (const MethodSlot *Slot : drop_end(Slots))
+      promoteCallWithIfThenElse(*Call, Slot->Body);
+    promoteCall(*Call, Slots.back()->Body);
+  }
 }

@@ -1,6 +1,7 @@
 #include "passes/Optimizer.h"
 #include "abi/swift/Dialect.h"
 #include "ir/Text.h"
+#include "passes/FoldFunctions.h"
 #include "passes/Passes.h"
 #include "report/Why.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -62,6 +63,8 @@ void Optimizer::sweep(Module &M) {
   Outside.addRootsOf(M);
   ModuleAnalysisManager Analyses = makeAnalyses(Outside);
   removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Opts.Passes.DeadFunctions)
+    foldFunctions(M, Log);
 }
 
 void Optimizer::completeWorld(Module &M) {

@@ -10,12 +10,6 @@
 using namespace llvm;
 using namespace xlto;
 
-static bool isRecord(const GlobalValue &G) {
-  swift::Section Where = swift::sectionOf(G);
-  return Where != swift::Section::Ordinary &&
-         Where != swift::Section::Reflection;
-}
-
 void xlto::unpin(Module &M, const WholeProgram &Facts, Rewrites &Log,
                  function_ref<bool(const GlobalValue &)> IsChosen) {
   if (!Facts.Outside.HasSwiftRules)
@@ -33,8 +27,8 @@ void xlto::unpin(Module &M, const WholeProgram &Facts, Rewrites &Log,
       continue;
     bool IsLive = Facts.Solved.isLive(G);
     // What stays in the program keeps its place in the dynamic symbol table.
-    if (IsLive &&
-        (isRecord(G) || Facts.Outside.ExportedByDefault.contains(G.getName())))
+    if (IsLive && (swift::holdsRecords(swift::sectionOf(G)) ||
+                   Facts.Outside.ExportedByDefault.contains(G.getName())))
       continue;
     if (!Log.allow((IsLive ? "internalize " : "remove ") + G.getName()))
       continue;

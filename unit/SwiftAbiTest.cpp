@@ -1,6 +1,7 @@
 #include "ParseModule.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/MangledName.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/swift/Shape.h"
 #include "gtest/gtest.h"

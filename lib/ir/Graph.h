@@ -64,8 +64,8 @@ public:
   Graph() = default;
   // Nodes point into the name maps, so a copy would dangle.
   Graph(const Graph &) = delete;
-  Graph(Graph &&) = default;
-  Graph &operator=(Graph &&) = default;
+  Graph(Graph &&) noexcept = default;
+  Graph &operator=(Graph &&) noexcept = default;
 
   /// Adds a node. A name that is taken gets a numeric suffix.
   NodeId add(NodeKind Kind, const llvm::Twine &Name, uint64_t Size = 0);

@@ -67,7 +67,7 @@ static void addReferences(GlobalValue &G, NodeId User, Lifted &Out,
   } else if (auto *Data = dyn_cast<GlobalVariable>(&G)) {
     if (Data->hasInitializer())
       forEachField(*Data, [&](int64_t Offset, Constant *Field) {
-        if (!Swift || !Swift->claims({Data, Offset}))
+        if (!Swift || !Swift->claims(*Data, Offset))
           forEachAddress(Field, DL, [&](Address At) {
             // A relative pointer mentions the field that holds it.
             if (At != Address{Data, Offset})

@@ -7,6 +7,7 @@
 #include "lift/swift/Dispatch.h"
 #include "link/World.h"
 #include "solve/Liveness.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace xlto {
 
@@ -15,6 +16,13 @@ struct Lifted {
   Graph G;
   llvm::DenseMap<const llvm::GlobalValue *, NodeId> NodeOf;
   llvm::DenseMap<const swift::Method *, NodeId> SelectorOf;
+  /// The table whose life guards each slot.
+  llvm::DenseMap<const swift::MethodSlot *, NodeId> TableOf;
+  llvm::DenseMap<const swift::Nominal *, NodeId> Allocated;
+  /// Pointers that may be null, and so do not keep their target.
+  llvm::MapVector<std::pair<llvm::GlobalVariable *, int64_t>,
+                  llvm::GlobalValue *>
+      OptionalFields;
   std::vector<swift::ResolvedLoad> ResolvedLoads;
   /// The facts that unknown Swift code runs, and that symbols are looked up.
   std::optional<NodeId> UnknownSwiftCode;
@@ -34,12 +42,19 @@ public:
   /// Whether code outside the bitcode can get at `G` by its name.
   bool isExposed(const llvm::GlobalValue &G) const;
   bool mayCall(const swift::Method &M) const;
+  bool mayLoad(const swift::MethodSlot &Slot) const {
+    return Live.isLive(Lift.TableOf.at(&Slot));
+  }
+  bool isAllocated(const swift::Nominal &Class) const {
+    return Live.isLive(Lift.Allocated.at(&Class));
+  }
   /// If not, the bitcode holds every subclass and every conformance.
   bool mayRunUnknownSwiftCode() const { return holds(Lift.UnknownSwiftCode); }
 
   llvm::ArrayRef<swift::ResolvedLoad> resolvedLoads() const {
     return Lift.ResolvedLoads;
   }
+  const auto &optionalFields() const { return Lift.OptionalFields; }
 
 private:
   bool holds(std::optional<NodeId> Fact) const {

@@ -73,7 +73,7 @@ Expected<std::unique_ptr<Module>> xlto::mergeFiles(ArrayRef<std::string> Paths,
       if (G.hasLinkOnceLinkage())
         G.setLinkage(GlobalValue::getWeakLinkage(G.hasLinkOnceODRLinkage()));
     if (Merger.linkInModule(std::move(*M)))
-      return createStringError(Path + ": " + Problem);
+      return createStringError(Twine(Path) + ": " + Problem);
   }
   return Merged;
 }

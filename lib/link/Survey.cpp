@@ -11,6 +11,7 @@
 // the command line counts, even in an archive member that is never linked.
 
 #include "link/Survey.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "link/NativeFiles.h"
 #include "link/ThinModules.h"

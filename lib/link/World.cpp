@@ -1,4 +1,5 @@
 #include "link/World.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"

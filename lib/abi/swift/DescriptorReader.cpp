@@ -28,9 +28,8 @@ void DescriptorReader::read(Module &M) {
     if (G.isDeclaration())
       continue;
     Section Where = sectionOf(G);
-    if (Where == Section::TypeRecords || Where == Section::ProtocolRecords ||
-        Where == Section::ConformanceRecords) {
-      readRecord(G);
+    if (holdsRecords(Where)) {
+      P.Records.push_back({&G, subjectOfRecord(G)});
       if (GlobalVariable *Subject = definedVariable(P.Records.back().Subject))
         (Where == Section::ConformanceRecords ? Conformances : Contexts)
             .insert(Subject);
@@ -59,13 +58,6 @@ void DescriptorReader::read(Module &M) {
       Each.HasAllSlots = false;
 }
 
-void DescriptorReader::readRecord(GlobalVariable &Entry) {
-  bool IsSingle =
-      Entry.getDataLayout().getTypeAllocSize(Entry.getValueType()) == 4;
-  P.Records.push_back(
-      {&Entry, IsSingle ? readIndirectable({&Entry}).start() : nullptr});
-}
-
 void DescriptorReader::readContext(GlobalVariable &Descriptor) {
   Address At{&Descriptor};
   std::optional<uint64_t> Flags = readInteger(At, 4);
@@ -80,7 +72,7 @@ void DescriptorReader::readContext(GlobalVariable &Descriptor) {
     break;
   case context::ProtocolKind:
     if (!(*Flags & protocol::UnknownFlags))
-      readProtocol(At);
+      readProtocol(At, *Flags);
     break;
   case context::ClassKind:
   case context::StructKind:
@@ -102,6 +94,11 @@ void DescriptorReader::readNominal(Address At, uint32_t Flags) {
   Type.Descriptor = cast<GlobalVariable>(At.Base);
   Type.IsClass = IsClass;
   Type.IsGeneric = Flags & context::IsGeneric;
+  Type.IsEnum = (Flags & context::KindMask) == context::EnumKind;
+  Type.HasRequirements = Type.IsGeneric && (Flags & context::IsNoncopyable);
+  Type.HasFixedLayout =
+      !Type.IsGeneric && !(Flags & type::SingletonInitialization);
+  Type.Fields = definedVariable(readRelativePointer(At + type::Fields).start());
   Type.IsUnique = Flags & context::IsUnique;
   Type.Accessor = dyn_cast_or_null<Function>(
       readRelativePointer(At + type::Accessor).start());
@@ -129,6 +126,24 @@ static SmallVector<GlobalValue *> readRequiredProtocols(Address First,
   return Protocols;
 }
 
+SmallVector<GlobalValue *, 0>
+DescriptorReader::readParameterRequirements(Address First, int64_t Count) {
+  SmallVector<GlobalValue *, 0> Protocols;
+  for (int64_t Index : seq(Count)) {
+    Address At = First + Index * generics::RequirementSize;
+    Address Field = At + generics::RequirementProtocol;
+    auto Subject = MangledName::read(
+        readRelativePointer(At + generics::RequirementSubject));
+    GlobalValue *Proto = readIndirectable(Field).start();
+    if (readInteger(At, 4) == generics::RequiresTable && Proto && Subject &&
+        Subject->isGenericParameter()) {
+      P.ParameterRequirements[{Field.Base, Field.Offset}] = Proto;
+      Protocols.push_back(Proto);
+    }
+  }
+  return Protocols;
+}
+
 /// Returns where the generic context ends. `Arguments` is the offset of the
 /// generic arguments in the type's metadata.
 std::optional<Address>
@@ -136,9 +151,13 @@ DescriptorReader::readGenerics(Nominal &Type, Address Header,
                                std::optional<int64_t> Arguments) {
   int64_t NumParameters = readCount(Header + generics::NumParameters, 2);
   int64_t NumRequirements = readCount(Header + generics::NumRequirements, 2);
+  Type.HasRequirements |= NumRequirements > 0;
   Address Requirements = Header + generics::Parameters +
                          static_cast<int64_t>(alignTo(NumParameters, 4));
   Address End = Requirements + NumRequirements * generics::RequirementSize;
+
+  Type.ParameterProtocols =
+      readParameterRequirements(Requirements, NumRequirements);
 
   std::optional<uint64_t> Flags = readInteger(Header + generics::Flags, 2);
   if (Flags == generics::HasPacks)
@@ -215,16 +234,18 @@ Address DescriptorReader::readVTable(Nominal &Class, Address Header) {
 
 bool DescriptorReader::readSuperclass(Nominal &Class) {
   Address Field = Address{Class.Descriptor} + type::Superclass;
-  if (readInteger(Field, 4) == 0)
+  Class.IsRootClass = readInteger(Field, 4) == 0;
+  if (Class.IsRootClass)
     return true;
   auto Name = MangledName::read(readRelativePointer(Field));
   GlobalValue *Descriptor = Name ? Name->nominal() : nullptr;
   if (!Descriptor)
     return false;
-  const Nominal *Superclass = P.nominal(Descriptor);
-  if (!Superclass || Superclass->isSubclassOf(Class))
+  Nominal *Superclass = P.NominalOf.lookup(Descriptor);
+  if (!Superclass || !Superclass->IsClass || Superclass->isSubclassOf(Class))
     return Descriptor->isDeclaration();
   Class.Superclass = Superclass;
+  Superclass->Subclasses.push_back(&Class);
   return true;
 }
 
@@ -264,6 +285,12 @@ void DescriptorReader::readMetadata(GlobalVariable &Metadata) {
       Describe(metadata::ClassAddressPoint, metadata::ClassDescriptor, true);
   if (!Class)
     return;
+  Method &Destructor = addMethod();
+  Destructor.Class = Class;
+  Destructor.IsInstance = Destructor.IsDestructor = true;
+  Address Destroy = Class->Metadata + metadata::Destructor;
+  addSlot(Destructor, {.Field = Destroy, .Class = Class}, readPointer(Destroy));
+
   for (const Nominal *Owner = Class; Owner; Owner = Owner->Superclass)
     for (Method *M : Owner->Methods)
       if (M->Offset) {
@@ -272,9 +299,10 @@ void DescriptorReader::readMetadata(GlobalVariable &Metadata) {
       }
 }
 
-void DescriptorReader::readProtocol(Address At) {
+void DescriptorReader::readProtocol(Address At, uint32_t ContextFlags) {
   Protocol &Proto = P.Protocols.emplace_back();
   Proto.Descriptor = cast<GlobalVariable>(At.Base);
+  Proto.IsClassBound = !(ContextFlags & protocol::IsNotClassBound);
   P.ProtocolOf[Proto.Descriptor] = &Proto;
 
   int64_t InSignature = readCount(At + protocol::NumSignatureRequirements);
@@ -330,29 +358,36 @@ void DescriptorReader::readConformance(GlobalVariable &Descriptor) {
   P.ConformanceOf[&Descriptor] = &C;
   if (C.Table)
     P.ConformanceOf[C.Table] = &C;
-  if (Proto)
-    readWitnesses(C, *Proto, *Flags);
-}
 
-void DescriptorReader::readWitnesses(Conformance &C, Protocol &Proto,
-                                     uint32_t Flags) {
+  Address Conditions =
+      At + conformance::Trailer + (*Flags & conformance::IsRetroactive ? 4 : 0);
+  int64_t NumConditions = (*Flags & conformance::NumConditionsMask) >> 8;
+  int64_t NumPacks = *Flags >> 24;
+  C.IsConditional = NumConditions > 0;
+  readParameterRequirements(Conditions, NumConditions);
+  if (!Proto)
+    return;
   // With a resilient protocol the table is only a prefix, and the witnesses
   // are listed in the descriptor.
-  if (!(Flags & conformance::HasResilientWitnesses)) {
-    for (Protocol::Requirement &R : Proto.Requirements)
-      if (R.Function && R.Function->Offset && C.Table) {
-        Address Field{C.Table, *R.Function->Offset};
-        addSlot(*R.Function, {.Field = Field, .Conformer = &C},
-                readPointer(Field));
-      }
-    return;
-  }
+  if (*Flags & conformance::HasResilientWitnesses)
+    readResilientWitnesses(
+        C, *Proto,
+        Conditions + NumConditions * generics::RequirementSize + NumPacks * 8);
+  else if (C.Table)
+    readWitnessTable(C, *Proto);
+}
 
-  int64_t NumConditions = (Flags >> 8) & 0xFF;
-  int64_t NumPacks = Flags >> 24;
-  Address Header = Address{C.Descriptor} + conformance::Trailer +
-                   (Flags & conformance::IsRetroactive ? 4 : 0) +
-                   NumConditions * generics::RequirementSize + NumPacks * 8;
+void DescriptorReader::readWitnessTable(Conformance &C, Protocol &Proto) {
+  for (auto [Index, R] : enumerate(Proto.Requirements))
+    if (R.Function) {
+      Address Field{C.Table, WordSize * static_cast<int64_t>(Index + 1)};
+      addSlot(*R.Function, {.Field = Field, .Conformer = &C},
+              readPointer(Field));
+    }
+}
+
+void DescriptorReader::readResilientWitnesses(Conformance &C, Protocol &Proto,
+                                              Address Header) {
   for (int64_t Index : seq(readCount(Header))) {
     Address At = Header + 4 + Index * 8;
     Address Key = readIndirectable(At);

@@ -13,21 +13,23 @@ public:
   void read(llvm::Module &M);
 
 private:
-  void readRecord(llvm::GlobalVariable &Entry);
   void readContext(llvm::GlobalVariable &Descriptor);
 
   void readNominal(Address At, uint32_t Flags);
   std::optional<Address> readGenerics(Nominal &Type, Address Header,
                                       std::optional<int64_t> Arguments);
+  llvm::SmallVector<llvm::GlobalValue *, 0>
+  readParameterRequirements(Address First, int64_t Count);
   bool readClass(Nominal &Class, uint32_t Flags);
   Address readVTable(Nominal &Class, Address Header);
   bool readSuperclass(Nominal &Class);
   void readOverrides(Nominal &Class, Address Header);
   void readMetadata(llvm::GlobalVariable &Metadata);
 
-  void readProtocol(Address At);
+  void readProtocol(Address At, uint32_t ContextFlags);
   void readConformance(llvm::GlobalVariable &Descriptor);
-  void readWitnesses(Conformance &C, Protocol &Proto, uint32_t Flags);
+  void readWitnessTable(Conformance &C, Protocol &Proto);
+  void readResilientWitnesses(Conformance &C, Protocol &Proto, Address Header);
 
   Method &addMethod();
   void addSlot(Method &M, MethodSlot Slot, Address Target);

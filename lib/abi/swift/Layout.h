@@ -18,6 +18,7 @@ inline constexpr uint32_t ProtocolKind = 3;
 inline constexpr uint32_t ClassKind = 16;
 inline constexpr uint32_t StructKind = 17;
 inline constexpr uint32_t EnumKind = 18;
+inline constexpr uint32_t IsNoncopyable = 0x20;
 inline constexpr uint32_t IsUnique = 0x40;
 inline constexpr uint32_t IsGeneric = 0x80;
 } // namespace context
@@ -25,11 +26,13 @@ inline constexpr uint32_t IsGeneric = 0x80;
 namespace type {
 inline constexpr int64_t Accessor = 12;
 inline constexpr int64_t Fields = 16;
+inline constexpr int64_t NumValueFields = 20;
 inline constexpr int64_t ValueTrailer = 28;
 
 inline constexpr int64_t Superclass = 20;
 inline constexpr int64_t PositiveSizeInWords = 28;
 inline constexpr int64_t NumImmediateMembers = 32;
+inline constexpr int64_t NumClassFields = 36;
 inline constexpr int64_t ClassTrailer = 44;
 
 inline constexpr uint32_t SingletonInitialization = 1U << 16;
@@ -70,12 +73,22 @@ inline constexpr int64_t ValueDescriptor = 8;
 inline constexpr int64_t ClassDescriptor = 40;
 inline constexpr int64_t ValueGenericArguments = 16;
 inline constexpr int64_t ValueWitnesses = -8;
+inline constexpr int64_t Destructor = -16;
+inline constexpr int64_t InstanceSize = 24;
 } // namespace metadata
+
+namespace fields {
+inline constexpr int64_t Count = 12;
+inline constexpr int64_t First = 16;
+inline constexpr int64_t Size = 12;
+inline constexpr int64_t Type = 4;
+} // namespace fields
 
 namespace protocol {
 inline constexpr int64_t NumSignatureRequirements = 12;
 inline constexpr int64_t NumRequirements = 16;
 inline constexpr int64_t Trailer = 24;
+inline constexpr uint32_t IsNotClassBound = 1U << 16;
 inline constexpr uint32_t UnknownFlags = 0xFF00FF00;
 
 inline constexpr int64_t RequirementSize = 8;
@@ -94,6 +107,7 @@ inline constexpr int64_t Trailer = 16;
 
 inline constexpr uint32_t TypeIsIndirect = 1U << 3;
 inline constexpr uint32_t IsRetroactive = 1U << 6;
+inline constexpr uint32_t NumConditionsMask = 0xFF00;
 inline constexpr uint32_t HasResilientWitnesses = 1U << 16;
 /// Objective-C types, and whatever follows the generic witness table flag:
 /// conformances of protocols, and those isolated to a global actor.

@@ -1,4 +1,7 @@
 #include "abi/swift/MangledName.h"
+#include "abi/swift/Program.h"
+#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DataLayout.h"
 
@@ -40,6 +43,89 @@ GlobalValue *MangledName::nominal() const {
   // The mangling is postfix, so a final G binds arguments to the first type.
   bool Whole = Rest.empty() || (Rest.starts_with("y") && Rest.ends_with("G"));
   return Whole ? Descriptors.front() : nullptr;
+}
+
+static constexpr StringLiteral ArrayStorage = "$ss23_ContiguousArrayStorageCMn";
+
+bool MangledName::isArrayStorage() const {
+  return nominal() && nominal()->getName() == ArrayStorage;
+}
+
+bool MangledName::isGenericParameter() const {
+  return Text == "x" ||
+         (StringRef(Text).starts_with("q") &&
+          Text.find_first_not_of("qd_0123456789") == std::string::npos);
+}
+
+/// `Type` is an abbreviation or the symbol of a descriptor.
+static void addLibraryRequirements(StringRef Type, Requirements &To) {
+  if (is_contained<StringRef>({"Sa", "Sq", "SP", "Sp", "SR", "Sr", ArrayStorage,
+                               "$ss15ContiguousArrayVMn", "$ss10ArraySliceVMn",
+                               "$ss13ManagedBufferCMn"},
+                              Type))
+    return;
+  To.Any = true;
+  if (is_contained(
+          {"SD", "Sh", "$ss11_SetStorageCMn", "$ss18_DictionaryStorageCMn"},
+          Type))
+    To.Protocols.push_back(Hashable);
+  else if (Type == "$ss6ResultOMn")
+    To.Protocols.push_back("$ss5ErrorMp");
+  else
+    To.Unknown = true;
+}
+
+// Generic arguments start with a `y` right after their type and end with a `G`,
+// so it is enough to know what precedes each `y`. A `y` with another meaning
+// follows no known generic type, and counts as unknown.
+Requirements MangledName::requirements(const Program &P) const {
+  Requirements Found;
+  StringRef Previous;
+  const Nominal *PreviousOwn = nullptr;
+  GlobalValue *const *NextDescriptor = Descriptors.begin();
+  for (StringRef Rest = Text; !Rest.empty();) {
+    bool IsAbbreviation = Rest.size() > 1 && Rest[0] == 'S' && isAlpha(Rest[1]);
+    StringRef Token = Rest.take_front(IsAbbreviation ? 2 : 1);
+    Rest = Rest.drop_front(Token.size());
+    // An associated or opaque type is found through a conformance.
+    Found.Any |= Token == "Q";
+    // `Any`, `()` and `AnyObject` start with an empty list.
+    if (Token == "y" && Rest.contains('G') &&
+        !StringRef("ptX").contains(Rest[0])) {
+      if (!PreviousOwn) {
+        addLibraryRequirements(Previous, Found);
+      } else {
+        Found.Any |= PreviousOwn->HasRequirements;
+        for (const GlobalValue *Proto : PreviousOwn->ParameterProtocols)
+          Found.Protocols.push_back(Proto->getName());
+      }
+    }
+    const GlobalValue *Descriptor =
+        Token[0] == Reference ? *NextDescriptor++ : nullptr;
+    Previous = Descriptor ? Descriptor->getName() : Token;
+    PreviousOwn = P.nominal(Descriptor);
+  }
+  return Found;
+}
+
+SmallVector<std::string> MangledName::standardProtocols() const {
+  SmallVector<std::string> Symbols;
+  for (size_t At = Text.find('S'); At != std::string::npos;
+       At = Text.find('S', At + 1)) {
+    // A number repeats the abbreviation, and `c` starts one of concurrency's.
+    StringRef Rest = StringRef(Text).drop_front(At + 1).drop_while(isDigit);
+    Symbols.push_back(
+        ("$sS" + Rest.take_front(Rest.starts_with("c") ? 2 : 1) + "Mp").str());
+  }
+  return Symbols;
+}
+
+std::optional<MangledName> swift::nameStoodForBy(GlobalValue &G) {
+  if (hasSuffix(G, "MD"))
+    return MangledName::read(readRelativePointer({&G}));
+  if (G.getSection() == "swift5_typeref")
+    return MangledName::read({&G});
+  return std::nullopt;
 }
 
 bool MangledName::spellsDeclarationOf(StringRef Module) const {

@@ -8,6 +8,18 @@
 
 namespace xlto::swift {
 
+class Program;
+
+/// What the generic types in a name may require of their arguments.
+struct Requirements {
+  /// Whether the arguments matter beyond their layout.
+  bool Any = false;
+  /// Whether they may have to conform to more than `Protocols`, and more than
+  /// the program's own descriptors say.
+  bool Unknown = false;
+  llvm::SmallVector<llvm::StringRef, 1> Protocols;
+};
+
 struct MangledName {
   /// Stands in `Text` for each reference to a descriptor.
   static constexpr char Reference = '\1';
@@ -22,10 +34,22 @@ struct MangledName {
   /// generic arguments.
   llvm::GlobalValue *nominal() const;
 
+  bool isArrayStorage() const;
+
+  bool isGenericParameter() const;
+  Requirements requirements(const Program &P) const;
+
+  /// The descriptor symbol for each pair of letters that might abbreviate one
+  /// of the standard library's protocols.
+  llvm::SmallVector<std::string> standardProtocols() const;
+
   /// Whether the text spells out a declaration of the module, which the
   /// runtime would then have to search for.
   bool spellsDeclarationOf(llvm::StringRef Module) const;
 };
+
+/// The name that `G` is, or that it caches the metadata of.
+std::optional<MangledName> nameStoodForBy(llvm::GlobalValue &G);
 
 /// Reads a relative pointer whose low bit says that it leads to a cell which
 /// holds the real address.

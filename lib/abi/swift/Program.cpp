@@ -9,6 +9,19 @@ using namespace xlto::swift;
 
 Program::Program(Module &M) { DescriptorReader(*this).read(M); }
 
+GlobalValue *swift::subjectOfRecord(GlobalVariable &Entry) {
+  bool IsSingle =
+      Entry.getDataLayout().getTypeAllocSize(Entry.getValueType()) == 4;
+  return IsSingle ? readIndirectable({&Entry}).start() : nullptr;
+}
+
+bool Nominal::hasOnlyKnownAncestors() const {
+  const Nominal *Class = this;
+  while (Class->Superclass)
+    Class = Class->Superclass;
+  return Class->IsRootClass;
+}
+
 bool Nominal::isSubclassOf(const Nominal &Ancestor) const {
   for (const Nominal *Class = this; Class; Class = Class->Superclass)
     if (Class == &Ancestor)

@@ -41,6 +41,8 @@ struct Method {
   /// Its place in the table, unless only the runtime can tell.
   std::optional<int64_t> Offset;
   bool IsInstance = false;
+  /// Only the runtime calls it, when it releases an object.
+  bool IsDestructor = false;
   /// Whether `Slots` has every implementation that the bitcode provides.
   bool HasAllSlots = true;
   /// Whether a call may have a signature that none of the slots has.
@@ -52,22 +54,35 @@ struct Method {
 struct Nominal {
   llvm::GlobalVariable *Descriptor = nullptr;
   bool IsClass = false;
+  bool IsEnum = false;
   bool IsGeneric = false;
+  /// Whether its generic arguments matter beyond their layout: they must meet
+  /// requirements, or may reach the `deinit` of a noncopyable type.
+  bool HasRequirements = false;
+  /// The protocols that its generic parameters themselves must conform to.
+  llvm::SmallVector<llvm::GlobalValue *, 0> ParameterProtocols;
+  /// Whether the sizes and offsets in its metadata are final.
+  bool HasFixedLayout = false;
   /// A type from C has a copy of its descriptor in each binary that uses it.
   bool IsUnique = true;
   llvm::Function *Accessor = nullptr;
+  llvm::GlobalVariable *Fields = nullptr;
   /// The address point of its metadata, if that is laid out at compile time.
   Address Metadata;
   /// The protocol of the witness table at each offset of its metadata.
   llvm::SmallDenseMap<int64_t, llvm::GlobalValue *, 2> RequirementTables;
 
+  bool IsRootClass = false;
+  /// Null also if the superclass is outside the module.
   const Nominal *Superclass = nullptr;
+  llvm::SmallVector<const Nominal *, 0> Subclasses;
   /// Where the members that this class adds end in its metadata, if known.
   std::optional<int64_t> MembersEnd;
   /// The methods that this class introduces.
   llvm::SmallVector<Method *, 0> Methods;
   int64_t FirstMethodDescriptor = 0;
 
+  bool hasOnlyKnownAncestors() const;
   bool isSubclassOf(const Nominal &Ancestor) const;
   /// The method, its own or inherited, at this offset of its metadata.
   Method *methodAt(int64_t Offset) const;
@@ -84,6 +99,7 @@ struct Protocol {
   llvm::GlobalVariable *Descriptor = nullptr;
   llvm::SmallVector<Requirement, 0> Requirements;
   int64_t FirstRequirementDescriptor = 0;
+  bool IsClassBound = false;
 
   /// The requirement at this offset of a witness table.
   const Requirement *requirementAt(int64_t Offset) const;
@@ -97,6 +113,7 @@ struct Conformance {
   llvm::GlobalValue *Proto = nullptr;
   /// The witness table, or the pattern that the runtime copies.
   llvm::GlobalVariable *Table = nullptr;
+  bool IsConditional = false;
 };
 
 /// An entry of one of the lists that the runtime searches.
@@ -105,6 +122,8 @@ struct Record {
   /// The descriptor that it lists, or null if it is not understood.
   llvm::GlobalValue *Subject;
 };
+
+llvm::GlobalValue *subjectOfRecord(llvm::GlobalVariable &Entry);
 
 class Program {
 public:
@@ -136,6 +155,12 @@ public:
     return MethodOfSlot.lookup({Field.Base, Field.Offset});
   }
 
+  /// The protocol, if the field is in a generic requirement and says that a
+  /// parameter conforms to it. A requirement on an associated type gives null.
+  const llvm::GlobalValue *parameterRequirementIn(Address Field) const {
+    return ParameterRequirements.lookup({Field.Base, Field.Offset});
+  }
+
 private:
   friend class DescriptorReader;
 
@@ -150,6 +175,9 @@ private:
   llvm::DenseMap<const llvm::GlobalValue *, Conformance *> ConformanceOf;
   llvm::DenseMap<std::pair<const llvm::GlobalValue *, int64_t>, Method *>
       MethodOfSlot;
+  llvm::DenseMap<std::pair<const llvm::GlobalValue *, int64_t>,
+                 llvm::GlobalValue *>
+      ParameterRequirements;
 };
 
 /// The source name of a type or protocol, with the types that it is nested in

@@ -24,6 +24,11 @@ enum class Section : uint8_t {
   Other,
 };
 
+inline bool holdsRecords(Section Where) {
+  return Where == Section::TypeRecords || Where == Section::ProtocolRecords ||
+         Where == Section::ConformanceRecords;
+}
+
 Section classifySection(llvm::StringRef Name);
 Section sectionOf(const llvm::GlobalValue &G);
 
@@ -36,24 +41,6 @@ inline constexpr llvm::StringLiteral TrapName = "__xlto_removed_method";
 
 /// Whether `G` only fills a slot that is never called.
 bool isPlaceholder(const llvm::GlobalValue &G);
-
-/// Whether the mangled name is declared in a module that ships with the
-/// toolchain, or in C.
-bool isInToolchainModule(llvm::StringRef Name);
-
-/// Whether this is the file name of one of the toolchain's runtime libraries
-/// or start files.
-bool isRuntimeFile(llvm::StringRef FileName);
-
-/// Ways in which a caller can reach what no reference shows.
-struct Powers {
-  bool FindsTypes = false;
-  bool FindsSymbols = false;
-  bool LoadsCode = false;
-};
-
-/// What a program can do by using this symbol of a runtime library.
-Powers powersOf(llvm::StringRef Symbol);
 
 } // namespace xlto::swift
 

@@ -204,6 +204,13 @@ private:
                Function.getPointerOperand(), DL) == WordSize;
   }
 
+  bool isClassOfObject(Value *Metadata) const {
+    auto *Isa = dyn_cast<LoadInst>(Metadata);
+    return Isa &&
+           all_of(shapesOf(Isa->getPointerOperand()).members(),
+                  [](const Shape &S) { return S.Is == Shape::Instance; });
+  }
+
   /// `Signature` is empty if the function escapes.
   void addVTableRead(LoadInst &Load, StringRef Signature) {
     ResolvedLoad Resolved{&Load, {}};
@@ -252,7 +259,7 @@ private:
       if (M) {
         Result.Methods.push_back(M);
         if (Lookups)
-          Lookups->push_back({M, S.Type, S.IsExact});
+          Lookups->push_back({M, S.Type, S.IsExact, isClassOfObject(At.Base)});
         continue;
       }
       IsResolved = false;

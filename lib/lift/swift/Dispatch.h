@@ -25,6 +25,10 @@ struct Lookup {
   /// For a class's method: the receiver's class, or an ancestor of it.
   const Nominal *Receiver = nullptr;
   bool IsExact = false;
+  /// Whether the metadata was read from an object, as it is not for `super`.
+  bool IsThroughObject = false;
+
+  auto operator<=>(const Lookup &) const = default;
 };
 
 /// A load whose every possible table is known.

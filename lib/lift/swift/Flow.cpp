@@ -18,7 +18,9 @@
 
 #include "lift/swift/Flow.h"
 #include "abi/swift/Convention.h"
+#include "abi/swift/Fields.h"
 #include "abi/swift/MangledName.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/References.h"
 #include "llvm/ADT/SetVector.h"
@@ -42,6 +44,8 @@ static Shapes metadataOf(const Nominal *Type, bool IsExact) {
     return Shapes::anything();
   return Shape{.Is = Shape::Metadata, .IsExact = IsExact, .Type = Type};
 }
+
+static Shapes foreign() { return Shape{.Is = Shape::Foreign}; }
 
 static Shapes instancesOf(const Shapes &Metadata, bool OrSubclass = false) {
   return Metadata.map([&](Shape S) {
@@ -79,7 +83,22 @@ Shapes Flow::ofConstant(Constant *C) const {
       Known && Known->Table == At.Base)
     return Shape{
         .Is = Shape::WitnessTable, .Offset = At.Offset, .Proto = Known->Proto};
-  return Shapes::anything();
+  return At ? ofOtherGlobal(*At.Base) : Shapes::anything();
+}
+
+Shapes Flow::ofOtherGlobal(GlobalValue &G) const {
+  // The metadata of closure contexts has no mangled name.
+  if (G.isDeclaration()
+          ? hasSuffix(G, "N")
+          : G.hasPrivateLinkage() && G.getName().starts_with("metadata"))
+    return foreign();
+  std::optional<MangledName> Name =
+      hasSuffix(G, "MD") ? nameStoodForBy(G) : std::nullopt;
+  GlobalValue *Descriptor = Name ? Name->nominal() : nullptr;
+  if (const Nominal *Type = P.nominal(Descriptor))
+    return Shape{.Is = Shape::Name, .IsExact = true, .Type = Type};
+  return Descriptor && Descriptor->isDeclaration() ? foreign()
+                                                   : Shapes::anything();
 }
 
 Shapes Flow::element(Value *V, unsigned Index) const {
@@ -250,8 +269,8 @@ private:
   void seedSlots() {
     for (const Method &M : P.methods())
       for (const MethodSlot &Slot : M.Slots)
-        if (Result.Followed.contains(Slot.Body) &&
-            Earlier.isLive(*Slot.Field.Base) && Earlier.mayCall(M))
+        if (Result.Followed.contains(Slot.Body) && Earlier.mayLoad(Slot) &&
+            Earlier.mayCall(M))
           seedSlot(M, Slot);
   }
 
@@ -273,10 +292,21 @@ private:
     }
   }
 
-  Shapes loadFrom(Shape S) const {
+  Shapes loadField(const Nominal &Class, int64_t Offset) {
+    FieldContent Content = Fields.contentAt(Class, Offset);
+    if (Content.TableOf)
+      return tableOf(Content.TableOf->Descriptor);
+    return instancesOf(metadataOf(Content.Class, /*IsExact=*/false));
+  }
+
+  Shapes loadFrom(Shape S) {
     switch (S.Is) {
+    case Shape::Name:
+    case Shape::Foreign:
+      return Shapes::anything();
     case Shape::Instance:
-      return S.Offset == 0 ? metadataOf(S.Type, S.IsExact) : Shapes::anything();
+      return S.Offset == 0 ? metadataOf(S.Type, S.IsExact)
+                           : loadField(*S.Type, S.Offset);
     case Shape::Metadata:
       for (const Nominal *Type = S.Type; Type; Type = Type->Superclass)
         if (GlobalValue *Proto = Type->RequirementTables.lookup(S.Offset))
@@ -311,8 +341,7 @@ private:
     };
     if (Is("swift_retain", 1) || Is("swift_retain_n", 2))
       return Passed(0);
-    if (Is("swift_allocObject", 3) || Is("swift_initStackObject", 2) ||
-        Is("swift_initStaticObject", 2))
+    if (allocatesObject(Name) && Call.arg_size() >= 2)
       return instancesOf(Passed(0));
     if (Is("swift_dynamicCastClass", 2) ||
         Is("swift_dynamicCastClassUnconditional", 5))
@@ -326,9 +355,14 @@ private:
       if (const Protocol *Proto = P.protocol(PassedAddress(4).Base))
         if (auto *R = Proto->requirementDescribedAt(PassedAddress(4).Offset))
           return tableOrAnything(R->Conformance);
-    if (Is("__swift_instantiateConcreteTypeFromMangledName", 1))
-      if (auto Type = MangledName::read(readRelativePointer(PassedAddress(0))))
-        return metadataOf(P.nominal(Type->nominal()), /*IsExact=*/true);
+    if (instantiatesName(Name) && Call.arg_size() == 1)
+      return Passed(0).map([](Shape S) {
+        return S.Is == Shape::Foreign
+                   ? foreign()
+                   : metadataOf(S.Is == Shape::Name ? S.Type : nullptr, true);
+      });
+    if (Callee.isDeclaration() && hasSuffix(Callee, "Ma"))
+      return foreign();
     return std::nullopt;
   }
 
@@ -368,6 +402,7 @@ private:
   const Program &P;
   const DataLayout &DL;
   const Solution &Earlier;
+  FieldLayouts Fields{P};
   SetVector<Instruction *> Pending;
 };
 

@@ -24,6 +24,7 @@ private:
 
   Shapes element(llvm::Value *V, unsigned Index) const;
   Shapes ofConstant(llvm::Constant *C) const;
+  Shapes ofOtherGlobal(llvm::GlobalValue &G) const;
 
   const llvm::DataLayout &DL;
   const Program &P;

@@ -4,10 +4,12 @@
 // itself declares are slots: the runtime libraries call the others out of
 // sight, so those stay plain references. Unknown Swift code may call any slot.
 //
-// Through conformance records. The runtime searches them for a type and a
-// protocol, and holds a descriptor of each when it does. So a record is needed
-// only once both descriptors live. Mangled names refer to descriptors by
-// relative pointers, which makes them ordinary references.
+// An instance method, or a class's witness of one, also needs an object
+// (Allocation.cpp).
+//
+// Through conformance records (Exposure.cpp) and reflection (Reflection.cpp).
+// Mangled names refer to descriptors by relative pointers, which makes them
+// ordinary references.
 //
 // Through type and protocol records, which serve only lookup by name. If the
 // program can look a name up, they all live. Otherwise each lives with its
@@ -17,6 +19,7 @@
 
 #include "lift/swift/FrontEnd.h"
 #include "abi/swift/MangledName.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 
 using namespace llvm;
@@ -28,7 +31,13 @@ FrontEnd::FrontEnd(Module &M, const World &Outside, const Program &P,
     : M(M), Outside(Outside), P(P), Values(Values), Out(Out), Selector(P, Out),
       UnknownCode(Out.G.add(NodeKind::Fact, "unknown Swift code may run")),
       SymbolLookup(Out.G.add(NodeKind::Fact, "symbols are looked up by name")),
-      TypeLookup(Out.G.add(NodeKind::Fact, "types are looked up by name")) {
+      TypeLookup(Out.G.add(NodeKind::Fact, "types are looked up by name")),
+      AnyUse(Out.G.add(NodeKind::Fact, "types are used out of sight")),
+      Types(M, P, Out, AnyUse), Objects(M, P, Values, Types, Out, AnyUse),
+      Reflection(addReflection(M, P, Types, Objects, Out)) {
+  Out.G.addUse(UnknownCode, AnyUse);
+  Out.G.addUse(TypeLookup, AnyUse);
+  Out.G.addUse(AnyUse, Reflection.ReadsFields);
   Out.UnknownSwiftCode = UnknownCode;
   Out.SymbolLookup = SymbolLookup;
 }
@@ -51,12 +60,36 @@ void FrontEnd::addRules() {
   addLookups();
 }
 
+NodeId FrontEnd::tableOf(const Method &Each, const MethodSlot &Slot) {
+  NodeId Holder = node(Slot.Field.Base);
+  if (!Each.IsInstance)
+    return Holder;
+  if (Slot.Class)
+    return Objects.instances(*Slot.Class);
+  const Nominal *Conformer =
+      Slot.Conformer ? P.nominal(Slot.Conformer->Type) : nullptr;
+  if (!Conformer || !Conformer->IsClass)
+    return Holder;
+  auto [Entry, IsNew] = InstanceWitnesses.try_emplace(Slot.Field.Base);
+  if (IsNew) {
+    Entry->second = Out.G.add(NodeKind::Table,
+                              "instances with " + Slot.Field.Base->getName());
+    Out.G.addCondition(Entry->second, {Holder, Objects.instances(*Conformer)});
+  }
+  return Entry->second;
+}
+
 void FrontEnd::addSlots() {
   DenseSet<NodeId> Tables;
+  DenseSet<std::tuple<NodeId, NodeId, NodeId>> Added;
   for (const Method &Each : P.methods())
     for (const MethodSlot &Slot : Each.Slots) {
-      NodeId Table = node(Slot.Field.Base);
-      Out.G.addSlot(Table, {Selector.of(Each), node(Slot.Target)});
+      NodeId Table = Out.TableOf[&Slot] = tableOf(Each, Slot);
+      // A class lists a method both in its descriptor and in its metadata.
+      if (Added.insert({Table, Selector.of(Each), node(Slot.Target)}).second)
+        Out.G.addSlot(Table, {Selector.of(Each), node(Slot.Target)});
+      if (Each.IsDestructor)
+        Out.G.addUse(Table, Selector.of(Each));
       if (Tables.insert(Table).second)
         Out.G.addEscape({Table, UnknownCode, "unknown code may call any slot"});
     }
@@ -76,33 +109,17 @@ void FrontEnd::addCalls(Function &F) {
   append_range(Out.ResolvedLoads, Sites.Resolved);
 }
 
-/// Gives nothing if the record has to stay whatever lives.
-std::optional<Condition> FrontEnd::conditionOf(const Record &R) const {
-  Condition All;
-  // Another binary has, or may have, a descriptor of its own for this one.
-  auto Require = [&](const GlobalValue *Descriptor) {
-    const Nominal *Type = P.nominal(Descriptor);
-    if (Type ? Type->IsUnique : P.protocol(Descriptor) != nullptr)
-      All.push_back(node(Descriptor));
-  };
-  if (sectionOf(*R.Entry) != Section::ConformanceRecords) {
-    if (P.nominal(R.Subject) || P.protocol(R.Subject))
-      All.push_back(node(R.Subject));
-  } else if (const Conformance *C = P.conformance(R.Subject)) {
-    Require(C->Type);
-    Require(C->Proto);
-  }
-  return All.empty() ? std::nullopt : std::optional(All);
-}
-
 void FrontEnd::addRecord(const Record &R) {
   NodeId Entry = node(R.Entry);
-  if (std::optional<Condition> All = conditionOf(R))
-    Out.G.addCondition(Entry, std::move(*All));
-  else
-    Out.G.addRoot(Entry, "the Swift runtime can find it");
-  if (sectionOf(*R.Entry) != Section::ConformanceRecords)
+  if (const Conformance *C = P.conformance(R.Subject)) {
+    Types.addConformanceRecord(*C, Entry);
+  } else if (P.nominal(R.Subject) || P.protocol(R.Subject)) {
+    Out.G.addCondition(Entry, {node(R.Subject)});
     Out.G.addCondition(Entry, {TypeLookup});
+  } else {
+    Out.G.addRoot(Entry,
+                  "a Swift runtime record that xlto does not understand");
+  }
 }
 
 /// swiftc refers to the program's types by pointer. Should it ever spell one
@@ -130,6 +147,12 @@ void FrontEnd::addLookups() {
       Visit(SymbolLookup);
     if (Can.LoadsCode)
       Visit(UnknownCode);
+    if (Can.Mirrors)
+      Visit(Reflection.Mirrors);
+    if (Can.ReadsFields)
+      Visit(Reflection.ReadsFields);
+    for (StringRef Protocol : Can.AsksFor)
+      Visit(Types.asked(Protocol));
   };
   for (GlobalValue &G : M.global_values()) {
     if (G.isDeclaration())

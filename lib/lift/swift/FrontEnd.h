@@ -3,6 +3,7 @@
 #ifndef XLTO_LIFT_SWIFT_FRONTEND_H
 #define XLTO_LIFT_SWIFT_FRONTEND_H
 
+#include "lift/swift/Reflection.h"
 #include "lift/swift/Selectors.h"
 
 namespace xlto::swift {
@@ -14,7 +15,10 @@ public:
            const Flow *Values, Lifted &Out);
 
   /// Whether a rule covers this field, so that it is no plain reference.
-  bool claims(Address Field) const { return P.methodIn(Field); }
+  bool claims(llvm::GlobalVariable &G, int64_t Offset) const {
+    return P.methodIn({&G, Offset}) ||
+           Out.OptionalFields.contains({&G, Offset});
+  }
   void noteReference(NodeId User, Address Target);
 
   void addRules();
@@ -23,9 +27,9 @@ private:
   NodeId node(const llvm::GlobalValue *G) const { return Out.NodeOf.at(G); }
 
   void addSlots();
+  NodeId tableOf(const Method &Each, const MethodSlot &Slot);
   void addCalls(llvm::Function &F);
   void addRecord(const Record &R);
-  std::optional<Condition> conditionOf(const Record &R) const;
   void addSpelledNames();
   void addLookups();
 
@@ -38,6 +42,11 @@ private:
   NodeId UnknownCode;
   NodeId SymbolLookup;
   NodeId TypeLookup;
+  NodeId AnyUse;
+  Exposure Types;
+  Allocation Objects;
+  ReflectionFacts Reflection;
+  llvm::DenseMap<const llvm::GlobalValue *, NodeId> InstanceWitnesses;
 };
 
 } // namespace xlto::swift

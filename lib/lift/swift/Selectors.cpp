@@ -8,8 +8,14 @@ using namespace xlto::swift;
 Selectors::Selectors(const Program &P, Lifted &Out) : Out(Out) {
   for (const Method &M : P.methods()) {
     GlobalValue &Owner = M.Class ? *M.Class->Descriptor : *M.Proto->Descriptor;
-    Out.SelectorOf[&M] = Out.G.add(NodeKind::Selector,
-                                   qualifiedName(Owner) + "." + Twine(M.Index));
+    Out.SelectorOf[&M] =
+        Out.G.add(NodeKind::Selector,
+                  qualifiedName(Owner) + "." +
+                      (M.IsDestructor ? Twine("deinit") : Twine(M.Index)));
+    if (M.IsDestructor)
+      continue;
+    (M.Offset ? AtOffset[*M.Offset] : AtUnknownOffset)
+        .push_back(Candidates.size());
     Candidate &C = Candidates.emplace_back();
     C.Which = &M;
     for (const MethodSlot &Slot : M.Slots) {
@@ -23,8 +29,7 @@ Selectors::Selectors(const Program &P, Lifted &Out) : Out(Out) {
 bool Selectors::matches(const MethodPattern &Pattern, const Candidate &C) {
   const Method &M = *C.Which;
   if (Pattern.IsWitness != (M.Proto != nullptr) ||
-      (Pattern.Proto && Pattern.Proto != M.Proto) ||
-      (Pattern.Offset && M.Offset && Pattern.Offset != M.Offset))
+      (Pattern.Proto && Pattern.Proto != M.Proto))
     return false;
   return Pattern.Signature.empty() || M.HasUnknownSignature ||
          is_contained(C.Signatures, Pattern.Signature);
@@ -47,8 +52,16 @@ NodeId Selectors::of(const MethodPattern &Pattern) {
   if (std::optional<NodeId> Known = Out.G.findSelector(Name))
     return *Known;
   NodeId Id = Out.G.add(NodeKind::Selector, Name);
-  for (const Candidate &C : Candidates)
-    if (matches(Pattern, C))
-      Out.G.addUse(Id, of(*C.Which));
+  auto CallMatches = [&](auto &&Indices) {
+    for (size_t Index : Indices)
+      if (matches(Pattern, Candidates[Index]))
+        Out.G.addUse(Id, of(*Candidates[Index].Which));
+  };
+  if (Pattern.Offset) {
+    CallMatches(AtOffset[*Pattern.Offset]);
+    CallMatches(AtUnknownOffset);
+  } else {
+    CallMatches(seq(Candidates.size()));
+  }
   return Id;
 }

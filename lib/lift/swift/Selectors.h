@@ -5,7 +5,7 @@
 #define XLTO_LIFT_SWIFT_SELECTORS_H
 
 #include "lift/Lift.h"
-#include "llvm/ADT/StringMap.h"
+#include <map>
 
 namespace xlto::swift {
 
@@ -26,6 +26,8 @@ private:
 
   Lifted &Out;
   std::vector<Candidate> Candidates;
+  std::map<int64_t, std::vector<size_t>> AtOffset;
+  std::vector<size_t> AtUnknownOffset;
 };
 
 } // namespace xlto::swift

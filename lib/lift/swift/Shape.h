@@ -8,14 +8,22 @@
 namespace xlto::swift {
 
 struct Shape {
-  enum Kind : uint8_t { Instance, Metadata, WitnessTable };
+  enum Kind : uint8_t {
+    Instance,
+    Metadata,
+    WitnessTable,
+    /// The cache of a mangled name, from which the runtime makes metadata.
+    Name,
+    /// Metadata of a type that is not the program's, or the cache of its name.
+    Foreign,
+  };
 
   Kind Is;
   /// For a class: whether its subclasses are ruled out.
   bool IsExact = false;
   /// How far the value points past the thing's own address.
   int64_t Offset = 0;
-  /// For an instance or metadata.
+  /// For an instance, metadata or a name.
   const Nominal *Type = nullptr;
   /// For a witness table: the descriptor, which may lie outside the module.
   const llvm::GlobalValue *Proto = nullptr;

@@ -1,9 +1,10 @@
-"""runtime_lookups.py LIBRARY...: lists the protocols that Swift's shared libraries can search conformances for.
+"""runtime_lookups.py TABLE SWIFTC: checks RuntimeLookups.def against the toolchain's shared libraries.
 
-  asks LIBRARY PROTOCOL     the library names the protocol's existential, or passes it to a conformance search
-  implies PROTOCOL OTHER    a conformance to PROTOCOL is conditional on one to OTHER
+A library asks for a protocol if it names the protocol's existential, or passes the protocol to a conformance search.
+Prints each finding, marked "expected" or "UNEXPECTED".
 """
 
+import json
 import re
 import struct
 import subprocess
@@ -71,13 +72,27 @@ class Library:
                         yield self.protocol_at(start), self.protocol_at(requirement + 8)
 
 
-def main(paths: list[str]) -> None:
-    lines = set()
-    for library in map(Library, map(Path, paths)):
-        lines |= {f"asks {library.path.stem} {each}" for each in (*library.existentials(), *library.searched())}
-        lines |= {f"implies {protocol} {other}" for protocol, other in library.conditions() if protocol != other}
-    print(*sorted(lines), sep="\n")
+def main(table_path: str, swiftc: str) -> None:
+    table = Path(table_path).read_text()
+    quiet, foundation = (set(re.findall(rf'^{kind}\("(.*?)"', table, re.M)) for kind in ("QUIET", "FOUNDATION"))
+    implications = set(re.findall(r'^IMPLIES\("(.*?)", "(.*?)"', table, re.M))
+    folder = Path(json.loads(output(swiftc, "-print-target-info"))["paths"]["runtimeLibraryPaths"][0])
+
+    for path in sorted([*folder.glob("libswift*.so"), *folder.glob("libFoundation*.so")]):
+        # Any use of Distributed keeps everything, and the other is not Swift code.
+        if path.stem in ("libswiftDistributed", "libswiftRemoteMirror"):
+            continue
+        library = Library(path)
+        allowed = foundation if "Foundation" in path.stem else set()
+        # AnyHashable's own code is here.
+        may_ask = allowed | {"$sSHMp"} if path.stem == "libswiftCore" else allowed
+        for protocol in sorted({*library.existentials(), *library.searched()}):
+            is_known = protocol not in quiet or protocol in may_ask
+            print("expected" if is_known else "UNEXPECTED", path.stem, "asks for", protocol)
+        for protocol, other in sorted(set(library.conditions())):
+            is_known = protocol == other or other not in quiet - allowed or (protocol, other) in implications
+            print("expected" if is_known else "UNEXPECTED", path.stem, protocol, "implies", other)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

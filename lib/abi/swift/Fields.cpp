@@ -1,0 +1,87 @@
+#include "abi/swift/Fields.h"
+#include "abi/swift/Layout.h"
+#include "abi/swift/MangledName.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+using namespace xlto::swift::layout;
+
+FieldLayouts::Field FieldLayouts::describe(int64_t Offset,
+                                           Address TypeName) const {
+  Field Result{Offset, {}, nullptr};
+  std::optional<MangledName> Name = MangledName::read(TypeName);
+  if (!Name || Name->Descriptors.empty())
+    return Result;
+  // An optional of a reference or an existential has the same layout, and an
+  // optional struct starts with the struct.
+  if (StringRef(Name->Text).ends_with("Sg"))
+    Name->Text.resize(Name->Text.size() - 2);
+
+  if (const Nominal *Type = P.nominal(Name->nominal())) {
+    (Type->IsClass ? Result.Content.Class : Result.Struct) = Type;
+  } else if (Name->Text == std::string{MangledName::Reference, '_', 'p'}) {
+    // The table follows a reference, or a buffer of three words and a type.
+    if (const Protocol *Proto = P.protocol(Name->Descriptors.front())) {
+      Result.Offset += Proto->IsClassBound ? WordSize : 4 * WordSize;
+      Result.Content.TableOf = Proto;
+    }
+  }
+  return Result;
+}
+
+/// Sorted by offset, or empty if the runtime lays the type out.
+ArrayRef<FieldLayouts::Field> FieldLayouts::fieldsOf(const Nominal &Type) {
+  auto [Entry, IsNew] = Known.try_emplace(&Type);
+  std::vector<Field> &Fields = Entry->second;
+  if (!IsNew || !Type.HasFixedLayout || !Type.Metadata || !Type.Fields ||
+      Type.IsEnum)
+    return Fields;
+
+  Address Descriptor{Type.Descriptor};
+  Address Counts =
+      Descriptor + (Type.IsClass ? type::NumClassFields : type::NumValueFields);
+  std::optional<uint64_t> Count = readInteger(Counts, 4);
+  std::optional<uint64_t> VectorWord = readInteger(Counts + 4, 4);
+  if (!Count || !VectorWord ||
+      readInteger(Address{Type.Fields} + fields::Count, 4) != Count)
+    return Fields;
+
+  unsigned Width = Type.IsClass ? 8 : 4;
+  for (int64_t Index : seq<int64_t>(*Count)) {
+    std::optional<uint64_t> Offset = readInteger(
+        Type.Metadata + WordSize * *VectorWord + Index * Width, Width);
+    if (!Offset) {
+      Fields.clear();
+      break;
+    }
+    // An empty field has offset zero, wherever it is declared.
+    if (!Fields.empty() && static_cast<int64_t>(*Offset) < Fields.back().Offset)
+      continue;
+    Fields.push_back(describe(
+        *Offset, readRelativePointer(Address{Type.Fields} + fields::First +
+                                     Index * fields::Size + fields::Type)));
+  }
+  return Fields;
+}
+
+FieldContent FieldLayouts::contentAt(const Nominal &Type, int64_t Offset) {
+  // Bounds the walk through descriptors that claim to contain themselves.
+  constexpr unsigned MaxSteps = 256;
+  const Nominal *Within = &Type;
+  for (unsigned Step = 0; Within && Step < MaxSteps; ++Step) {
+    ArrayRef<Field> Fields = fieldsOf(*Within);
+    const Field *After = partition_point(
+        Fields, [&](const Field &F) { return F.Offset <= Offset; });
+    if (After == Fields.begin()) {
+      Within = Within->Superclass;
+      continue;
+    }
+    const Field &Last = *std::prev(After);
+    if (!Last.Struct)
+      return Last.Offset == Offset ? Last.Content : FieldContent{};
+    Within = Last.Struct;
+    Offset -= Last.Offset;
+  }
+  return {};
+}

@@ -1,0 +1,102 @@
+// A type's field descriptor names the types of all its fields, and so keeps
+// them alive, with their conformances. It has three kinds of reader:
+//
+//  - `print` and string interpolation, which the libraries may apply to any
+//    type that they get. They list the fields of a struct or an enum that has
+//    no description of its own. Of a class they print only the name.
+//  - `Mirror` and `dump`, which list the fields of any value.
+//  - Whatever needs no value: `_forEachField`, the description of a key path,
+//    and code that follows the ABI's relative pointers by hand.
+//
+// The runtime takes a null pointer for a type built without reflection. Capture
+// descriptors are read only from outside the process, by debuggers.
+
+#include "lift/swift/Reflection.h"
+#include "abi/swift/Layout.h"
+#include "abi/swift/Runtime.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace xlto;
+using namespace xlto::swift;
+
+static const Value *originOf(const Value *V, const DataLayout &DL) {
+  match(V, m_PtrToInt(m_Value(V))) || match(V, m_IntToPtr(m_Value(V)));
+  if (!V->getType()->isPointerTy())
+    return V;
+  APInt Offset(64, 0);
+  return V->stripAndAccumulateConstantOffsets(DL, Offset, true);
+}
+
+/// Whether the function adds a 32-bit offset to the address that it came from.
+static bool followsRelativePointer(const Function &F) {
+  // That is how every async call finds its function.
+  if (F.getCallingConv() == CallingConv::SwiftTail)
+    return false;
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const Value *Base = nullptr;
+    const Value *Field = nullptr;
+    const auto *Offset = dyn_cast<SExtInst>(&I);
+    if (!Offset || !Offset->getSrcTy()->isIntegerTy(32) ||
+        !match(Offset->getOperand(0), m_Load(m_Value(Field))))
+      return false;
+    const DataLayout &DL = F.getDataLayout();
+    return any_of(Offset->users(), [&](const User *Sum) {
+      return (match(Sum, m_PtrAdd(m_Value(Base), m_Specific(Offset))) ||
+              match(Sum, m_c_Add(m_Value(Base), m_Specific(Offset)))) &&
+             originOf(Base, DL) == originOf(Field, DL);
+    });
+  });
+}
+
+static void addCaptureDescriptors(Module &M, Lifted &Out) {
+  for (GlobalVariable &G : M.globals()) {
+    // The metadata of a closure's context ends with the pointer.
+    auto *Metadata = G.hasInitializer()
+                         ? dyn_cast<ConstantStruct>(G.getInitializer())
+                         : nullptr;
+    if (!Metadata || G.hasSection())
+      continue;
+    forEachField(G, [&](int64_t Offset, Constant *Field) {
+      auto *Target = dyn_cast<GlobalVariable>(Field);
+      if (Target && Target->getSection() == "swift5_capture")
+        Out.OptionalFields[{&G, Offset}] = Target;
+    });
+  }
+}
+
+ReflectionFacts swift::addReflection(Module &M, const Program &P,
+                                     const Exposure &Types,
+                                     const Allocation &Objects, Lifted &Out) {
+  ReflectionFacts Facts{
+      Out.G.add(NodeKind::Fact, "values are mirrored"),
+      Out.G.add(NodeKind::Fact, "field descriptors are read directly")};
+  for (Function &F : M)
+    if (followsRelativePointer(F))
+      Out.G.addUse(Out.NodeOf.at(&F), Facts.ReadsFields);
+
+  DenseSet<const Nominal *> HasDescription;
+  for (const Conformance &C : P.conformances())
+    if (!C.IsConditional && replacesPrinting(C.Proto->getName()))
+      HasDescription.insert(P.nominal(C.Type));
+
+  for (const Nominal &Type : P.nominals()) {
+    if (!Type.Fields)
+      continue;
+    Out.OptionalFields[{Type.Descriptor, layout::type::Fields}] = Type.Fields;
+    NodeId Fields = Out.NodeOf.at(Type.Fields);
+    NodeId Inspected = Types.inspected(Type);
+    if (!Type.IsClass && !HasDescription.contains(&Type)) {
+      Out.G.addCondition(Fields, {Inspected});
+      continue;
+    }
+    Out.G.addCondition(Fields, {Inspected, Facts.ReadsFields});
+    Out.G.addCondition(
+        Fields,
+        {Type.IsClass ? Objects.instances(Type) : Inspected, Facts.Mirrors});
+  }
+  addCaptureDescriptors(M, Out);
+  return Facts;
+}

@@ -1,0 +1,23 @@
+// Which reflection data a running program can read.
+
+#ifndef XLTO_LIFT_SWIFT_REFLECTION_H
+#define XLTO_LIFT_SWIFT_REFLECTION_H
+
+#include "lift/swift/Allocation.h"
+
+namespace xlto::swift {
+
+struct ReflectionFacts {
+  NodeId Mirrors;
+  NodeId ReadsFields;
+};
+
+/// Lists the pointers to reflection data in `Out.OptionalFields`, and says when
+/// each target lives.
+ReflectionFacts addReflection(llvm::Module &M, const Program &P,
+                              const Exposure &Types, const Allocation &Objects,
+                              Lifted &Out);
+
+} // namespace xlto::swift
+
+#endif

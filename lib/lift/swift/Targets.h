@@ -1,0 +1,30 @@
+// The functions that a resolved load can yield.
+
+#ifndef XLTO_LIFT_SWIFT_TARGETS_H
+#define XLTO_LIFT_SWIFT_TARGETS_H
+
+#include "lift/Lift.h"
+#include <map>
+
+namespace xlto::swift {
+
+class Targets {
+public:
+  static constexpr size_t Limit = 3;
+  using List = llvm::SmallVector<const MethodSlot *, Limit>;
+
+  explicit Targets(const Solution &Solved) : Solved(Solved) {}
+
+  /// One slot for each function. Empty if they are unknown, or past the limit.
+  List of(llvm::ArrayRef<Lookup> Lookups);
+
+private:
+  List find(const Lookup &L) const;
+
+  const Solution &Solved;
+  std::map<Lookup, List> Known;
+};
+
+} // namespace xlto::swift
+
+#endif

@@ -1,0 +1,118 @@
+// Follows a type's metadata forwards, through SSA values and into the functions
+// that it is passed to. Much code fetches metadata only to copy and destroy
+// values, or to compare classes. Such a use cannot lead to a cast, to a generic
+// call or to reflection.
+//
+// Soundness: only the uses listed here are harmless. Anything else may inspect
+// the type: a store, a return, an unknown call, or a load of any pointer but
+// the value witness table.
+
+#include "lift/swift/TypeUses.h"
+#include "abi/swift/Layout.h"
+#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+static bool loadsValueWitnesses(const Value *V) {
+  const auto *Load = dyn_cast<LoadInst>(V);
+  if (!Load)
+    return false;
+  APInt Offset(64, 0);
+  const Value *Base =
+      Load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+          Load->getDataLayout(), Offset, /*AllowNonInbounds=*/true);
+  return !isa<Constant>(Base) &&
+         Offset.getSExtValue() == layout::metadata::ValueWitnesses;
+}
+
+static bool callsValueWitness(const CallBase &Call) {
+  const auto *Witness = dyn_cast<LoadInst>(Call.getCalledOperand());
+  return Witness && Witness->hasMetadata(LLVMContext::MD_invariant_load) &&
+         loadsValueWitnesses(
+             Witness->getPointerOperand()->stripInBoundsConstantOffsets());
+}
+
+/// Returns whether the use is harmless, provided that those of `Next` are.
+static bool isHarmless(Use &Handle, bool IsArrayStorage, Value *&Next) {
+  auto *By = cast<Instruction>(Handle.getUser());
+  if (isa<ICmpInst>(By))
+    return true;
+  // Numbers in metadata are kinds, sizes and field offsets.
+  if (auto *Load = dyn_cast<LoadInst>(By))
+    return Load->getType()->isIntegerTy(32) || loadsValueWitnesses(Load) ||
+           (Load->getType()->isIntegerTy(64) &&
+            Load->hasMetadata(LLVMContext::MD_invariant_load));
+  // A completion function returns the type that it waits for to the runtime.
+  if (isa<ReturnInst>(By))
+    return hasSuffix(*By->getFunction(), "Mr") ||
+           hasSuffix(*By->getFunction(), "MrTm");
+  if (isa<PHINode, SelectInst, GetElementPtrInst, InsertValueInst>(By)) {
+    Next = By;
+    return true;
+  }
+  // The second half of an accessor's result is the state of the metadata.
+  if (auto *Extract = dyn_cast<ExtractValueInst>(By)) {
+    bool IsState = Extract->getType()->isIntegerTy() &&
+                   isa<CallBase>(Extract->getAggregateOperand());
+    Next = IsState ? nullptr : By;
+    return true;
+  }
+
+  auto *Call = dyn_cast<CallBase>(By);
+  if (!Call)
+    return false;
+  Function *Callee = Call->getCalledFunction();
+  if (Call->isCallee(&Handle) ||
+      (Callee && returnsItsType(Callee->getName()))) {
+    Next = Call;
+    return true;
+  }
+  if (!Callee)
+    return callsValueWitness(*Call);
+  if (allocatesObject(Callee->getName()))
+    return IsArrayStorage;
+  if (usesOnlyLayout(Callee->getName()))
+    return true;
+  if (Callee->isDeclaration() || Callee->isInterposable() ||
+      Handle.getOperandNo() >= Callee->arg_size())
+    return false;
+  Next = Callee->getArg(Handle.getOperandNo());
+  return true;
+}
+
+bool TypeUses::needsOnlyLayout(Use &Handle, bool IsArrayStorage) {
+  Value *Next = nullptr;
+  return isa<Instruction>(Handle.getUser()) &&
+         isHarmless(Handle, IsArrayStorage, Next) &&
+         (!Next || allUsesNeedOnlyLayout(*Next, IsArrayStorage));
+}
+
+bool TypeUses::allUsesNeedOnlyLayout(Value &Handle, bool IsArrayStorage) {
+  // A longer search gives up, which keeps the total linear.
+  constexpr size_t MaxValues = 256;
+  SmallSetVector<Value *, 8> Reached;
+  Reached.insert(&Handle);
+  auto Visit = [&](Value *Each) {
+    if (auto Answer = Known.find({Each, IsArrayStorage}); Answer != Known.end())
+      return Answer->second;
+    return all_of(Each->uses(), [&](Use &Operand) {
+      Value *Next = nullptr;
+      bool Harmless = isHarmless(Operand, IsArrayStorage, Next);
+      if (Next)
+        Reached.insert(Next);
+      return Harmless;
+    });
+  };
+  for (size_t At = 0; At < Reached.size(); ++At)
+    if (At == MaxValues || !Visit(Reached[At]))
+      return Known[{&Handle, IsArrayStorage}] = false;
+  for (Value *Each : Reached)
+    Known[{Each, IsArrayStorage}] = true;
+  return true;
+}
