@@ -8,6 +8,7 @@ target_link_libraries(xltoGraph PUBLIC LLVM)
 
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
+  abi/swift/Closures.cpp
   abi/swift/Convention.cpp
   abi/swift/DescriptorReader.cpp
   abi/swift/Dialect.cpp
@@ -24,6 +25,8 @@ add_library(xltoAnalysis STATIC
   lift/swift/Exposure.cpp
   lift/swift/Flow.cpp
   lift/swift/FrontEnd.cpp
+  lift/swift/Memory.cpp
+  lift/swift/Origins.cpp
   lift/swift/Reflection.cpp
   lift/swift/Selectors.cpp
   lift/swift/Shape.cpp

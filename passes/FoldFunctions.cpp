@@ -20,10 +20,8 @@ static bool isOnlyCalledThrough(const GlobalValue &Table) {
   // async function pointers.
   static constexpr StringLiteral Suffixes[] = {"WV", "WP", "Wp", "Mf", "MP",
                                                "Mn", "Mp", "Mc", "Tu"};
-  // The metadata of a closure's context holds its destructor.
-  bool IsContext =
-      Table.getName().starts_with("metadata") && Table.hasLocalLinkage();
-  return IsContext || any_of(Suffixes, [&](StringRef Suffix) {
+  return swift::isContextMetadata(Table) ||
+         any_of(Suffixes, [&](StringRef Suffix) {
            return swift::hasSuffix(Table, Suffix);
          });
 }

@@ -36,7 +36,7 @@ static void lowerCheckedLoad(CallInst &Call) {
 
 // Swift's !vcall_visibility covers only a range of its global. Upstream LLVM
 // ignores the range, and would null the destructor beside the vtable.
-void xlto::lowerSwiftTypeMetadata(Module &M) {
+static void lowerTypeMetadata(Module &M) {
   for (GlobalVariable &G : M.globals())
     if (swift::isMangled(G.getName())) {
       G.eraseMetadata(LLVMContext::MD_type);
@@ -52,6 +52,28 @@ void xlto::lowerSwiftTypeMetadata(Module &M) {
             cast<MetadataAsValue>(Call.getArgOperand(2))->getMetadata()))
       lowerCheckedLoad(Call);
   }
+}
+
+// LLVM 22 allows a lifetime marker only on an alloca itself, and its reader
+// does not upgrade every older one. Markers are hints, so the function loses
+// them all.
+static void dropInvalidLifetimes(Function &F) {
+  SmallVector<LifetimeIntrinsic *> Markers;
+  for (Instruction &I : instructions(F))
+    if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I))
+      Markers.push_back(Marker);
+  if (all_of(Markers, [](LifetimeIntrinsic *Marker) {
+        return isa<AllocaInst, PoisonValue>(Marker->getArgOperand(0));
+      }))
+    return;
+  for (LifetimeIntrinsic *Marker : Markers)
+    Marker->eraseFromParent();
+}
+
+void xlto::repairSwiftBitcode(Module &M) {
+  lowerTypeMetadata(M);
+  for (Function &F : M)
+    dropInvalidLifetimes(F);
 }
 
 // LLVM 22's x86 back end loses the stack arguments of `musttail` calls in the

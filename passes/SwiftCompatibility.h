@@ -8,8 +8,8 @@
 
 namespace xlto {
 
-/// Turns Swift's own type metadata for slot elimination back into plain loads.
-void lowerSwiftTypeMetadata(llvm::Module &M);
+/// Must run before LLVM verifies or optimizes the module.
+void repairSwiftBitcode(llvm::Module &M);
 
 /// Must run just before code generation.
 void relaxAsyncTailCalls(llvm::Module &M);

@@ -103,10 +103,10 @@ optimize(const Request &R, const Options &Opts, LLVMContext &Context) {
   Expected<std::vector<NamePattern>> Patterns = visiblePatterns(R);
   if (!Patterns)
     return Patterns.takeError();
-  Expected<std::unique_ptr<Module>> M = mergeFiles(R.Inputs, Context);
+  Expected<std::unique_ptr<Module>> M =
+      mergeFiles(R.Inputs, Context, repairSwiftBitcode);
   if (!M)
     return M.takeError();
-  lowerSwiftTypeMetadata(**M);
 
   Optimizer Xlto(Opts, warn);
   std::vector<StringRef> Names;

@@ -65,7 +65,7 @@ public:
   }
 
   Error merged(Module &M) override {
-    lowerSwiftTypeMetadata(M);
+    repairSwiftBitcode(M);
     return IsWhole ? Xlto.run(M, std::move(Outside), Defined)
                    : Error::success();
   }

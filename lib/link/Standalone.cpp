@@ -15,8 +15,9 @@
 using namespace llvm;
 using namespace xlto;
 
-static Expected<std::unique_ptr<Module>> readModule(StringRef Path,
-                                                    LLVMContext &Context) {
+static Expected<std::unique_ptr<Module>>
+readModule(StringRef Path, LLVMContext &Context,
+           function_ref<void(Module &)> Repair) {
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = getLazyIRFileModule(Path, Problem, Context);
   if (!M) {
@@ -29,6 +30,7 @@ static Expected<std::unique_ptr<Module>> readModule(StringRef Path,
     Failure = M->materializeAll();
   if (Failure)
     return createStringError(Path + ": " + toString(std::move(Failure)));
+  Repair(*M);
   std::string Complaints;
   raw_string_ostream OS(Complaints);
   if (verifyModule(*M, &OS))
@@ -48,8 +50,9 @@ static void keepError(const DiagnosticInfo *Info, void *Message) {
   Info->print(Printer);
 }
 
-Expected<std::unique_ptr<Module>> xlto::mergeFiles(ArrayRef<std::string> Paths,
-                                                   LLVMContext &Context) {
+Expected<std::unique_ptr<Module>>
+xlto::mergeFiles(ArrayRef<std::string> Paths, LLVMContext &Context,
+                 function_ref<void(Module &)> Repair) {
   std::string Problem;
   Context.setDiagnosticHandlerCallBack(keepError, &Problem);
   scope_exit Restore([&] { Context.setDiagnosticHandlerCallBack(nullptr); });
@@ -59,7 +62,7 @@ Expected<std::unique_ptr<Module>> xlto::mergeFiles(ArrayRef<std::string> Paths,
   auto Merged = std::make_unique<Module>("xlto", Context);
   Linker Merger(*Merged);
   for (const std::string &Path : Paths) {
-    Expected<std::unique_ptr<Module>> M = readModule(Path, Context);
+    Expected<std::unique_ptr<Module>> M = readModule(Path, Context, Repair);
     if (!M)
       return M.takeError();
     const Triple &Target = (*M)->getTargetTriple();

@@ -9,9 +9,11 @@
 
 namespace xlto {
 
-/// Each file is bitcode, full or thin, or LLVM's text form.
+/// Each file is bitcode, full or thin, or LLVM's text form. `Repair` gets each
+/// module before it is verified.
 llvm::Expected<std::unique_ptr<llvm::Module>>
-mergeFiles(llvm::ArrayRef<std::string> Paths, llvm::LLVMContext &Context);
+mergeFiles(llvm::ArrayRef<std::string> Paths, llvm::LLVMContext &Context,
+           llvm::function_ref<void(llvm::Module &)> Repair);
 
 /// Internalizes what `IsVisible` rejects, as LTO would, and returns the World.
 World closeWorld(llvm::Module &M,

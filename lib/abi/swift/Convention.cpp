@@ -61,7 +61,8 @@ Function *swift::asyncFunctionOf(GlobalValue *Pointer) {
 Value *swift::asyncPointerOf(Value *Callee) {
   Value *Pointer = nullptr;
   match(Callee, m_IntToPtr(m_Value(Callee)));
-  if (match(Callee, m_c_Add(m_PtrToInt(m_Value(Pointer)), m_SExt(m_Load(m_Deferred(Pointer))))) ||
+  if (match(Callee, m_c_Add(m_PtrToInt(m_Value(Pointer)),
+                            m_SExt(m_Load(m_Deferred(Pointer))))) ||
       match(Callee,
             m_PtrAdd(m_Value(Pointer), m_SExt(m_Load(m_Deferred(Pointer))))))
     return Pointer;

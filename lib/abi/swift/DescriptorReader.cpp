@@ -44,7 +44,8 @@ void DescriptorReader::read(Module &M) {
   for (GlobalVariable *Descriptor : Contexts)
     readContext(*Descriptor);
   for (Nominal &Type : P.Nominals)
-    MissedClass |= Type.IsClass && !readSuperclass(Type);
+    if (Type.IsClass && !readSuperclass(Type))
+      P.UnreadClasses.push_back(Type.Descriptor);
   for (auto [Class, Header] : OverrideTables)
     readOverrides(*Class, Header);
   for (GlobalVariable &G : M.globals())
@@ -54,7 +55,7 @@ void DescriptorReader::read(Module &M) {
     readConformance(*Descriptor);
 
   for (Method &Each : P.Methods)
-    if (Each.Class ? MissedClass : MissedConformance)
+    if (Each.Proto && MissedConformance)
       Each.HasAllSlots = false;
 }
 
@@ -62,7 +63,7 @@ void DescriptorReader::readContext(GlobalVariable &Descriptor) {
   Address At{&Descriptor};
   std::optional<uint64_t> Flags = readInteger(At, 4);
   if (!Flags) {
-    MissedClass = true;
+    P.UnreadClasses.push_back(&Descriptor);
     return;
   }
   switch (*Flags & context::KindMask) {
@@ -80,14 +81,15 @@ void DescriptorReader::readContext(GlobalVariable &Descriptor) {
     readNominal(At, *Flags);
     break;
   default:
-    MissedClass = true;
+    P.UnreadClasses.push_back(&Descriptor);
   }
 }
 
 void DescriptorReader::readNominal(Address At, uint32_t Flags) {
   bool IsClass = (Flags & context::KindMask) == context::ClassKind;
   if (Flags & type::UnknownFlags) {
-    MissedClass |= IsClass;
+    if (IsClass)
+      P.UnreadClasses.push_back(At.Base);
     return;
   }
   Nominal &Type = P.Nominals.emplace_back();
@@ -106,9 +108,9 @@ void DescriptorReader::readNominal(Address At, uint32_t Flags) {
   if (Type.Accessor)
     P.NominalOf[Type.Accessor] = &Type;
 
-  if (IsClass)
-    MissedClass |= !readClass(Type, Flags);
-  else if (Type.IsGeneric)
+  if (IsClass && !readClass(Type, Flags))
+    P.UnreadClasses.push_back(At.Base);
+  if (!IsClass && Type.IsGeneric)
     readGenerics(Type, At + type::ValueTrailer,
                  metadata::ValueGenericArguments);
 }
@@ -162,8 +164,10 @@ DescriptorReader::readGenerics(Nominal &Type, Address Header,
   std::optional<uint64_t> Flags = readInteger(Header + generics::Flags, 2);
   if (Flags == generics::HasPacks)
     return End + 4 + readCount(End, 2) * 8;
-  if (Flags != 0)
+  if (Flags != 0) {
+    Type.HasRequirements = true;
     return std::nullopt;
+  }
 
   if (Arguments) {
     // The witness tables are the last of the key arguments.
@@ -261,7 +265,7 @@ void DescriptorReader::readOverrides(Nominal &Class, Address Header) {
                    type::MethodSize
              : 0;
     if (!Base || Position >= Base->Methods.size()) {
-      MissedClass = true;
+      P.UnreadClasses.push_back(Class.Descriptor);
       continue;
     }
     addSlot(*Base->Methods[Position], {.Field = At + 8, .Class = &Class},
@@ -364,15 +368,15 @@ void DescriptorReader::readConformance(GlobalVariable &Descriptor) {
   int64_t NumConditions = (*Flags & conformance::NumConditionsMask) >> 8;
   int64_t NumPacks = *Flags >> 24;
   C.IsConditional = NumConditions > 0;
+  C.ConditionsEnd =
+      Conditions.Offset + NumConditions * generics::RequirementSize;
   readParameterRequirements(Conditions, NumConditions);
   if (!Proto)
     return;
   // With a resilient protocol the table is only a prefix, and the witnesses
   // are listed in the descriptor.
   if (*Flags & conformance::HasResilientWitnesses)
-    readResilientWitnesses(
-        C, *Proto,
-        Conditions + NumConditions * generics::RequirementSize + NumPacks * 8);
+    readResilientWitnesses(C, *Proto, At + C.ConditionsEnd + NumPacks * 8);
   else if (C.Table)
     readWitnessTable(C, *Proto);
 }

@@ -36,8 +36,7 @@ private:
 
   Program &P;
   llvm::SmallVector<std::pair<Nominal *, Address>> OverrideTables;
-  /// Set by a class or a conformance that may hold slots which were not seen.
-  bool MissedClass = false;
+  /// Set by a conformance that may hold slots which were not seen.
   bool MissedConformance = false;
 };
 

@@ -1,33 +1,43 @@
 #include "abi/swift/Fields.h"
 #include "abi/swift/Layout.h"
-#include "abi/swift/MangledName.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 using namespace xlto::swift::layout;
 
+/// An optional of a reference or an existential has the same layout, and an
+/// optional struct starts with the struct.
+static void stripOptional(MangledName &Type) {
+  if (StringRef(Type.Text).ends_with("Sg"))
+    Type.Text.resize(Type.Text.size() - 2);
+}
+
+FieldContent FieldLayouts::contentOf(MangledName Type) const {
+  stripOptional(Type);
+  if (const Nominal *Class = P.nominal(Type.nominal()); Class && Class->IsClass)
+    return {.Class = Class};
+  if (Type.Text == std::string{MangledName::Reference, '_', 'p'})
+    return {.TableOf = P.protocol(Type.Descriptors.front())};
+  return {};
+}
+
 FieldLayouts::Field FieldLayouts::describe(int64_t Offset,
                                            Address TypeName) const {
-  Field Result{Offset, {}, nullptr};
-  std::optional<MangledName> Name = MangledName::read(TypeName);
-  if (!Name || Name->Descriptors.empty())
-    return Result;
-  // An optional of a reference or an existential has the same layout, and an
-  // optional struct starts with the struct.
-  if (StringRef(Name->Text).ends_with("Sg"))
-    Name->Text.resize(Name->Text.size() - 2);
+  std::optional<MangledName> Type = MangledName::read(TypeName);
+  if (!Type)
+    return {Offset, {}, nullptr};
+  FieldContent Content = contentOf(*Type);
+  if (Content.TableOf)
+    Offset += Content.TableOf->existentialSize() - WordSize;
 
-  if (const Nominal *Type = P.nominal(Name->nominal())) {
-    (Type->IsClass ? Result.Content.Class : Result.Struct) = Type;
-  } else if (Name->Text == std::string{MangledName::Reference, '_', 'p'}) {
-    // The table follows a reference, or a buffer of three words and a type.
-    if (const Protocol *Proto = P.protocol(Name->Descriptors.front())) {
-      Result.Offset += Proto->IsClassBound ? WordSize : 4 * WordSize;
-      Result.Content.TableOf = Proto;
-    }
+  stripOptional(*Type);
+  if (StringRef(Type->Text).starts_with("Say")) {
+    Content = contentOf(Type->onlyArgument());
+    Content.IsArray = true;
   }
-  return Result;
+  const Nominal *Own = P.nominal(Type->nominal());
+  return {Offset, Content, Own && !Own->IsClass ? Own : nullptr};
 }
 
 /// Sorted by offset, or empty if the runtime lays the type out.

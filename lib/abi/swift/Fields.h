@@ -3,6 +3,7 @@
 #ifndef XLTO_ABI_SWIFT_FIELDS_H
 #define XLTO_ABI_SWIFT_FIELDS_H
 
+#include "abi/swift/MangledName.h"
 #include "abi/swift/Program.h"
 
 namespace xlto::swift {
@@ -11,6 +12,8 @@ namespace xlto::swift {
 struct FieldContent {
   const Nominal *Class = nullptr;
   const Protocol *TableOf = nullptr;
+  /// Whether it holds an array of such objects or existentials instead.
+  bool IsArray = false;
 };
 
 class FieldLayouts {
@@ -19,6 +22,9 @@ public:
 
   /// Looks into inherited fields, nested structs and existentials.
   FieldContent contentAt(const Nominal &Type, int64_t Offset);
+
+  /// For a value of a class or an existential type, or an optional of one.
+  FieldContent contentOf(MangledName Type) const;
 
 private:
   struct Field {

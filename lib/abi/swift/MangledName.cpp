@@ -10,8 +10,8 @@ using namespace xlto;
 using namespace xlto::swift;
 
 std::optional<MangledName> MangledName::read(Address At) {
-  constexpr uint64_t Direct = 1;
   constexpr uint64_t Indirect = 2;
+  constexpr uint64_t Padding = 0xFF;
   MangledName Name;
   for (;; At = At + 1) {
     std::optional<uint64_t> Byte = readInteger(At, 1);
@@ -19,6 +19,8 @@ std::optional<MangledName> MangledName::read(Address At) {
       return std::nullopt;
     if (*Byte == 0)
       return Name;
+    if (*Byte == Padding)
+      continue;
     if (isPrint(static_cast<char>(*Byte))) {
       Name.Text += static_cast<char>(*Byte);
       continue;
@@ -26,12 +28,16 @@ std::optional<MangledName> MangledName::read(Address At) {
     Address Target = readRelativePointer(At + 1);
     if (*Byte == Indirect)
       Target = readPointer(Target);
-    else if (*Byte != Direct)
+    if (!Target)
       return std::nullopt;
-    if (!Target.start())
+    if (*Byte > Indirect) {
+      Name.Text += OtherReference;
+    } else if (Target.start()) {
+      Name.Text += Reference;
+      Name.Descriptors.push_back(Target.Base);
+    } else {
       return std::nullopt;
-    Name.Text += Reference;
-    Name.Descriptors.push_back(Target.Base);
+    }
     At = At + 4;
   }
 }
@@ -49,6 +55,15 @@ static constexpr StringLiteral ArrayStorage = "$ss23_ContiguousArrayStorageCMn";
 
 bool MangledName::isArrayStorage() const {
   return nominal() && nominal()->getName() == ArrayStorage;
+}
+
+MangledName MangledName::onlyArgument() const {
+  size_t Start = Text.find('y');
+  if (Start == std::string::npos || Text.back() != 'G')
+    return {};
+  size_t InType = StringRef(Text).take_front(Start).count(Reference);
+  return {Text.substr(Start + 1, Text.size() - Start - 2),
+          {Descriptors.begin() + InType, Descriptors.end()}};
 }
 
 bool MangledName::isGenericParameter() const {
@@ -75,9 +90,9 @@ static void addLibraryRequirements(StringRef Type, Requirements &To) {
     To.Unknown = true;
 }
 
-// Generic arguments start with a `y` right after their type and end with a `G`,
-// so it is enough to know what precedes each `y`. A `y` with another meaning
-// follows no known generic type, and counts as unknown.
+// Generic arguments start with a `y` right after their type, so it is enough to
+// know what precedes each `y` that something later can close. One with another
+// meaning follows no known generic type, and counts as unknown.
 Requirements MangledName::requirements(const Program &P) const {
   Requirements Found;
   StringRef Previous;
@@ -85,12 +100,15 @@ Requirements MangledName::requirements(const Program &P) const {
   GlobalValue *const *NextDescriptor = Descriptors.begin();
   for (StringRef Rest = Text; !Rest.empty();) {
     bool IsAbbreviation = Rest.size() > 1 && Rest[0] == 'S' && isAlpha(Rest[1]);
-    StringRef Token = Rest.take_front(IsAbbreviation ? 2 : 1);
+    StringRef Token =
+        Rest.take_front(IsAbbreviation ? 2 + (Rest[1] == 'c') : 1);
     Rest = Rest.drop_front(Token.size());
     // An associated or opaque type is found through a conformance.
     Found.Any |= Token == "Q";
+    if (Token[0] == OtherReference)
+      Found.Any = Found.Unknown = true;
     // `Any`, `()` and `AnyObject` start with an empty list.
-    if (Token == "y" && Rest.contains('G') &&
+    if (Token == "y" && Rest.find_first_of("GQ") != StringRef::npos &&
         !StringRef("ptX").contains(Rest[0])) {
       if (!PreviousOwn) {
         addLibraryRequirements(Previous, Found);

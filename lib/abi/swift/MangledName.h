@@ -23,11 +23,12 @@ struct Requirements {
 struct MangledName {
   /// Stands in `Text` for each reference to a descriptor.
   static constexpr char Reference = '\1';
+  /// Stands for any other reference: to a function, or an existential's shape.
+  static constexpr char OtherReference = '\2';
 
   std::string Text;
   llvm::SmallVector<llvm::GlobalValue *, 2> Descriptors;
 
-  /// Gives nothing for a name that only wraps an accessor function.
   static std::optional<MangledName> read(Address At);
 
   /// The descriptor, if the whole name is one nominal type, with or without
@@ -35,6 +36,8 @@ struct MangledName {
   llvm::GlobalValue *nominal() const;
 
   bool isArrayStorage() const;
+  /// The argument of a generic type that has one parameter, or an empty name.
+  MangledName onlyArgument() const;
 
   bool isGenericParameter() const;
   Requirements requirements(const Program &P) const;

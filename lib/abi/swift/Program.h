@@ -16,6 +16,7 @@ namespace xlto::swift {
 inline constexpr int64_t WordSize = 8;
 /// Where a class's metadata ends its fixed fields and starts its members.
 inline constexpr int64_t FirstClassMember = 56;
+inline constexpr int64_t FirstArrayElement = 32;
 
 struct Conformance;
 struct Nominal;
@@ -101,6 +102,10 @@ struct Protocol {
   int64_t FirstRequirementDescriptor = 0;
   bool IsClassBound = false;
 
+  /// An existential is a reference, or a buffer of three words and a type, and
+  /// then the table.
+  int64_t existentialSize() const { return (IsClassBound ? 2 : 5) * WordSize; }
+
   /// The requirement at this offset of a witness table.
   const Requirement *requirementAt(int64_t Offset) const;
   const Requirement *requirementDescribedAt(int64_t DescriptorOffset) const;
@@ -114,6 +119,8 @@ struct Conformance {
   /// The witness table, or the pattern that the runtime copies.
   llvm::GlobalVariable *Table = nullptr;
   bool IsConditional = false;
+  /// Where its conditional requirements end in the descriptor.
+  int64_t ConditionsEnd = 0;
 };
 
 /// An entry of one of the lists that the runtime searches.
@@ -135,6 +142,10 @@ public:
   const std::deque<Nominal> &nominals() const { return Nominals; }
   const std::deque<Conformance> &conformances() const { return Conformances; }
   const std::deque<Method> &methods() const { return Methods; }
+  /// Descriptors of classes whose ancestors or overrides could not be read.
+  llvm::ArrayRef<llvm::GlobalValue *> unreadClasses() const {
+    return UnreadClasses;
+  }
   llvm::ArrayRef<Record> records() const { return Records; }
   llvm::ArrayRef<llvm::StringRef> moduleNames() const { return ModuleNames; }
 
@@ -169,6 +180,7 @@ private:
   std::deque<Conformance> Conformances;
   std::deque<Method> Methods;
   std::vector<Record> Records;
+  std::vector<llvm::GlobalValue *> UnreadClasses;
   llvm::SmallVector<llvm::StringRef> ModuleNames;
   llvm::DenseMap<const llvm::GlobalValue *, Nominal *> NominalOf;
   llvm::DenseMap<const llvm::GlobalValue *, Protocol *> ProtocolOf;

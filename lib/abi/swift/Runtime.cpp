@@ -97,6 +97,7 @@ Powers swift::powersOf(StringRef Symbol) {
                   Symbol.starts_with("$s10Foundation6BundleC");
   Can.FindsSymbols = Can.LoadsCode || Symbol == "dlsym" || Symbol == "dlvsym";
   Can.FindsTypes = Can.FindsSymbols || findsTypes(Symbol);
+  Can.AllocatesBuffers = Symbol.contains("ManagedBufferPointer");
   Can.ReadsFields =
       startsWithAny(Symbol, {"swift_reflectionMirror_", "swift_EnumCaseName",
                              "swift_getKeyPath", "$ss13_forEachField",

@@ -23,6 +23,8 @@ struct Powers {
   bool FindsTypes = false;
   bool FindsSymbols = false;
   bool LoadsCode = false;
+  /// Allocates a class of the caller's that has no stored properties.
+  bool AllocatesBuffers = false;
   /// Lists the fields of values, as `Mirror` does and `print` does not.
   bool Mirrors = false;
   /// Lists the fields of types, with no value at hand.

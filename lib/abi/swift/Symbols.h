@@ -36,6 +36,11 @@ Section sectionOf(const llvm::GlobalValue &G);
 /// with public symbols, runtime records and reflection data.
 bool isPinnedByCompiler(const llvm::GlobalValue &G);
 
+/// The metadata of closure contexts and boxes has no mangled name.
+inline bool isContextMetadata(const llvm::GlobalValue &G) {
+  return G.hasPrivateLinkage() && G.getName().split('.').first == "metadata";
+}
+
 /// What xlto puts in a slot that no call can reach.
 inline constexpr llvm::StringLiteral TrapName = "__xlto_removed_method";
 

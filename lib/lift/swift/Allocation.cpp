@@ -4,8 +4,9 @@
 // Soundness: an object gets its class from one of a few runtime functions, and
 // the flow of values says which metadata each call of them gets. Where the flow
 // is unknown, the call may allocate any class that fits, and whose metadata
-// leaves sight. The runtime libraries allocate only subclasses of their own
-// classes, which count as allocated once they are inspected.
+// leaves sight. The runtime libraries allocate subclasses of their own classes,
+// which count as allocated once they are inspected, and the buffers of
+// ManagedBufferPointer.
 
 #include "lift/swift/Allocation.h"
 #include "abi/swift/Layout.h"
@@ -43,6 +44,7 @@ Allocation::Allocation(Module &M, const Program &P, const Flow *Values,
     }
   }
 
+  unknownOfSize(HeaderSize);
   // An object may be larger than its class, with elements after it.
   NodeId Larger = Unknown;
   for (auto [Size, Fact] : reverse(UnknownOfSize))

@@ -16,8 +16,12 @@ public:
 
   /// The table that lives once the class or a subclass is allocated.
   NodeId instances(const Nominal &Class) const { return Instances.at(&Class); }
+  /// The fact that a class is allocated which has no stored properties.
+  NodeId withoutFields() const { return UnknownOfSize.at(HeaderSize); }
 
 private:
+  static constexpr uint64_t HeaderSize = 16;
+
   void addClass(const Nominal &Class, const Exposure &Types);
   void addSite(llvm::CallBase &Call, const Flow *Values);
   NodeId unknownOfSize(uint64_t Size);

@@ -21,9 +21,13 @@
 //    anything. Those of arrays, sets and dictionaries are known.
 //  - Library types in the libraries' names, and generic parameters in any name.
 //    Those stand for arguments that came with a witness table. So a conformance
-//    that is in use always keeps its record. The exception is a parameter bound
-//    by a superclass, which inherits its conformances with no table. So a class
-//    keeps those to library protocols.
+//    that is in use always keeps its record.
+//
+// The type checker also knows conformances that come with no table and that the
+// name does not show: those of a superclass, and of the type in a same-type
+// requirement. So a class keeps its conformances to library protocols, and
+// every type that a descriptor names, unless as a field or a witness, may be
+// asked for anything.
 //
 // What the libraries cast to of their own accord is in RuntimeLookups.def.
 
@@ -53,7 +57,8 @@ Exposure::Exposure(Module &M, const Program &P, Lifted &Out, NodeId Everything)
   // A search goes on to the superclass.
   for (const Nominal &Type : P.nominals())
     if (Type.Superclass)
-      Out.G.addUse(inspected(Type), inspected(*Type.Superclass));
+      for (auto *Facts : {&Inspected, &AskedAnything})
+        Out.G.addUse(Facts->at(&Type), Facts->at(Type.Superclass));
 
   for (const Conformance &C : P.conformances())
     if (const Nominal *Type = P.nominal(C.Type)) {
@@ -208,17 +213,37 @@ bool Exposure::isStructural(Address Field, const Subjects &Named) const {
          !Named.Needs.Any && Holder->isSubclassOf(*Named.Types.front());
 }
 
+bool Exposure::isFieldOrWitness(Address Field) const {
+  const Conformance *C = P.conformance(Field.Base);
+  if (!C)
+    return Field.Base->getSection() == "swift5_fieldmd";
+  return Field.Base == C->Table || Field.Offset >= C->ConditionsEnd;
+}
+
 void Exposure::scanData(GlobalVariable &G) {
   bool StandsForOthers =
       !P.nominal(&G) && !P.protocol(&G) && subjectsOf({&G}) != nullptr;
   if (!G.hasInitializer() || !Out.NodeOf.contains(&G) || StandsForOthers ||
       (holdsRecords(sectionOf(G)) && subjectOfRecord(G)))
     return;
+  // A name that cannot be read may require anything of any type.
+  if (G.getSection() == "swift5_typeref")
+    Out.G.addUse(node(&G), Everything);
   forEachField(G, [&](int64_t Offset, Constant *Field) {
     forEachAddress(Field, G.getDataLayout(), [&](Address Target) {
       const Subjects *Named = Target.Base == &G ? nullptr : subjectsOf(Target);
-      if (Named && !isStructural({&G, Offset}, *Named))
+      if (!Named)
+        return;
+      bool IsStructural = isStructural({&G, Offset}, *Named);
+      if (!IsStructural)
         expose(node(&G), *Named);
+      // A protocol's signature is not read, but the type checker did read it.
+      if (sectionOf(*Target.Base) == Section::Reflection &&
+          (!IsStructural || P.protocol(&G)) && !isFieldOrWitness({&G, Offset}))
+        for (const Nominal *Type : Named->Types) {
+          Out.G.addUse(node(&G), inspected(*Type));
+          Out.G.addUse(node(&G), AskedAnything.at(Type));
+        }
     });
   });
 }

@@ -39,6 +39,7 @@ private:
   void scanCode(llvm::Function &F);
   void scanData(llvm::GlobalVariable &G);
   bool isStructural(Address Field, const Subjects &Named) const;
+  bool isFieldOrWitness(Address Field) const;
   void expose(NodeId User, const Subjects &Named);
   void passOnToAssociatedTypes(const Conformance &C);
 

@@ -1,64 +1,62 @@
-// Sparse forward propagation of shapes through SSA values, arguments and
-// results.
+// Sparse forward propagation of shapes through SSA values, arguments, results
+// and memory.
 //
 // Plain bitcode names neither the class nor the protocol at a dynamic call. But
-// tables and objects come from somewhere: a constant, an allocation, a runtime
-// call that takes a descriptor. Each such source gets a shape, and shapes are
+// tables and objects come from somewhere: a constant, an allocation, a field of
+// a known type (Origins.cpp). Each such source gets a shape, and shapes are
 // joined along every edge until nothing grows. A set is capped, so a value
 // changes a bounded number of times and the work is linear.
 //
-// Soundness: whatever is not modelled is "anything": loads from ordinary
-// memory, results of unknown calls, and the parameters of a function whose
-// callers are not all in view. A function in a slot gets from its slot only
-// what the ABI guarantees: the class of `self`, or its own type and table.
+// Soundness: whatever is not modelled is "anything": loads from unknown memory,
+// results of unknown calls, and the parameters of a function whose callers are
+// not all in view. A function in a slot gets from its slot only what the ABI
+// guarantees, and a closure gets only its context. Wherever a pointer to
+// followed memory is not itself followed, it escapes (Memory.cpp).
 //
 // A function's mangled name is no evidence of its parameters' types. swiftc
 // merges functions with equal bodies and redirects their callers, so `A.run()`
 // may well be called with a `B`.
 
 #include "lift/swift/Flow.h"
+#include "abi/swift/Closures.h"
 #include "abi/swift/Convention.h"
-#include "abi/swift/Fields.h"
-#include "abi/swift/MangledName.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/References.h"
-#include "llvm/ADT/SetVector.h"
+#include "lift/swift/Memory.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstVisitor.h"
+#include "llvm/IR/PatternMatch.h"
+#include <numeric>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
 
-static Shape tableOf(const GlobalValue *Proto) {
-  return {.Is = Shape::WitnessTable, .Proto = Proto};
-}
-
-static Shapes tableOrAnything(const GlobalValue *Proto) {
-  return Proto ? tableOf(Proto) : Shapes::anything();
-}
-
-static Shapes metadataOf(const Nominal *Type, bool IsExact) {
-  if (!Type)
-    return Shapes::anything();
-  return Shape{.Is = Shape::Metadata, .IsExact = IsExact, .Type = Type};
-}
-
-static Shapes foreign() { return Shape{.Is = Shape::Foreign}; }
-
-static Shapes instancesOf(const Shapes &Metadata, bool OrSubclass = false) {
-  return Metadata.map([&](Shape S) {
-    if (S.Is != Shape::Metadata || S.Offset)
-      return Shapes::anything();
-    S.Is = Shape::Instance;
-    S.IsExact &= !OrSubclass;
-    return Shapes(S);
-  });
+static bool isWord(const Type *Ty) {
+  return Ty->isPointerTy() || Ty->isIntegerTy(64);
 }
 
 static unsigned numElements(const Type *Ty) {
+  if (const auto *Vector = dyn_cast<FixedVectorType>(Ty))
+    return isWord(Vector->getElementType()) ? Vector->getNumElements() : 1;
   return Ty->isStructTy() ? Ty->getStructNumElements() : !Ty->isVoidTy();
+}
+
+/// Whether values of this type are one word, or a vector of words.
+static bool isMadeOfWords(const Type *Ty) {
+  return isWord(Ty->getScalarType()) && !isa<ScalableVectorType>(Ty);
+}
+
+/// A variable of Swift's that starts out empty. Metadata and tables do not.
+static bool isFollowedVariable(GlobalValue *G) {
+  GlobalVariable *Variable = definedVariable(G);
+  return Variable && !Variable->isConstant() && isMangled(G->getName()) &&
+         Variable->getInitializer()->isNullValue();
+}
+
+static Shape memoryAt(const Value *Site, int64_t Offset = 0) {
+  return {.Is = Shape::Memory, .Offset = Offset, .Site = Site};
 }
 
 Shapes Flow::ofConstant(Constant *C) const {
@@ -71,72 +69,82 @@ Shapes Flow::ofConstant(Constant *C) const {
   if (isa<UndefValue>(C) || C->isNullValue() ||
       (Number && Number->getValue().ult(LeastPointer)))
     return {};
-
   Address At = resolveAddress(C, DL);
-  if (const Nominal *Type = P.nominal(At.Base);
-      Type && Type->Metadata.Base == At.Base)
-    return Shape{.Is = Shape::Metadata,
-                 .IsExact = true,
-                 .Offset = At.Offset - Type->Metadata.Offset,
-                 .Type = Type};
-  if (const Conformance *Known = P.conformance(At.Base);
-      Known && Known->Table == At.Base)
-    return Shape{
-        .Is = Shape::WitnessTable, .Offset = At.Offset, .Proto = Known->Proto};
-  return At ? ofOtherGlobal(*At.Base) : Shapes::anything();
-}
-
-Shapes Flow::ofOtherGlobal(GlobalValue &G) const {
-  // The metadata of closure contexts has no mangled name.
-  if (G.isDeclaration()
-          ? hasSuffix(G, "N")
-          : G.hasPrivateLinkage() && G.getName().starts_with("metadata"))
-    return foreign();
-  std::optional<MangledName> Name =
-      hasSuffix(G, "MD") ? nameStoodForBy(G) : std::nullopt;
-  GlobalValue *Descriptor = Name ? Name->nominal() : nullptr;
-  if (const Nominal *Type = P.nominal(Descriptor))
-    return Shape{.Is = Shape::Name, .IsExact = true, .Type = Type};
-  return Descriptor && Descriptor->isDeclaration() ? foreign()
-                                                   : Shapes::anything();
+  if (!At)
+    return Shapes::anything();
+  return isFollowedVariable(At.Base) ? memoryAt(At.Base, At.Offset)
+                                     : Known.ofGlobal(At);
 }
 
 Shapes Flow::element(Value *V, unsigned Index) const {
+  Type *Ty = V->getType();
   if (auto *C = dyn_cast<Constant>(V)) {
-    Constant *Element =
-        C->getType()->isStructTy() ? C->getAggregateElement(Index) : C;
-    return Element ? ofConstant(Element) : Shapes::anything();
+    if (Ty->isStructTy() || (Ty->isVectorTy() && isMadeOfWords(Ty)))
+      C = C->getAggregateElement(Index);
+    return C ? ofConstant(C) : Shapes::anything();
   }
   const Function *Owner = nullptr;
   if (auto *I = dyn_cast<Instruction>(V))
     Owner = I->getFunction();
   else if (auto *A = dyn_cast<Argument>(V))
     Owner = A->getParent();
-  return Followed.contains(Owner) ? Cells.lookup({V, Index})
-                                  : Shapes::anything();
+  // Only words and what holds them get a cell.
+  bool HasCell =
+      Followed.contains(Owner) && (isMadeOfWords(Ty) || Ty->isStructTy());
+  return HasCell ? Cells.lookup({V, Index}) : Shapes::anything();
 }
 
 namespace xlto::swift {
 
 class FlowSolver : public InstVisitor<FlowSolver> {
 public:
-  FlowSolver(Flow &Result, const Solution &Earlier)
-      : Result(Result), P(Result.P), DL(Result.DL), Earlier(Earlier) {}
+  FlowSolver(Flow &Result, const Program &P, const Solution &Earlier)
+      : Result(Result), P(P), DL(Result.DL), Earlier(Earlier) {}
 
   void run(Module &M) {
     for (Function &F : M)
-      if (!F.isDeclaration() && Earlier.isLive(F))
+      if (MemoryEffect Effect = memoryEffectOf(F);
+          Effect != MemoryEffect::Unknown) {
+        Effects[&F] = Effect;
+        // Its callers go by the effect, and do not see what it returns.
+        HasUnknownCallers.insert(&F);
+      }
+    for (Function &F : M)
+      if (!F.isDeclaration() && Earlier.isLive(F)) {
         Result.Followed.insert(&F);
-    findUnknownCallers(M);
+        for (Instruction &I : instructions(F))
+          if (isImmutableContext(I)) {
+            Contexts.insert(&I);
+            Words.freeze(I);
+          }
+      }
+    for (GlobalValue &G : M.global_values())
+      if (Earlier.isLive(G) && G.getSection() != "llvm.metadata")
+        findUnfollowedUses(G);
     seedSlots();
     for (Function &F : M)
       if (Result.Followed.contains(&F))
         visit(F);
-    while (!Pending.empty())
-      visit(*Pending.pop_back_val());
+    GrownContexts.insert_range(make_first_range(ReceiversOf));
+    while (!Pending.empty() || !GrownContexts.empty()) {
+      if (!Pending.empty()) {
+        visit(*Pending.pop_back_val());
+        continue;
+      }
+      Value *Context = GrownContexts.pop_back_val();
+      for (Argument *Receiver : ReceiversOf[Context])
+        copy(*Receiver, Context);
+    }
   }
 
-  void visitInstruction(Instruction &I) { joinAnything(I); }
+  void visitInstruction(Instruction &I) {
+    for (Value *Operand : I.operands())
+      escape(Operand);
+    joinAnything(I);
+  }
+
+  void visitICmpInst(ICmpInst &) {}
+  void visitAllocaInst(AllocaInst &Slot) { join(Slot, 0, memoryAt(&Slot)); }
 
   void visitPHINode(PHINode &Phi) {
     for (Value *Incoming : Phi.incoming_values())
@@ -149,234 +157,305 @@ public:
   }
 
   void visitFreezeInst(FreezeInst &I) { copy(I, I.getOperand(0)); }
-  void visitPtrToIntInst(PtrToIntInst &I) { copy(I, I.getOperand(0)); }
-  void visitIntToPtrInst(IntToPtrInst &I) { copy(I, I.getOperand(0)); }
+
+  void visitCastInst(CastInst &Cast) {
+    if (isWord(Cast.getSrcTy()) && isWord(Cast.getDestTy()))
+      copy(Cast, Cast.getOperand(0));
+    else
+      visitInstruction(Cast);
+  }
 
   void visitGetElementPtrInst(GetElementPtrInst &Gep) {
+    SmallMapVector<Value *, APInt, 4> Indices;
     APInt Offset(64, 0);
-    if (!Gep.accumulateConstantOffset(DL, Offset)) {
-      joinAnything(Gep);
+    if (!isWord(Gep.getType()) || !Gep.collectOffset(DL, 64, Indices, Offset)) {
+      visitInstruction(Gep);
       return;
     }
-    join(Gep, 0, Result.of(Gep.getPointerOperand()).map([&](Shape S) {
-      S.Offset += Offset.getSExtValue();
-      return Shapes(S);
-    }));
+    // The variable part of the offset is a multiple of this.
+    int64_t Step = 0;
+    for (auto &[Index, Scale] : Indices) {
+      escape(Index);
+      Step = std::gcd(Step, Scale.getSExtValue() * knownFactorOf(Index));
+    }
+    Shapes Bases = Result.of(Gep.getPointerOperand());
+    Shapes Moved = Bases.map(
+        [&](Shape S) { return S.movedBy(Offset.getSExtValue(), Step); });
+    if (Moved.isAnything())
+      Words.escape(Bases);
+    join(Gep, 0, Moved);
   }
 
   void visitExtractValueInst(ExtractValueInst &Extract) {
     Value *From = Extract.getAggregateOperand();
     if (From->getType()->isStructTy() && Extract.getNumIndices() == 1 &&
-        !Extract.getType()->isAggregateType())
+        numElements(Extract.getType()) == 1 && !Extract.getType()->isStructTy())
       join(Extract, 0, Result.element(From, Extract.getIndices().front()));
     else
-      joinAnything(Extract);
+      visitInstruction(Extract);
   }
 
   void visitInsertValueInst(InsertValueInst &Insert) {
     Value *Inserted = Insert.getInsertedValueOperand();
-    if (!Insert.getType()->isStructTy() || Insert.getNumIndices() != 1 ||
-        Inserted->getType()->isAggregateType()) {
-      joinAnything(Insert);
-      return;
-    }
-    for (unsigned Index : seq(numElements(Insert.getType())))
-      join(Insert, Index,
-           Index == Insert.getIndices().front()
-               ? Result.of(Inserted)
-               : Result.element(Insert.getAggregateOperand(), Index));
+    if (Insert.getType()->isStructTy() && Insert.getNumIndices() == 1 &&
+        !Inserted->getType()->isAggregateType() &&
+        !Inserted->getType()->isVectorTy())
+      insert(Insert, Insert.getIndices().front());
+    else
+      visitInstruction(Insert);
+  }
+
+  void visitInsertElementInst(InsertElementInst &Insert) {
+    auto *Index = dyn_cast<ConstantInt>(Insert.getOperand(2));
+    if (Index && isMadeOfWords(Insert.getType()))
+      insert(Insert, Index->getZExtValue());
+    else
+      visitInstruction(Insert);
   }
 
   void visitLoadInst(LoadInst &Load) {
-    if (!Load.getType()->isPointerTy() && !Load.getType()->isIntegerTy(64)) {
+    if (!isMadeOfWords(Load.getType())) {
       joinAnything(Load);
       return;
     }
-    join(Load, 0, Result.of(Load.getPointerOperand()).map([&](Shape S) {
-      return loadFrom(S);
-    }));
+    Shapes From = Result.of(Load.getPointerOperand());
+    for (unsigned Index : seq(numElements(Load.getType())))
+      join(Load, Index, read(From, Index * WordSize, Load));
+  }
+
+  void visitStoreInst(StoreInst &Store) {
+    Value *Stored = Store.getValueOperand();
+    escape(Stored);
+    forEachSite(Store.getPointerOperand(), [&](Shape At) {
+      if (!isMadeOfWords(Stored->getType())) {
+        Words.clobber(
+            At, DL.getTypeStoreSize(Stored->getType()).getKnownMinValue());
+        return;
+      }
+      for (unsigned Index : seq(numElements(Stored->getType()))) {
+        Words.write(At, Result.element(Stored, Index));
+        At.Offset += WordSize;
+      }
+    });
+  }
+
+  void visitMemTransferInst(MemTransferInst &Copy) {
+    auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
+    if (Length)
+      copyMemory(Copy, Copy.getRawSource(), Copy.getRawDest(),
+                 Length->getLimitedValue(Memory::ToTheEnd));
+    else
+      escape(Copy.getRawDest());
+  }
+
+  void visitMemSetInst(MemSetInst &Fill) {
+    if (!match(Fill.getValue(), m_Zero()))
+      escape(Fill.getRawDest());
   }
 
   void visitReturnInst(ReturnInst &Return) {
-    if (Value *Returned = Return.getReturnValue())
-      copy(*Return.getFunction(), Returned);
+    Value *Returned = Return.getReturnValue();
+    if (!Returned)
+      return;
+    copy(*Return.getFunction(), Returned);
+    if (HasUnknownCallers.contains(Return.getFunction()))
+      escape(Returned);
   }
 
   void visitCallBase(CallBase &Call) {
     Function *Callee = Call.getCalledFunction();
     bool InView = Result.Followed.contains(Callee);
-    if (InView)
-      for (auto [Parameter, Passed] : zip(Callee->args(), Call.args()))
-        copy(Parameter, Passed);
+    MemoryEffect Effect = Effects.lookup(Callee);
+    passArguments(Call, InView ? Callee : nullptr, Effect);
 
-    if (std::optional<Shapes> Known =
-            Callee ? modelCall(Call, *Callee) : std::nullopt) {
-      join(Call, 0, *Known);
-      for (unsigned Index = 1; Index < numElements(Call.getType()); ++Index)
-        join(Call, Index, Shapes::anything());
-    } else if (InView && !Callee->isInterposable()) {
-      for (unsigned Index : seq(numElements(Call.getType())))
-        join(Call, Index, Result.Cells.lookup({Callee, Index}));
-    } else {
-      joinAnything(Call);
-    }
+    std::optional<Shapes> First =
+        Result.Known.ofCall(Call, [&](unsigned Index) {
+          return Result.of(Call.getArgOperand(Index));
+        });
+    if (Contexts.contains(&Call))
+      First = memoryAt(&Call);
+    else if (Effect == MemoryEffect::Copies && !Call.getType()->isVoidTy())
+      First = Result.of(Call.getArgOperand(1));
+    else if (!First && Effect == MemoryEffect::None &&
+             !Call.getType()->isVoidTy())
+      First = Result.of(Call.getArgOperand(0));
+
+    bool ReturnsInView =
+        InView && !Callee->isInterposable() && Effect == MemoryEffect::Unknown;
+    for (unsigned Index : seq(numElements(Call.getType())))
+      if (First)
+        join(Call, Index, Index ? Shapes::anything() : *First);
+      else
+        join(Call, Index,
+             ReturnsInView ? Result.Cells.lookup({Callee, Index})
+                           : Shapes::anything());
   }
 
 private:
-  /// Gives up on the parameters of each function that is reached in any other
-  /// way than by a direct call or through a slot.
-  void findUnknownCallers(Module &M) {
-    auto Open = [&](GlobalValue *G) {
-      auto *F = dyn_cast<Function>(G);
-      if (!F)
-        F = asyncFunctionOf(G);
-      if (Result.Followed.contains(F))
-        for (Argument &Parameter : F->args())
-          joinAnything(Parameter);
-    };
-    for (GlobalValue &G : M.global_values()) {
-      if (!Earlier.isLive(G) || G.getSection() == "llvm.metadata")
-        continue;
-      if (Earlier.isExposed(G))
-        Open(&G);
-      if (auto *F = dyn_cast<Function>(&G)) {
-        forEachAddress(*F, [&](Use &Operand, Address At) {
-          if (!isDirectCall(Operand) && !readsContextSize(Operand, At))
-            Open(At.Base);
+  static int64_t knownFactorOf(Value *Index) {
+    const APInt *Number = nullptr;
+    if (match(Index, m_Mul(m_Value(), m_APInt(Number))) && Number->ult(1 << 16))
+      return Number->getSExtValue();
+    if (match(Index, m_Shl(m_Value(), m_APInt(Number))) && Number->ult(16))
+      return int64_t(1) << Number->getZExtValue();
+    return 1;
+  }
+
+  /// Gives up on each function and variable that `G` uses in a way that is not
+  /// followed, and on `G` itself if the outside can see it.
+  void findUnfollowedUses(GlobalValue &G) {
+    if (Earlier.isExposed(G))
+      giveUpOn(&G);
+    if (auto *F = dyn_cast<Function>(&G)) {
+      forEachAddress(*F, [&](Use &Operand, Address At) {
+        if (!isFollowedUse(Operand, At))
+          giveUpOn(At.Base);
+      });
+    } else if (auto *Data = dyn_cast<GlobalVariable>(&G)) {
+      if (Data->hasInitializer() && !asyncFunctionOf(Data))
+        forEachField(*Data, [&](int64_t Offset, Constant *Field) {
+          if (!P.methodIn({Data, Offset}))
+            forEachAddress(Field, DL, [&](Address At) { giveUpOn(At.Base); });
         });
-      } else if (auto *Data = dyn_cast<GlobalVariable>(&G)) {
-        if (Data->hasInitializer() && !asyncFunctionOf(Data))
-          forEachField(*Data, [&](int64_t Offset, Constant *Field) {
-            if (!P.methodIn({Data, Offset}))
-              forEachAddress(Field, DL, [&](Address At) { Open(At.Base); });
-          });
-      } else {
-        forEachAddress(cast<Constant>(G.getOperand(0)), DL,
-                       [&](Address At) { Open(At.Base); });
-      }
+    } else {
+      forEachAddress(cast<Constant>(G.getOperand(0)), DL,
+                     [&](Address At) { giveUpOn(At.Base); });
     }
   }
 
-  static bool isDirectCall(Use &Operand) {
-    auto *Call = dyn_cast<CallBase>(Operand.getUser());
-    return Call && Call->isCallee(&Operand) && Call->getCalledFunction();
+  bool isFollowedUse(Use &Operand, Address At) {
+    auto *By = dyn_cast<Instruction>(Operand.getUser());
+    if (isFollowedVariable(At.Base))
+      return By && resolveAddress(Operand, DL) == At;
+    auto *F = dyn_cast<Function>(At.Base);
+    // The size of an async function's context is the second half of its
+    // pointer.
+    if (!F)
+      return isa_and_nonnull<LoadInst>(By) && At.Offset == 4;
+    if (auto *Call = dyn_cast_or_null<CallBase>(By);
+        Call && Call->isCallee(&Operand))
+      return Call->getCalledFunction();
+
+    Value *Context =
+        closureOf(Operand) == F ? contextPairedWith(Operand) : nullptr;
+    if (!Context)
+      return false;
+    HasUnknownCallers.insert(F);
+    for (Argument &Parameter : F->args()) {
+      if (Parameter.hasSwiftSelfAttr() && !isa<Constant>(Context) &&
+          isWord(Context->getType()))
+        ReceiversOf[Context].push_back(&Parameter);
+      else
+        joinAnything(Parameter);
+    }
+    return true;
   }
 
-  static bool readsContextSize(Use &Operand, Address At) {
-    return isa<LoadInst>(Operand.getUser()) && At.Offset == 4;
+  void giveUpOn(GlobalValue *G) {
+    if (isFollowedVariable(G))
+      Words.escape(memoryAt(G));
+    auto *F = isa<Function>(G) ? cast<Function>(G) : asyncFunctionOf(G);
+    if (!Result.Followed.contains(F))
+      return;
+    HasUnknownCallers.insert(F);
+    for (Argument &Parameter : F->args())
+      joinAnything(Parameter);
   }
 
   void seedSlots() {
     for (const Method &M : P.methods())
       for (const MethodSlot &Slot : M.Slots)
         if (Result.Followed.contains(Slot.Body) && Earlier.mayLoad(Slot) &&
-            Earlier.mayCall(M))
-          seedSlot(M, Slot);
+            Earlier.mayCall(M)) {
+          HasUnknownCallers.insert(Slot.Body);
+          for (Argument &Parameter : Slot.Body->args())
+            join(Parameter, 0, Result.Known.ofParameter(M, Slot, Parameter));
+        }
   }
 
-  void seedSlot(const Method &M, const MethodSlot &Slot) {
-    Function &F = *Slot.Body;
-    for (Argument &Parameter : F.args()) {
-      size_t FromEnd = F.arg_size() - Parameter.getArgNo();
-      Shapes Seed = Shapes::anything();
-      if (M.Class && Parameter.hasSwiftSelfAttr()) {
-        Seed = metadataOf(Slot.Class, /*IsExact=*/false);
-        if (M.IsInstance)
-          Seed = instancesOf(Seed);
-      } else if (M.Proto && FromEnd == 1) {
-        Seed = tableOf(M.Proto->Descriptor);
-      } else if (M.Proto && FromEnd == 2 && Slot.Conformer) {
-        Seed = metadataOf(P.nominal(Slot.Conformer->Type), /*IsExact=*/false);
+  /// The function in this operand, if it could be a closure's.
+  Function *closureOf(Use &Operand) const {
+    Value *V = Operand.get();
+    if (auto *Pair = dyn_cast<ConstantStruct>(V))
+      V = Pair->getOperand(0);
+    auto *F = dyn_cast<Function>(V);
+    return Result.Followed.contains(F) &&
+                   F->getCallingConv() == CallingConv::Swift
+               ? F
+               : nullptr;
+  }
+
+  void passArguments(CallBase &Call, Function *Callee, MemoryEffect Effect) {
+    constexpr int64_t BufferSize = 3 * WordSize;
+    unsigned NumModelled = Effect == MemoryEffect::Unknown  ? 0
+                           : Effect == MemoryEffect::Copies ? 2
+                                                            : 1;
+    if (Effect == MemoryEffect::Copies)
+      copyMemory(Call, Call.getArgOperand(0), Call.getArgOperand(1),
+                 std::nullopt);
+    if (Effect == MemoryEffect::OpensBuffer)
+      forEachSite(Call.getArgOperand(0),
+                  [&](Shape At) { Words.clobber(At, BufferSize); });
+
+    for (Use &Passed : Call.args()) {
+      unsigned Index = Passed.getOperandNo();
+      bool HasParameter = Callee && Index < Callee->arg_size();
+      if (Index < NumModelled) {
+        if (HasParameter)
+          joinAnything(*Callee->getArg(Index));
+        continue;
       }
-      join(Parameter, 0, Seed);
+      if (HasParameter)
+        copy(*Callee->getArg(Index), Passed);
+      if (!HasParameter || Callee->isInterposable() ||
+          Call.isPassPointeeByValueArgument(Index))
+        escape(Passed);
     }
   }
 
-  Shapes loadField(const Nominal &Class, int64_t Offset) {
-    FieldContent Content = Fields.contentAt(Class, Offset);
-    if (Content.TableOf)
-      return tableOf(Content.TableOf->Descriptor);
-    return instancesOf(metadataOf(Content.Class, /*IsExact=*/false));
-  }
-
-  Shapes loadFrom(Shape S) {
-    switch (S.Is) {
-    case Shape::Name:
-    case Shape::Foreign:
-      return Shapes::anything();
-    case Shape::Instance:
-      return S.Offset == 0 ? metadataOf(S.Type, S.IsExact)
-                           : loadField(*S.Type, S.Offset);
-    case Shape::Metadata:
-      for (const Nominal *Type = S.Type; Type; Type = Type->Superclass)
-        if (GlobalValue *Proto = Type->RequirementTables.lookup(S.Offset))
-          return tableOf(Proto);
-      return Shapes::anything();
-    case Shape::WitnessTable:
-      const Protocol *Proto = P.protocol(S.Proto);
-      const auto *R = Proto ? Proto->requirementAt(S.Offset) : nullptr;
-      return tableOrAnything(R && R->IsInherited ? R->Conformance : nullptr);
-    }
-    llvm_unreachable("covered switch");
-  }
-
-  /// The first result of a call to the runtime, or to an accessor.
-  std::optional<Shapes> modelCall(CallBase &Call, Function &Callee) const {
-    if (Call.getType()->isVoidTy())
-      return std::nullopt;
-    if (const Nominal *Type = P.nominal(&Callee))
-      return metadataOf(Type, /*IsExact=*/true);
-    if (hasSuffix(Callee, "Wl"))
-      return tableOrAnything(protocolOfAccessor(Callee));
-
-    StringRef Name = Callee.getName();
-    auto Is = [&](StringRef Wanted, unsigned NumArguments) {
-      return Name == Wanted && Call.arg_size() == NumArguments;
-    };
-    auto Passed = [&](unsigned Index) {
-      return Result.of(Call.getArgOperand(Index));
-    };
-    auto PassedAddress = [&](unsigned Index) {
-      return resolveAddress(Call.getArgOperand(Index), DL);
-    };
-    if (Is("swift_retain", 1) || Is("swift_retain_n", 2))
-      return Passed(0);
-    if (allocatesObject(Name) && Call.arg_size() >= 2)
-      return instancesOf(Passed(0));
-    if (Is("swift_dynamicCastClass", 2) ||
-        Is("swift_dynamicCastClassUnconditional", 5))
-      return instancesOf(Passed(1), /*OrSubclass=*/true);
-    if (Is("swift_checkMetadataState", 2))
-      return Passed(1);
-    if (Is("swift_getWitnessTable", 3))
-      if (const Conformance *Known = P.conformance(PassedAddress(0).start()))
-        return tableOf(Known->Proto);
-    if (Is("swift_getAssociatedConformanceWitness", 5))
-      if (const Protocol *Proto = P.protocol(PassedAddress(4).Base))
-        if (auto *R = Proto->requirementDescribedAt(PassedAddress(4).Offset))
-          return tableOrAnything(R->Conformance);
-    if (instantiatesName(Name) && Call.arg_size() == 1)
-      return Passed(0).map([](Shape S) {
-        return S.Is == Shape::Foreign
-                   ? foreign()
-                   : metadataOf(S.Is == Shape::Name ? S.Type : nullptr, true);
-      });
-    if (Callee.isDeclaration() && hasSuffix(Callee, "Ma"))
-      return foreign();
-    return std::nullopt;
-  }
-
-  /// A lazy accessor caches the table of the conformance that it passes to the
-  /// runtime, directly or through a body that several accessors share.
-  const GlobalValue *protocolOfAccessor(Function &Accessor) const {
-    SmallPtrSet<const GlobalValue *, 2> Descriptors;
-    forEachAddress(Accessor, [&](Use &, Address At) {
-      if (hasSuffix(*At.Base, "Mc"))
-        Descriptors.insert(At.Base);
+  /// With no `Length`, any number of the words that follow may be copied.
+  void copyMemory(Instruction &Copy, Value *From, Value *To,
+                  std::optional<int64_t> Length) {
+    Shapes Source = Result.of(From);
+    forEachSite(To, [&](Shape At) {
+      int64_t Bytes = Length.value_or(Memory::ToTheEnd);
+      if (Bytes >= Memory::ToTheEnd && Source.isAnything())
+        Words.clobber(At, Bytes);
+      int64_t Done = 0;
+      for (; Done + WordSize <= Bytes; Done += WordSize, At.Offset += WordSize)
+        Words.write(At, read(Source, Done, Copy));
+      if (Done < Bytes)
+        Words.clobber(At, Bytes - Done);
     });
-    const Conformance *Known =
-        Descriptors.size() == 1 ? P.conformance(*Descriptors.begin()) : nullptr;
-    return Known ? Known->Proto : nullptr;
+  }
+
+  Shapes read(const Shapes &Pointers, int64_t Offset, Instruction &Reader) {
+    return Pointers.map([&](Shape S) {
+      return S.movedBy(Offset, 0).map([&](Shape At) {
+        return At.Is == Shape::Memory ? Words.read(At, Reader)
+                                      : Result.Known.loadedFrom(At);
+      });
+    });
+  }
+
+  void forEachSite(Value *Pointer, function_ref<void(Shape)> Visit) {
+    Shapes Pointers = Result.of(Pointer);
+    for (const Shape &S : Pointers.members())
+      if (S.Is == Shape::Memory)
+        Visit(S);
+  }
+
+  void escape(Value *V) {
+    for (unsigned Index : seq(numElements(V->getType())))
+      Words.escape(Result.element(V, Index));
+  }
+
+  /// For `insertvalue` and `insertelement`, whose operands are alike.
+  void insert(Instruction &Insert, unsigned Position) {
+    for (unsigned Index : seq(numElements(Insert.getType())))
+      join(Insert, Index,
+           Index == Position ? Result.of(Insert.getOperand(1))
+                             : Result.element(Insert.getOperand(0), Index));
   }
 
   void copy(Value &To, Value *From) {
@@ -390,25 +469,42 @@ private:
   }
 
   void join(Value &V, unsigned Index, const Shapes &New) {
-    if (!Result.Cells[{&V, Index}].join(New))
+    if (!isMadeOfWords(V.getType()) && !V.getType()->isStructTy())
+      return;
+    Shapes &Cell = Result.Cells[{&V, Index}];
+    Shapes Old = Cell;
+    bool Grew = Cell.join(New);
+    if (Cell.isAnything()) {
+      Words.escape(Old);
+      Words.escape(New);
+    }
+    if (!Grew)
       return;
     for (User *Dependent : V.users())
       if (auto *I = dyn_cast<Instruction>(Dependent))
         if (Result.Followed.contains(I->getFunction()))
           Pending.insert(I);
+    if (ReceiversOf.contains(&V))
+      GrownContexts.insert(&V);
   }
 
   Flow &Result;
   const Program &P;
   const DataLayout &DL;
   const Solution &Earlier;
-  FieldLayouts Fields{P};
   SetVector<Instruction *> Pending;
+  Memory Words{Pending};
+  DenseMap<const Function *, MemoryEffect> Effects;
+  DenseSet<const Value *> Contexts;
+  /// The `self` parameters of the closures that each context is paired with.
+  MapVector<Value *, SmallVector<Argument *, 1>> ReceiversOf;
+  SetVector<Value *> GrownContexts;
+  DenseSet<const Function *> HasUnknownCallers;
 };
 
 } // namespace xlto::swift
 
 Flow::Flow(Module &M, const Program &P, const Solution &Earlier)
-    : DL(M.getDataLayout()), P(P) {
-  FlowSolver(*this, Earlier).run(M);
+    : DL(M.getDataLayout()), Known(P) {
+  FlowSolver(*this, P, Earlier).run(M);
 }

@@ -4,7 +4,7 @@
 #define XLTO_LIFT_SWIFT_FLOW_H
 
 #include "lift/Lift.h"
-#include "lift/swift/Shape.h"
+#include "lift/swift/Origins.h"
 
 namespace xlto::swift {
 
@@ -18,16 +18,15 @@ public:
 private:
   friend class FlowSolver;
 
-  /// A value, or one element of it if it is a struct. A function stands for
-  /// its result.
+  /// A value, or one element of it if it is a struct or a vector. A function
+  /// stands for its result.
   using Cell = std::pair<const llvm::Value *, unsigned>;
 
   Shapes element(llvm::Value *V, unsigned Index) const;
   Shapes ofConstant(llvm::Constant *C) const;
-  Shapes ofOtherGlobal(llvm::GlobalValue &G) const;
 
   const llvm::DataLayout &DL;
-  const Program &P;
+  mutable Origins Known;
   llvm::DenseSet<const llvm::Function *> Followed;
   llvm::DenseMap<Cell, Shapes> Cells;
 };

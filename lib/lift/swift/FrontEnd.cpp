@@ -56,6 +56,9 @@ void FrontEnd::addRules() {
         addCalls(F);
   for (const Record &R : P.records())
     addRecord(R);
+  // Such a class may inherit or override anything.
+  for (const GlobalValue *Descriptor : P.unreadClasses())
+    Out.G.addUse(node(Descriptor), UnknownCode);
   addSpelledNames();
   addLookups();
 }
@@ -147,6 +150,8 @@ void FrontEnd::addLookups() {
       Visit(SymbolLookup);
     if (Can.LoadsCode)
       Visit(UnknownCode);
+    if (Can.AllocatesBuffers)
+      Visit(Objects.withoutFields());
     if (Can.Mirrors)
       Visit(Reflection.Mirrors);
     if (Can.ReadsFields)

@@ -88,7 +88,10 @@ ReflectionFacts swift::addReflection(Module &M, const Program &P,
     Out.OptionalFields[{Type.Descriptor, layout::type::Fields}] = Type.Fields;
     NodeId Fields = Out.NodeOf.at(Type.Fields);
     NodeId Inspected = Types.inspected(Type);
-    if (!Type.IsClass && !HasDescription.contains(&Type)) {
+    // A conformance may also depend on an argument being copyable, which shows
+    // only as a requirement of the type.
+    if (!Type.IsClass &&
+        (!HasDescription.contains(&Type) || Type.HasRequirements)) {
       Out.G.addCondition(Fields, {Inspected});
       continue;
     }

@@ -3,12 +3,26 @@
 using namespace llvm;
 using namespace xlto::swift;
 
+Shapes Shape::movedBy(int64_t Bytes, int64_t Step) const {
+  Shape Moved = *this;
+  Moved.Offset += Bytes;
+  if (Is != Array)
+    return Step ? Shapes::anything() : Moved;
+  if (Stride && Step % Stride)
+    return Shapes::anything();
+  if (Moved.Offset >= FirstArrayElement)
+    Moved.Offset = FirstArrayElement +
+                   (Stride ? (Moved.Offset - FirstArrayElement) % Stride : 0);
+  return Moved;
+}
+
 bool Shape::covers(const Shape &Other) const {
-  if (Is != Other.Is || Offset != Other.Offset || Proto != Other.Proto)
+  if (Is != Other.Is || Offset != Other.Offset || Proto != Other.Proto ||
+      Site != Other.Site)
     return false;
   if (Type == Other.Type)
     return !IsExact || Other.IsExact;
-  return !IsExact && Other.Type->isSubclassOf(*Type);
+  return !IsExact && Type && Other.Type && Other.Type->isSubclassOf(*Type);
 }
 
 bool Shapes::join(const Shapes &Other) {

@@ -7,6 +7,8 @@
 
 namespace xlto::swift {
 
+class Shapes;
+
 struct Shape {
   enum Kind : uint8_t {
     Instance,
@@ -16,6 +18,12 @@ struct Shape {
     Name,
     /// Metadata of a type that is not the program's, or the cache of its name.
     Foreign,
+    /// The buffer of an array of objects or existentials, or the empty buffer.
+    Array,
+    /// The metadata of such a buffer, or the cache of its name.
+    ArrayType,
+    /// A stack slot, a global variable or a closure's context.
+    Memory,
   };
 
   Kind Is;
@@ -23,10 +31,18 @@ struct Shape {
   bool IsExact = false;
   /// How far the value points past the thing's own address.
   int64_t Offset = 0;
-  /// For an instance, metadata or a name.
+  /// For an instance, metadata, a name, or an array of objects.
   const Nominal *Type = nullptr;
-  /// For a witness table: the descriptor, which may lie outside the module.
+  /// For a witness table, or an array of existentials: the descriptor, which
+  /// may lie outside the module.
   const llvm::GlobalValue *Proto = nullptr;
+  /// For an array: the size of an element. Offsets wrap around to the first.
+  int64_t Stride = 0;
+  /// For memory: what allocates it.
+  const llvm::Value *Site = nullptr;
+
+  /// Adds `Bytes`, and any multiple of `Step`.
+  Shapes movedBy(int64_t Bytes, int64_t Step) const;
 
   /// Whether every value of the other shape has this one too.
   bool covers(const Shape &Other) const;

@@ -1,0 +1,35 @@
+// Swift's closures, and the helpers that move values about.
+
+#ifndef XLTO_ABI_SWIFT_CLOSURES_H
+#define XLTO_ABI_SWIFT_CLOSURES_H
+
+#include "llvm/IR/InstrTypes.h"
+
+namespace xlto::swift {
+
+/// A closure is a function and, in the next argument, word or element, the
+/// context that it gets as `self`. Returns that, for a use of a function.
+llvm::Value *contextPairedWith(llvm::Use &Function);
+
+/// Whether `V` allocates a closure's context, which is written only while it is
+/// filled in. The box of a captured variable is not one.
+bool isImmutableContext(llvm::Value &V);
+
+/// What a call does to the memory that its arguments point to.
+enum class MemoryEffect : uint8_t {
+  Unknown,
+  /// It keeps no pointer to its first argument, and leaves the words as they
+  /// are, or dead.
+  None,
+  /// It copies a value from its first argument to its second.
+  Copies,
+  /// It returns a pointer to the value in an existential, which is a box or the
+  /// first three words.
+  OpensBuffer,
+};
+
+MemoryEffect memoryEffectOf(const llvm::Function &F);
+
+} // namespace xlto::swift
+
+#endif
