@@ -5,6 +5,7 @@
 #include "tools/Link.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "link/Mergeable.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
@@ -66,17 +67,18 @@ public:
 
   Error merged(Module &M) override {
     repairSwiftBitcode(M);
+    if (Error Failure = checkValid(M))
+      return Failure;
     return IsWhole ? Xlto.run(M, std::move(Outside), Defined)
                    : Error::success();
   }
 
-  Error optimized(Module &M, bool IsMerged) override {
+  void optimized(Module &M, bool IsMerged) override {
     if (IsWhole && IsMerged) {
       Xlto.sweep(M);
       Xlto.finish();
     }
     relaxAsyncTailCalls(M);
-    return Error::success();
   }
 
 private:

@@ -8,6 +8,8 @@
 #include "link/Lld.h"
 #include "lld/Common/Driver.h"
 #include "lld/Common/ErrorHandler.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/LTO/Config.h"
 
 LLD_HAS_DRIVER(elf)
@@ -20,10 +22,12 @@ namespace {
 struct Link {
   LinkObserver *Observer = nullptr;
   std::vector<MemoryBufferRef> Files;
+  StringSet<> Paths;
   std::vector<BitcodeInput> Inputs;
   std::vector<std::pair<std::string, MemoryBufferRef>> Added;
   bool IsResolved = false;
   bool HasFailed = false;
+  std::string MergeFailure;
 };
 
 } // namespace
@@ -33,22 +37,13 @@ static Link &currentLink() {
   return Current;
 }
 
-/// Returns whether the link can go on.
-static bool report(Error Failure) {
-  if (!Failure)
-    return true;
-  lld::error(toString(std::move(Failure)));
-  return false;
-}
-
 /// Runs `Step` ahead of a hook that lld may have set, as for --save-temps.
 static void prepend(lto::Config::ModuleHookFn &Hook,
-                    std::function<Error(unsigned, Module &)> Step) {
+                    std::function<bool(unsigned, Module &)> Step) {
   Hook = [Step = std::move(Step), Next = std::move(Hook)](unsigned Task,
                                                           const Module &M) {
     // LTO owns the module, and holds no analysis of it between its stages.
-    return report(Step(Task, const_cast<Module &>(M))) &&
-           (!Next || Next(Task, M));
+    return Step(Task, const_cast<Module &>(M)) && (!Next || Next(Task, M));
   };
 }
 
@@ -79,8 +74,10 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   OpenedFile File =
       realGetFile(Path, IsText, NeedsTerminator, IsVolatile, Alignment);
   Link &L = currentLink();
-  // lld keeps each of its inputs open until the link ends.
-  if (File && L.Observer && !L.IsResolved)
+  // lld keeps each of its inputs open until the link ends, and opens a library
+  // again for each module that depends on it.
+  if (File && L.Observer && !L.IsResolved &&
+      L.Paths.insert((*File)->getBufferIdentifier()).second)
     L.Files.push_back((*File)->getMemBufferRef());
   return File;
 }
@@ -88,10 +85,16 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
 void wrapConstruct(lto::LTO *Self, lto::Config Config, lto::ThinBackend Backend,
                    unsigned Partitions, lto::LTO::LTOKind) {
   prepend(Config.PostInternalizeModuleHook, [](unsigned Task, Module &M) {
-    return Task == 0 ? currentLink().Observer->merged(M) : Error::success();
+    Link &L = currentLink();
+    if (Error Failure = Task == 0 ? L.Observer->merged(M) : Error::success()) {
+      L.MergeFailure = toString(std::move(Failure));
+      return false;
+    }
+    return true;
   });
   prepend(Config.PostOptModuleHook, [](unsigned Task, Module &M) {
-    return currentLink().Observer->optimized(M, /*IsMerged=*/Task == 0);
+    currentLink().Observer->optimized(M, /*IsMerged=*/Task == 0);
+    return true;
   });
   // The unified modes refuse thin modules that were rewritten as full ones.
   realConstruct(Self, std::move(Config), std::move(Backend), Partitions,
@@ -120,15 +123,19 @@ static Error addInputs(lto::LTO *Self, Link &L) {
 unsigned wrapGetMaxTasks(lto::LTO *Self) {
   Link &L = currentLink();
   if (!std::exchange(L.IsResolved, true))
-    L.HasFailed = !report(addInputs(Self, L));
+    if (Error Failure = addInputs(Self, L)) {
+      lld::error(toString(std::move(Failure)));
+      L.HasFailed = true;
+    }
   return realGetMaxTasks(Self);
 }
 
-static bool isReadable(MemoryBufferRef Bitcode) {
+static bool isValid(MemoryBufferRef Bitcode) {
   LLVMContext Context;
   auto Parts = expectedToOptional(getBitcodeModuleList(Bitcode));
   return Parts && all_of(*Parts, [&](BitcodeModule &Part) {
-           return !errorToBool(Part.parseModule(Context).takeError());
+           auto M = expectedToOptional(Part.parseModule(Context));
+           return M && !verifyModule(**M);
          });
 }
 
@@ -136,11 +143,13 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   if (currentLink().HasFailed)
     return Error::success();
   Error Failure = realRun(Self, std::move(AddStream), std::move(Cache));
+  if (!Failure && !currentLink().MergeFailure.empty())
+    Failure = createStringError(currentLink().MergeFailure);
   if (!Failure)
     return Failure;
   // LTO reads function bodies late, and by then does not say whose they are.
   for (const auto &[Name, Bytes] : currentLink().Added)
-    if (!isReadable(Bytes))
+    if (!isValid(Bytes))
       return createStringError(Name + ": " + toString(std::move(Failure)));
   return Failure;
 }

@@ -30,7 +30,7 @@ public:
 
   /// Just before code generation. Called from several threads for modules that
   /// were not merged.
-  virtual llvm::Error optimized(llvm::Module &M, bool IsMerged) = 0;
+  virtual void optimized(llvm::Module &M, bool IsMerged) = 0;
 };
 
 /// Takes an `ld.lld` command line without the program's name, and returns

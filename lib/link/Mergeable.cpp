@@ -1,4 +1,5 @@
 #include "link/Mergeable.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 
@@ -22,4 +23,15 @@ void xlto::makeMergeable(Module &M, const Triple &Target) {
     if (!is_contained({"EnableSplitLTOUnit", "ThinLTO", "UnifiedLTO"},
                       cast<MDString>(Flag->getOperand(1))->getString()))
       Flags->addOperand(Flag);
+}
+
+Error xlto::checkValid(const Module &M) {
+  std::string Complaints;
+  raw_string_ostream OS(Complaints);
+  // LLVM drops debug information that is broken, and goes on.
+  bool HasBrokenDebugInfo = false;
+  if (!verifyModule(M, &OS, &HasBrokenDebugInfo))
+    return Error::success();
+  return createStringError("invalid bitcode: " +
+                           StringRef(Complaints).split('\n').first);
 }

@@ -5,7 +5,6 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/LTO/LTO.h"
 #include "llvm/Linker/Linker.h"
@@ -28,14 +27,12 @@ readModule(StringRef Path, LLVMContext &Context,
   Error Failure = swift::checkConventions(*M);
   if (!Failure)
     Failure = M->materializeAll();
+  if (!Failure) {
+    Repair(*M);
+    Failure = checkValid(*M);
+  }
   if (Failure)
     return createStringError(Path + ": " + toString(std::move(Failure)));
-  Repair(*M);
-  std::string Complaints;
-  raw_string_ostream OS(Complaints);
-  if (verifyModule(*M, &OS))
-    return createStringError(
-        Path + ": invalid module: " + StringRef(Complaints).split('\n').first);
   return M;
 }
 
