@@ -8,12 +8,12 @@ target_link_libraries(xltoGraph PUBLIC LLVM)
 
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
-  abi/swift/Closures.cpp
   abi/swift/Convention.cpp
   abi/swift/DescriptorReader.cpp
   abi/swift/Dialect.cpp
   abi/swift/Fields.cpp
   abi/swift/MangledName.cpp
+  abi/swift/MemoryEffects.cpp
   abi/swift/Program.cpp
   abi/swift/Runtime.cpp
   abi/swift/StaticTables.cpp

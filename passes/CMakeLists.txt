@@ -7,5 +7,6 @@ add_library(xltoPasses STATIC
   Options.cpp
   Specialize.cpp
   SwiftCompatibility.cpp
+  SwiftCoroutines.cpp
   Unpin.cpp)
 target_link_libraries(xltoPasses PUBLIC xltoAnalysis)

@@ -1,8 +1,10 @@
 #include "passes/SwiftCompatibility.h"
 #include "abi/swift/Symbols.h"
+#include "passes/SwiftCoroutines.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -70,10 +72,27 @@ static void dropInvalidLifetimes(Function &F) {
     Marker->eraseFromParent();
 }
 
-void xlto::repairSwiftBitcode(Module &M) {
+static Error checkValid(const Module &M) {
+  std::string Complaints;
+  raw_string_ostream OS(Complaints);
+  // LLVM drops debug information that is broken, and goes on.
+  bool HasBrokenDebugInfo = false;
+  if (!verifyModule(M, &OS, &HasBrokenDebugInfo))
+    return Error::success();
+  return createStringError("invalid bitcode: " +
+                           StringRef(Complaints).split('\n').first);
+}
+
+Error xlto::repairSwiftBitcode(Module &M) {
   lowerTypeMetadata(M);
   for (Function &F : M)
     dropInvalidLifetimes(F);
+  bool HasCoroutines = upgradeSwiftCoroutines(M);
+  if (Error Failure = checkValid(M))
+    return Failure;
+  if (HasCoroutines)
+    splitCoroutines(M);
+  return Error::success();
 }
 
 // LLVM 22's x86 back end loses the stack arguments of `musttail` calls in the

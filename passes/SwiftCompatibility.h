@@ -5,11 +5,13 @@
 #define XLTO_PASSES_SWIFTCOMPATIBILITY_H
 
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
 
 namespace xlto {
 
-/// Must run before LLVM verifies or optimizes the module.
-void repairSwiftBitcode(llvm::Module &M);
+/// Must run before anything else reads the module. Fails if that is invalid
+/// even so.
+llvm::Error repairSwiftBitcode(llvm::Module &M);
 
 /// Must run just before code generation.
 void relaxAsyncTailCalls(llvm::Module &M);

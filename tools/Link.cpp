@@ -5,7 +5,6 @@
 #include "tools/Link.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
-#include "link/Mergeable.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
@@ -66,8 +65,7 @@ public:
   }
 
   Error merged(Module &M) override {
-    repairSwiftBitcode(M);
-    if (Error Failure = checkValid(M))
+    if (Error Failure = repairSwiftBitcode(M))
       return Failure;
     return IsWhole ? Xlto.run(M, std::move(Outside), Defined)
                    : Error::success();

@@ -6,6 +6,7 @@
 // every visibility, version and archive, is never rebuilt and cannot go wrong.
 
 #include "link/Lld.h"
+#include "link/Mergeable.h"
 #include "lld/Common/Driver.h"
 #include "lld/Common/ErrorHandler.h"
 #include "llvm/ADT/StringSet.h"
@@ -131,6 +132,7 @@ unsigned wrapGetMaxTasks(lto::LTO *Self) {
 }
 
 static bool isValid(MemoryBufferRef Bitcode) {
+  DeferredVerification UntilBelow;
   LLVMContext Context;
   auto Parts = expectedToOptional(getBitcodeModuleList(Bitcode));
   return Parts && all_of(*Parts, [&](BitcodeModule &Part) {

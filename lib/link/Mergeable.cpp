@@ -1,5 +1,5 @@
 #include "link/Mergeable.h"
-#include "llvm/IR/Verifier.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
@@ -25,13 +25,11 @@ void xlto::makeMergeable(Module &M, const Triple &Target) {
       Flags->addOperand(Flag);
 }
 
-Error xlto::checkValid(const Module &M) {
-  std::string Complaints;
-  raw_string_ostream OS(Complaints);
-  // LLVM drops debug information that is broken, and goes on.
-  bool HasBrokenDebugInfo = false;
-  if (!verifyModule(M, &OS, &HasBrokenDebugInfo))
-    return Error::success();
-  return createStringError("invalid bitcode: " +
-                           StringRef(Complaints).split('\n').first);
+static void setDeferred(bool Deferred) {
+  cl::Option *Option =
+      cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info");
+  static_cast<cl::opt<bool> *>(Option)->setValue(Deferred);
 }
+
+xlto::DeferredVerification::DeferredVerification() { setDeferred(true); }
+xlto::DeferredVerification::~DeferredVerification() { setDeferred(false); }

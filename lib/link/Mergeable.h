@@ -11,8 +11,15 @@ namespace xlto {
 /// modules of one program for `Target`.
 void makeMergeable(llvm::Module &M, const llvm::Triple &Target);
 
-/// Gives the first complaint of LLVM's verifier.
-llvm::Error checkValid(const llvm::Module &M);
+/// LLVM verifies a module with debug information as it reads it, and aborts if
+/// that fails. While one of these exists it does not, which leaves time to
+/// repair the module.
+class DeferredVerification {
+public:
+  DeferredVerification();
+  DeferredVerification(const DeferredVerification &) = delete;
+  ~DeferredVerification();
+};
 
 } // namespace xlto
 

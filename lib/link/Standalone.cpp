@@ -3,6 +3,7 @@
 #include "abi/swift/Symbols.h"
 #include "link/Mergeable.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IRReader/IRReader.h"
@@ -16,7 +17,7 @@ using namespace xlto;
 
 static Expected<std::unique_ptr<Module>>
 readModule(StringRef Path, LLVMContext &Context,
-           function_ref<void(Module &)> Repair) {
+           function_ref<Error(Module &)> Repair) {
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = getLazyIRFileModule(Path, Problem, Context);
   if (!M) {
@@ -25,14 +26,15 @@ readModule(StringRef Path, LLVMContext &Context,
     return createStringError(Path + Line + ": " + Problem.getMessage());
   }
   Error Failure = swift::checkConventions(*M);
-  if (!Failure)
-    Failure = M->materializeAll();
   if (!Failure) {
-    Repair(*M);
-    Failure = checkValid(*M);
+    DeferredVerification UntilRepaired;
+    Failure = M->materializeAll();
   }
+  if (!Failure)
+    Failure = Repair(*M);
   if (Failure)
     return createStringError(Path + ": " + toString(std::move(Failure)));
+  UpgradeDebugInfo(*M);
   return M;
 }
 
@@ -49,7 +51,7 @@ static void keepError(const DiagnosticInfo *Info, void *Message) {
 
 Expected<std::unique_ptr<Module>>
 xlto::mergeFiles(ArrayRef<std::string> Paths, LLVMContext &Context,
-                 function_ref<void(Module &)> Repair) {
+                 function_ref<Error(Module &)> Repair) {
   std::string Problem;
   Context.setDiagnosticHandlerCallBack(keepError, &Problem);
   scope_exit Restore([&] { Context.setDiagnosticHandlerCallBack(nullptr); });

@@ -10,10 +10,10 @@
 namespace xlto {
 
 /// Each file is bitcode, full or thin, or LLVM's text form. `Repair` gets each
-/// module before it is verified.
+/// module as it is read, and must verify it.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 mergeFiles(llvm::ArrayRef<std::string> Paths, llvm::LLVMContext &Context,
-           llvm::function_ref<void(llvm::Module &)> Repair);
+           llvm::function_ref<llvm::Error(llvm::Module &)> Repair);
 
 /// Internalizes what `IsVisible` rejects, as LTO would, and returns the World.
 World closeWorld(llvm::Module &M,

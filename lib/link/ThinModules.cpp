@@ -101,6 +101,7 @@ Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs) {
     return Error::success();
 
   Triple Target(Inputs.front().File->getTargetTriple());
+  DeferredVerification UntilMerged;
   Buffers.resize(Inputs.size());
   std::vector<Demands> All(Inputs.size());
   if (Error Failure = parallelForEachError(seq(Inputs.size()), [&](size_t At) {

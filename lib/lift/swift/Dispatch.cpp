@@ -142,7 +142,11 @@ public:
 
 private:
   Shapes shapesOf(Value *V) const {
-    return Values ? Values->of(V) : Shapes::anything();
+    if (!Values)
+      return Shapes::anything();
+    // No call goes through nil.
+    return Values->of(V).map(
+        [](Shape S) { return S.Is == Shape::Number ? Shapes() : S; });
   }
 
   void visitCall(CallBase &Call) {

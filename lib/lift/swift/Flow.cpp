@@ -10,16 +10,17 @@
 // Soundness: whatever is not modelled is "anything": loads from unknown memory,
 // results of unknown calls, and the parameters of a function whose callers are
 // not all in view. A function in a slot gets from its slot only what the ABI
-// guarantees, and a closure gets only its context. Wherever a pointer to
-// followed memory is not itself followed, it escapes (Memory.cpp).
+// guarantees. A closure's function is a value like any other, and gets its
+// arguments from the calls that it reaches. Wherever such a function or a
+// pointer to followed memory is not itself followed, it escapes.
 //
 // A function's mangled name is no evidence of its parameters' types. swiftc
 // merges functions with equal bodies and redirects their callers, so `A.run()`
 // may well be called with a `B`.
 
 #include "lift/swift/Flow.h"
-#include "abi/swift/Closures.h"
 #include "abi/swift/Convention.h"
+#include "abi/swift/MemoryEffects.h"
 #include "abi/swift/Symbols.h"
 #include "lift/References.h"
 #include "lift/swift/Memory.h"
@@ -55,23 +56,29 @@ static bool isFollowedVariable(GlobalValue *G) {
          Variable->getInitializer()->isNullValue();
 }
 
-static Shape memoryAt(const Value *Site, int64_t Offset = 0) {
+static bool isFollowedFunction(Address At) {
+  auto *F = dyn_cast_or_null<Function>(At.start());
+  return F && F->getCallingConv() == CallingConv::Swift;
+}
+
+static Shape memoryAt(Value *Site, int64_t Offset = 0) {
   return {.Is = Shape::Memory, .Offset = Offset, .Site = Site};
 }
 
 Shapes Flow::ofConstant(Constant *C) const {
-  // Nothing lives in the first page; Swift keeps it for empty enum cases.
-  constexpr uint64_t LeastPointer = 4096;
   if (auto *Cast = dyn_cast<ConstantExpr>(C);
       Cast && Cast->isCast() && isa<ConstantInt>(C->getOperand(0)))
     C = Cast->getOperand(0);
   auto *Number = dyn_cast<ConstantInt>(C);
-  if (isa<UndefValue>(C) || C->isNullValue() ||
-      (Number && Number->getValue().ult(LeastPointer)))
+  if (isa<UndefValue>(C))
     return {};
+  if (C->isNullValue() || (Number && Number->getValue().ult(LeastAddress)))
+    return Shape{.Is = Shape::Number};
   Address At = resolveAddress(C, DL);
   if (!At)
     return Shapes::anything();
+  if (isFollowedFunction(At))
+    return Shape{.Is = Shape::Code, .Site = At.Base};
   return isFollowedVariable(At.Base) ? memoryAt(At.Base, At.Offset)
                                      : Known.ofGlobal(At);
 }
@@ -125,16 +132,8 @@ public:
     for (Function &F : M)
       if (Result.Followed.contains(&F))
         visit(F);
-    GrownContexts.insert_range(make_first_range(ReceiversOf));
-    while (!Pending.empty() || !GrownContexts.empty()) {
-      if (!Pending.empty()) {
-        visit(*Pending.pop_back_val());
-        continue;
-      }
-      Value *Context = GrownContexts.pop_back_val();
-      for (Argument *Receiver : ReceiversOf[Context])
-        copy(*Receiver, Context);
-    }
+    while (!Pending.empty())
+      visit(*Pending.pop_back_val());
   }
 
   void visitInstruction(Instruction &I) {
@@ -182,7 +181,7 @@ public:
     Shapes Moved = Bases.map(
         [&](Shape S) { return S.movedBy(Offset.getSExtValue(), Step); });
     if (Moved.isAnything())
-      Words.escape(Bases);
+      escape(Bases);
     join(Gep, 0, Moved);
   }
 
@@ -258,12 +257,17 @@ public:
     if (!Returned)
       return;
     copy(*Return.getFunction(), Returned);
-    if (HasUnknownCallers.contains(Return.getFunction()))
+    if (HasUnknownCallers.contains(Return.getFunction()) ||
+        Return.getFunction()->isInterposable())
       escape(Returned);
   }
 
   void visitCallBase(CallBase &Call) {
     Function *Callee = Call.getCalledFunction();
+    if (!Callee) {
+      visitIndirectCall(Call);
+      return;
+    }
     bool InView = Result.Followed.contains(Callee);
     MemoryEffect Effect = Effects.lookup(Callee);
     passArguments(Call, InView ? Callee : nullptr, Effect);
@@ -325,41 +329,33 @@ private:
 
   bool isFollowedUse(Use &Operand, Address At) {
     auto *By = dyn_cast<Instruction>(Operand.getUser());
-    if (isFollowedVariable(At.Base))
-      return By && resolveAddress(Operand, DL) == At;
-    auto *F = dyn_cast<Function>(At.Base);
-    // The size of an async function's context is the second half of its
-    // pointer.
-    if (!F)
-      return isa_and_nonnull<LoadInst>(By) && At.Offset == 4;
-    if (auto *Call = dyn_cast_or_null<CallBase>(By);
-        Call && Call->isCallee(&Operand))
-      return Call->getCalledFunction();
-
-    Value *Context =
-        closureOf(Operand) == F ? contextPairedWith(Operand) : nullptr;
-    if (!Context)
+    if (!By)
       return false;
-    HasUnknownCallers.insert(F);
-    for (Argument &Parameter : F->args()) {
-      if (Parameter.hasSwiftSelfAttr() && !isa<Constant>(Context) &&
-          isWord(Context->getType()))
-        ReceiversOf[Context].push_back(&Parameter);
-      else
-        joinAnything(Parameter);
-    }
-    return true;
+    if (auto *Call = dyn_cast<CallBase>(By);
+        Call && Call->isCallee(&Operand) && Call->getCalledFunction())
+      return true;
+    // The second half of an async function pointer is the size of its context.
+    if (isa<LoadInst>(By) && At.Offset == 4 && !isFollowedVariable(At.Base))
+      return true;
+    return any_of(seq(numElements(Operand->getType())), [&](unsigned Index) {
+      Shapes Seen = Result.element(Operand, Index);
+      return any_of(Seen.members(),
+                    [&](const Shape &S) { return S.Site == At.Base; });
+    });
   }
 
   void giveUpOn(GlobalValue *G) {
     if (isFollowedVariable(G))
       Words.escape(memoryAt(G));
     auto *F = isa<Function>(G) ? cast<Function>(G) : asyncFunctionOf(G);
-    if (!Result.Followed.contains(F))
+    if (!Result.Followed.contains(F) || !GivenUp.insert(F).second)
       return;
     HasUnknownCallers.insert(F);
     for (Argument &Parameter : F->args())
       joinAnything(Parameter);
+    for (BasicBlock &Block : *F)
+      if (isa<ReturnInst>(Block.getTerminator()))
+        Pending.insert(Block.getTerminator());
   }
 
   void seedSlots() {
@@ -373,16 +369,25 @@ private:
         }
   }
 
-  /// The function in this operand, if it could be a closure's.
-  Function *closureOf(Use &Operand) const {
-    Value *V = Operand.get();
-    if (auto *Pair = dyn_cast<ConstantStruct>(V))
-      V = Pair->getOperand(0);
-    auto *F = dyn_cast<Function>(V);
-    return Result.Followed.contains(F) &&
-                   F->getCallingConv() == CallingConv::Swift
-               ? F
-               : nullptr;
+  /// Calls each closure that may be the callee.
+  void visitIndirectCall(CallBase &Call) {
+    Shapes Callees = Result.of(Call.getCalledOperand());
+    bool MayBeUnknown = Callees.isAnything();
+    for (const Shape &S : Callees.members()) {
+      auto *Callee = dyn_cast_or_null<Function>(S.Site);
+      if (!Result.Followed.contains(Callee) || Callee->isInterposable() ||
+          Callee->getFunctionType() != Call.getFunctionType()) {
+        MayBeUnknown |= S.Is != Shape::Number;
+        escape(S);
+        continue;
+      }
+      IndirectCallers[Callee].insert(&Call);
+      passArguments(Call, Callee, MemoryEffect::Unknown);
+      for (unsigned Index : seq(numElements(Call.getType())))
+        join(Call, Index, Result.Cells.lookup({Callee, Index}));
+    }
+    if (MayBeUnknown)
+      visitInstruction(Call);
   }
 
   void passArguments(CallBase &Call, Function *Callee, MemoryEffect Effect) {
@@ -447,7 +452,15 @@ private:
 
   void escape(Value *V) {
     for (unsigned Index : seq(numElements(V->getType())))
-      Words.escape(Result.element(V, Index));
+      escape(Result.element(V, Index));
+  }
+
+  void escape(const Shapes &Lost) {
+    for (const Shape &S : Lost.members())
+      if (S.Is == Shape::Memory)
+        Words.escape(S);
+      else if (S.Is == Shape::Code)
+        giveUpOn(cast<Function>(S.Site));
   }
 
   /// For `insertvalue` and `insertelement`, whose operands are alike.
@@ -469,14 +482,16 @@ private:
   }
 
   void join(Value &V, unsigned Index, const Shapes &New) {
-    if (!isMadeOfWords(V.getType()) && !V.getType()->isStructTy())
+    if (!isMadeOfWords(V.getType()) && !V.getType()->isStructTy()) {
+      escape(New);
       return;
+    }
     Shapes &Cell = Result.Cells[{&V, Index}];
     Shapes Old = Cell;
     bool Grew = Cell.join(New);
     if (Cell.isAnything()) {
-      Words.escape(Old);
-      Words.escape(New);
+      escape(Old);
+      escape(New);
     }
     if (!Grew)
       return;
@@ -484,8 +499,9 @@ private:
       if (auto *I = dyn_cast<Instruction>(Dependent))
         if (Result.Followed.contains(I->getFunction()))
           Pending.insert(I);
-    if (ReceiversOf.contains(&V))
-      GrownContexts.insert(&V);
+    if (auto Callers = IndirectCallers.find(&V);
+        Callers != IndirectCallers.end())
+      Pending.insert_range(Callers->second);
   }
 
   Flow &Result;
@@ -496,10 +512,9 @@ private:
   Memory Words{Pending};
   DenseMap<const Function *, MemoryEffect> Effects;
   DenseSet<const Value *> Contexts;
-  /// The `self` parameters of the closures that each context is paired with.
-  MapVector<Value *, SmallVector<Argument *, 1>> ReceiversOf;
-  SetVector<Value *> GrownContexts;
+  DenseMap<const Value *, SmallSetVector<Instruction *, 2>> IndirectCallers;
   DenseSet<const Function *> HasUnknownCallers;
+  DenseSet<const Function *> GivenUp;
 };
 
 } // namespace xlto::swift

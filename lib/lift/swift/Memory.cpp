@@ -7,7 +7,7 @@
 // flow loses track of it, which includes storing it. So no word ever holds a
 // pointer to a site.
 //
-// A closure's context always escapes, but each of its words is written once. So
+// A closure's context may escape, but each of its words is written once. So
 // a word that the allocating function stores directly is known in spite of
 // that.
 
@@ -69,8 +69,8 @@ void Memory::join(Site &S, int64_t Index, const Shapes &Word) {
 }
 
 void Memory::write(const Shape &At, const Shapes &Word) {
-  bool HoldsPointer = any_of(
-      Word.members(), [](const Shape &S) { return S.Is == Shape::Memory; });
+  bool HoldsPointer =
+      any_of(Word.members(), [](const Shape &S) { return S.mustBeFollowed(); });
   if (isWord(At.Offset) && !HoldsPointer)
     join(Sites[At.Site], At.Offset / WordSize, Word);
   else
@@ -89,13 +89,8 @@ void Memory::clobber(const Shape &At, int64_t Bytes) {
   }
 }
 
-void Memory::escape(const Shapes &Pointers) {
-  for (Shape At : Pointers.members()) {
-    if (At.Is != Shape::Memory)
-      continue;
-    if (Sites[At.Site].IsFrozen)
-      continue;
-    At.Offset = 0;
+void Memory::escape(Shape At) {
+  At.Offset = 0;
+  if (!Sites[At.Site].IsFrozen)
     clobber(At, ToTheEnd);
-  }
 }

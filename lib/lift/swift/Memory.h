@@ -27,9 +27,8 @@ public:
   Shapes read(const Shape &At, llvm::Instruction &Reader);
   void write(const Shape &At, const Shapes &Word);
   void clobber(const Shape &At, int64_t Bytes);
-
-  /// Gives up on what unknown code could write through these pointers.
-  void escape(const Shapes &Pointers);
+  /// Gives up on what unknown code could write through the pointer.
+  void escape(Shape At);
 
 private:
   struct Site {

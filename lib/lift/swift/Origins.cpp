@@ -114,6 +114,8 @@ Shapes Origins::loadedFrom(const Shape &Pointer) {
     const auto *R = Proto ? Proto->requirementAt(Pointer.Offset) : nullptr;
     return tableOf(R && R->IsInherited ? R->Conformance : nullptr);
   }
+  case Shape::Number:
+    return {};
   default:
     return Shapes::anything();
   }

@@ -4,6 +4,8 @@ using namespace llvm;
 using namespace xlto::swift;
 
 Shapes Shape::movedBy(int64_t Bytes, int64_t Step) const {
+  if (Is == Number)
+    return Step || std::abs(Bytes) >= LeastAddress ? Shapes::anything() : *this;
   Shape Moved = *this;
   Moved.Offset += Bytes;
   if (Is != Array)

@@ -7,6 +7,9 @@
 
 namespace xlto::swift {
 
+/// Nothing lives in the first page; Swift keeps it for empty enum cases.
+inline constexpr int64_t LeastAddress = 4096;
+
 class Shapes;
 
 struct Shape {
@@ -24,6 +27,10 @@ struct Shape {
     ArrayType,
     /// A stack slot, a global variable or a closure's context.
     Memory,
+    /// A Swift function, as in a closure.
+    Code,
+    /// Null, or another number too small to be an address.
+    Number,
   };
 
   Kind Is;
@@ -38,8 +45,11 @@ struct Shape {
   const llvm::GlobalValue *Proto = nullptr;
   /// For an array: the size of an element. Offsets wrap around to the first.
   int64_t Stride = 0;
-  /// For memory: what allocates it.
-  const llvm::Value *Site = nullptr;
+  /// For memory: what allocates it. For code: the function.
+  llvm::Value *Site = nullptr;
+
+  /// Whether its facts hold only while the flow sees all its uses.
+  bool mustBeFollowed() const { return Is == Memory || Is == Code; }
 
   /// Adds `Bytes`, and any multiple of `Step`.
   Shapes movedBy(int64_t Bytes, int64_t Step) const;
@@ -48,7 +58,7 @@ struct Shape {
   bool covers(const Shape &Other) const;
 };
 
-/// A set of shapes. The empty set is a value that is null or never computed.
+/// A set of shapes. The empty set is a value that is never computed.
 class Shapes {
 public:
   /// A larger set becomes "anything", which bounds the work for each value.

@@ -1,4 +1,4 @@
-#include "abi/swift/Closures.h"
+#include "abi/swift/MemoryEffects.h"
 #include "abi/swift/Program.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -9,68 +9,7 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-static Value *storedAfter(StoreInst &Store) {
-  // The two halves are emitted together.
-  for (Instruction &Next :
-       make_range(std::next(Store.getIterator()), Store.getParent()->end())) {
-    auto *Other = dyn_cast<StoreInst>(&Next);
-    if (Other &&
-        Other->getPointerOperand()->getPointerOffsetFrom(
-            Store.getPointerOperand(), Store.getDataLayout()) == WordSize)
-      return Other->getValueOperand();
-    if (Other || isa<CallBase>(Next))
-      break;
-  }
-  return nullptr;
-}
-
-Value *swift::contextPairedWith(Use &Function) {
-  User *By = Function.getUser();
-  if (auto *Store = dyn_cast<StoreInst>(By))
-    return Function == Store->getValueOperand() ? storedAfter(*Store) : nullptr;
-  // A returned closure is a constant pair with the context put in later.
-  if (auto *Insert = dyn_cast<InsertValueInst>(By)) {
-    auto *Pair = dyn_cast<ConstantStruct>(Function);
-    bool IsPair = Pair && Pair->getNumOperands() == 2 &&
-                  isa<llvm::Function>(Pair->getOperand(0)) &&
-                  Insert->getIndices().front() == 1;
-    return IsPair ? Insert->getInsertedValueOperand() : nullptr;
-  }
-  auto *Call = dyn_cast<CallBase>(By);
-  unsigned Next = Function.getOperandNo() + 1;
-  if (!Call || Next >= Call->arg_size() || !isa<llvm::Function>(Function))
-    return nullptr;
-  // A merged function takes the constants that told its originals apart as
-  // further arguments, and those need not be pairs.
-  Value *Context = Call->getArgOperand(Next);
-  return isa<Instruction>(Context) ? Context : nullptr;
-}
-
-static bool isStackContext(AllocaInst &Slot) {
-  // It has room for an object's header, which nothing uses.
-  constexpr int64_t HeaderSize = 16;
-  bool IsPaired = false;
-  for (Use &Operand : Slot.uses()) {
-    User *By = Operand.getUser();
-    if (isa<LifetimeIntrinsic>(By) ||
-        (isa<GetElementPtrInst>(By) &&
-         By->getPointerOffsetFrom(&Slot, Slot.getDataLayout()) >= HeaderSize))
-      continue;
-    unsigned Index = Operand.getOperandNo();
-    if (!isa<CallBase>(By) || Index == 0 ||
-        !isa<Function>(By->getOperand(Index - 1)) ||
-        !cast<Function>(By->getOperand(Index - 1))
-             ->getAttributes()
-             .hasAttrSomewhere(Attribute::SwiftSelf))
-      return false;
-    IsPaired = true;
-  }
-  return IsPaired;
-}
-
 bool swift::isImmutableContext(Value &V) {
-  if (auto *Slot = dyn_cast<AllocaInst>(&V))
-    return isStackContext(*Slot);
   auto *Call = dyn_cast<CallBase>(&V);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee || Callee->getName() != "swift_allocObject" || Call->arg_empty())
@@ -84,6 +23,14 @@ bool swift::isImmutableContext(Value &V) {
   constexpr int64_t DescriptorField = 16;
   Address Descriptor = readPointer(Metadata + DescriptorField);
   return readInteger(Descriptor, 4) > 1U || readInteger(Descriptor + 8, 4) > 0U;
+}
+
+static bool returnsOnly(const Function &F, unsigned Parameter) {
+  return all_of(F, [&](const BasicBlock &Block) {
+    const auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+    const Value *Result = Return ? Return->getReturnValue() : nullptr;
+    return !Result || Result == F.getArg(Parameter);
+  });
 }
 
 /// Whether the body writes only through its second parameter, and reads its
@@ -109,7 +56,7 @@ static bool hasShapeOfCopy(const Function &F) {
       Writes = true;
     }
   }
-  return Reads && Writes;
+  return Reads && Writes && returnsOnly(F, 1);
 }
 
 /// Outlined moves of the same size are merged into one function with no name.
@@ -134,7 +81,7 @@ MemoryEffect swift::memoryEffectOf(const Function &F) {
       Name.starts_with("llvm.lifetime.") ||
       Name.starts_with("__swift_destroy_boxed_opaque_existential") ||
       IsOutlined({"WOh", "WOH"}))
-    return MemoryEffect::None;
+    return returnsOnly(F, 0) ? MemoryEffect::None : MemoryEffect::Unknown;
   if (Name.starts_with("__swift_") &&
       Name.contains("_boxed_opaque_existential") &&
       (Name.contains("project") || Name.contains("_allocate")))

@@ -1,15 +1,11 @@
-// Swift's closures, and the helpers that move values about.
+// What Swift's runtime and outlined helpers do to memory.
 
-#ifndef XLTO_ABI_SWIFT_CLOSURES_H
-#define XLTO_ABI_SWIFT_CLOSURES_H
+#ifndef XLTO_ABI_SWIFT_MEMORYEFFECTS_H
+#define XLTO_ABI_SWIFT_MEMORYEFFECTS_H
 
 #include "llvm/IR/InstrTypes.h"
 
 namespace xlto::swift {
-
-/// A closure is a function and, in the next argument, word or element, the
-/// context that it gets as `self`. Returns that, for a use of a function.
-llvm::Value *contextPairedWith(llvm::Use &Function);
 
 /// Whether `V` allocates a closure's context, which is written only while it is
 /// filled in. The box of a captured variable is not one.
@@ -19,9 +15,10 @@ bool isImmutableContext(llvm::Value &V);
 enum class MemoryEffect : uint8_t {
   Unknown,
   /// It keeps no pointer to its first argument, and leaves the words as they
-  /// are, or dead.
+  /// are, or dead. If it returns anything, it is that argument.
   None,
-  /// It copies a value from its first argument to its second.
+  /// It copies a value from its first argument to its second, which is what it
+  /// returns, if anything.
   Copies,
   /// It returns a pointer to the value in an existential, which is a box or the
   /// first three words.
