@@ -1,4 +1,5 @@
 #include "passes/SwiftCompatibility.h"
+#include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "passes/SwiftCoroutines.h"
 #include "llvm/IR/IRBuilder.h"
@@ -56,20 +57,16 @@ static void lowerTypeMetadata(Module &M) {
   }
 }
 
-// LLVM 22 allows a lifetime marker only on an alloca itself, and its reader
-// does not upgrade every older one. Markers are hints, so the function loses
-// them all.
-static void dropInvalidLifetimes(Function &F) {
-  SmallVector<LifetimeIntrinsic *> Markers;
-  for (Instruction &I : instructions(F))
+// swiftc marks the lifetimes of its dynamic allocas. If one in a loop ends
+// outside it, LLVM 22 routes the marker through a phi, and then refuses its own
+// module. Only static allocas share stack slots, so nothing is lost without
+// these.
+static void dropDynamicLifetimes(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I))
-      Markers.push_back(Marker);
-  if (all_of(Markers, [](LifetimeIntrinsic *Marker) {
-        return isa<AllocaInst, PoisonValue>(Marker->getArgOperand(0));
-      }))
-    return;
-  for (LifetimeIntrinsic *Marker : Markers)
-    Marker->eraseFromParent();
+      if (auto *Slot = dyn_cast<AllocaInst>(Marker->getArgOperand(0));
+          Slot && !Slot->isStaticAlloca())
+        Marker->eraseFromParent();
 }
 
 static Error checkValid(const Module &M) {
@@ -85,8 +82,9 @@ static Error checkValid(const Module &M) {
 
 Error xlto::repairSwiftBitcode(Module &M) {
   lowerTypeMetadata(M);
-  for (Function &F : M)
-    dropInvalidLifetimes(F);
+  if (swift::containsSwift(M))
+    for (Function &F : M)
+      dropDynamicLifetimes(F);
   bool HasCoroutines = upgradeSwiftCoroutines(M);
   if (Error Failure = checkValid(M))
     return Failure;
