@@ -45,14 +45,19 @@ Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
   completeWorld(M);
   ModuleAnalysisManager Analyses = makeAnalyses(Outside);
 
-  rewritingPasses(Opts.Passes, Log).run(M, Analyses);
+  // Only Swift's tables are understood, so other programs need no graph.
+  if (Outside.HasSwiftRules)
+    rewritingPasses(Opts.Passes, Log).run(M, Analyses);
   // This is the graph that decides what goes, and it still has the dead in it.
   if (!Opts.Why.empty() || !Opts.EmitIR.empty()) {
     const Solution &Solved = Analyses.getResult<WholeProgramAnalysis>(M).Solved;
     if (Error Failure = report(Solved.graph(), Solved.liveness(), Defined))
       return Failure;
   }
-  removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Outside.HasSwiftRules)
+    removingPasses(Opts.Passes, Log).run(M, Analyses);
+  else if (Opts.Passes.DeadTables || Opts.Passes.DeadFunctions)
+    GlobalDCEPass().run(M, Analyses);
   return Error::success();
 }
 

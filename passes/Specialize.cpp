@@ -314,8 +314,6 @@ private:
 
 void SpecializePass::rewrite(Module &M, const WholeProgram &Facts,
                              Rewrites &Log) {
-  if (!Facts.Outside.HasSwiftRules)
-    return;
   Specializer Rounds(M, Facts, Log);
   unsigned Depth = 0;
   while (Depth < MaxDepth && Rounds.runRound())

@@ -12,8 +12,6 @@ using namespace xlto;
 
 void xlto::unpin(Module &M, const WholeProgram &Facts, Rewrites &Log,
                  function_ref<bool(const GlobalValue &)> IsChosen) {
-  if (!Facts.Outside.HasSwiftRules)
-    return;
   SmallVector<GlobalValue *> Used;
   collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/false);
   collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/true);
