@@ -40,7 +40,7 @@ class Library:
         raise ValueError(f"{address:#x} is not in {self.path}")
 
     def protocol_at(self, field: int) -> str:
-        return self.protocols.get((field + self.word(field)) & ~1, "unknown")
+        return str(self.protocols.get((field + self.word(field)) & ~1, "unknown"))
 
     def existentials(self) -> Iterator[str]:
         for _, name in self.symbols:
