@@ -127,7 +127,8 @@ Solution xlto::liftAndSolve(Module &M, const World &Outside,
     size_t Before = countLive(Best);
     swift::Flow Values(M, Swift, Best);
     Best = Solution(lift(M, Outside, Swift, &Values), Outside);
-    if (countLive(Best) >= Before)
+    // A round that gains less than a hundredth leaves little for the next.
+    if (countLive(Best) + Before / 100 >= Before)
       break;
   }
   return Best;
