@@ -16,8 +16,18 @@ add_library(xltoAnalysis STATIC
   abi/swift/MemoryEffects.cpp
   abi/swift/Program.cpp
   abi/swift/Runtime.cpp
-  abi/swift/StaticTables.cpp
   abi/swift/Symbols.cpp
+  abi/swift/model/CoreImage.cpp
+  abi/swift/model/Declarations.cpp
+  abi/swift/model/Evaluator.cpp
+  abi/swift/model/Known.cpp
+  abi/swift/model/LibraryBodies.cpp
+  abi/swift/model/Reader.cpp
+  abi/swift/model/StandardLibrary.cpp
+  abi/swift/model/TypeNames.cpp
+  abi/swift/model/Types.cpp
+  abi/swift/model/ValueLayout.cpp
+  lift/Heat.cpp
   lift/Lift.cpp
   lift/References.cpp
   lift/swift/Allocation.cpp
@@ -37,6 +47,7 @@ add_library(xltoAnalysis STATIC
   link/World.cpp
   report/Names.cpp
   report/Why.cpp
+  support/Cache.cpp
   support/Subprocess.cpp)
 target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
 

@@ -5,8 +5,15 @@ add_library(xltoPasses STATIC
   FoldFunctions.cpp
   Optimizer.cpp
   Options.cpp
-  Specialize.cpp
+  Simplifier.cpp
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp
-  Unpin.cpp)
+  Unpin.cpp
+  specialize/Folder.cpp
+  specialize/Frames.cpp
+  specialize/Growth.cpp
+  specialize/Handles.cpp
+  specialize/Importer.cpp
+  specialize/Specialize.cpp
+  specialize/ValueWitnesses.cpp)
 target_link_libraries(xltoPasses PUBLIC xltoAnalysis)

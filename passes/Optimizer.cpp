@@ -19,12 +19,13 @@ static ModuleAnalysisManager makeAnalyses(const World &Outside) {
   return Analyses;
 }
 
-static ModulePassManager rewritingPasses(PassSelection Chosen, Rewrites &Log) {
+static ModulePassManager rewritingPasses(const Options &Opts, swift::StandardLibrary &Library, Rewrites &Log) {
+  PassSelection Chosen = Opts.Passes;
   ModulePassManager Passes;
   if (Chosen.Devirtualize)
     Passes.addPass(DevirtualizePass(Log));
   if (Chosen.Specialize)
-    Passes.addPass(SpecializePass(Log));
+    Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
   return Passes;
 }
 
@@ -46,8 +47,10 @@ Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
   ModuleAnalysisManager Analyses = makeAnalyses(Outside);
 
   // Only Swift's tables are understood, so other programs need no graph.
-  if (Outside.HasSwiftRules)
-    rewritingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Outside.HasSwiftRules) {
+    swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
+    rewritingPasses(Opts, Library, Log).run(M, Analyses);
+  }
   // This is the graph that decides what goes, and it still has the dead in it.
   if (!Opts.Why.empty() || !Opts.EmitIR.empty()) {
     const Solution &Solved = Analyses.getResult<WholeProgramAnalysis>(M).Solved;

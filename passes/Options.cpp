@@ -5,6 +5,8 @@
 using namespace llvm;
 using namespace xlto;
 
+static constexpr int MaxGrowth = 1000;
+
 static Expected<PassSelection> parsePasses(StringRef List) {
   PassSelection Chosen{false, false, false, false};
   if (List == "none")
@@ -38,6 +40,12 @@ Error Options::set(StringRef Name, StringRef Value) {
     (Name == "keep" ? Keep : Why).push_back(std::move(*Pattern));
   } else if (Name == "emit-ir") {
     EmitIR = Value;
+  } else if (Name == "growth") {
+    StringRef Number = Value;
+    Number.consume_back("%");
+    if (Number.getAsDouble(Growth) || !(Growth >= 0 && Growth <= MaxGrowth))
+      return createStringError("expected a percentage from 0 to " +
+                               Twine(MaxGrowth) + ", not '" + Value + "'");
   } else if (Value.getAsInteger(10, Bisect.emplace())) {
     return createStringError("expected a number of rewrites, not '" + Value +
                              "'");

@@ -24,9 +24,11 @@ struct Options {
   bool WhyMustMatch = false;
   std::string EmitIR;
   std::optional<uint64_t> Bisect;
+  /// The percentage by which specialization may grow the program.
+  double Growth = 2;
 
   static constexpr llvm::StringLiteral Names[] = {"passes", "keep", "why",
-                                                  "emit-ir", "bisect"};
+                                                  "emit-ir", "bisect", "growth"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

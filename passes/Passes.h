@@ -3,6 +3,7 @@
 #ifndef XLTO_PASSES_PASSES_H
 #define XLTO_PASSES_PASSES_H
 
+#include "abi/swift/model/StandardLibrary.h"
 #include "passes/Analysis.h"
 #include "passes/Rewrites.h"
 
@@ -16,7 +17,7 @@ public:
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &Analyses) {
     uint64_t Before = Log.made();
-    Derived::rewrite(M, Analyses.getResult<WholeProgramAnalysis>(M), Log);
+    static_cast<Derived *>(this)->rewrite(M, Analyses.getResult<WholeProgramAnalysis>(M), Log);
     if (Log.made() == Before)
       return llvm::PreservedAnalyses::all();
     llvm::PreservedAnalyses Kept = llvm::PreservedAnalyses::none();
@@ -38,11 +39,17 @@ struct DevirtualizePass : RewritingPass<DevirtualizePass> {
 };
 
 /// Copies generic functions for the types that they are called with.
-struct SpecializePass : RewritingPass<SpecializePass> {
-  using RewritingPass::RewritingPass;
+class SpecializePass : public RewritingPass<SpecializePass> {
+public:
+  SpecializePass(Rewrites &Log, swift::StandardLibrary &Library,
+                 double GrowthPercent)
+      : RewritingPass(Log), Library(Library), GrowthPercent(GrowthPercent) {}
   static constexpr bool KeepsLiveness = false;
-  static void rewrite(llvm::Module &M, const WholeProgram &Facts,
-                      Rewrites &Log);
+  void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
+
+private:
+  swift::StandardLibrary &Library;
+  double GrowthPercent;
 };
 
 /// Cuts dead slots, and lets go of the data that Swift pins. The next GlobalDCE

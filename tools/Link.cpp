@@ -10,7 +10,6 @@
 #include "lld/Common/ErrorHandler.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -57,9 +56,8 @@ public:
     if (Error Failure = Thin.makeFull(Inputs))
       return Failure;
     Outside = surveyLink(Arguments, Files, Inputs);
-    for (MemoryBufferRef File : Files)
-      if (sys::path::stem(File.getBufferIdentifier()) == "libswiftCore")
-        Xlto.names().useToolchainOf(File.getBufferIdentifier());
+    if (!Outside.SwiftCore.empty())
+      Xlto.names().useToolchainOf(Outside.SwiftCore);
     noteDefinitions(Inputs);
     return Error::success();
   }

@@ -50,6 +50,8 @@ static constexpr StringLiteral Help =
   --xlto-keep=GLOB     Keep these symbols, by mangled or readable name
   --xlto-why=GLOB      Print why each match lives, or that it was removed
   --xlto-emit-ir=FILE  Write the graph as .xir
+  --xlto-growth=PERCENT
+                       Let specialization add this much code (default: 2)
   --xlto-bisect=N      Make only the first N rewrites, and name the last
 
 )";

@@ -133,6 +133,8 @@ void xlto::retargetFields(GlobalVariable &G,
     Type *Ty = Field->getType();
     if (!Entry->second)
       return Constant::getNullValue(Ty);
+    if (Entry->second->getType() == Ty)
+      return Entry->second;
     if (Ty->isIntegerTy(32))
       return makeRelativePointer(G, Offset, Entry->second);
     return ConstantExpr::getPointerCast(Entry->second, Ty);

@@ -19,7 +19,7 @@ struct Address {
 
   explicit operator bool() const { return Base; }
   Address operator+(int64_t Bytes) const { return {Base, Offset + Bytes}; }
-  bool operator==(const Address &) const = default;
+  auto operator<=>(const Address &) const = default;
 
   /// The global, if this is its first byte.
   llvm::GlobalValue *start() const { return Offset == 0 ? Base : nullptr; }
@@ -45,7 +45,7 @@ void forEachField(
     llvm::function_ref<void(int64_t Offset, llvm::Constant *Field)> Visit);
 
 /// Points the absolute or relative pointer at each offset to a new target, or
-/// to nothing if that is null.
+/// to nothing if that is null. A number replaces a number of its type.
 void retargetFields(llvm::GlobalVariable &G,
                     const llvm::DenseMap<int64_t, llvm::Constant *> &Targets);
 

@@ -133,6 +133,8 @@ private:
         readWords(File.getBuffer(), "named in " + Name, HasGlobs);
       return;
     }
+    if (Name.split('.').first == "libswiftCore")
+      Result.SwiftCore = File.getBufferIdentifier();
     bool IsRuntime = isSystemRuntimeFile(Name) || swift::isRuntimeFile(Name);
     forEachNativeSymbol(File, [&](const NativeSymbol &Symbol) {
       noteMention(Symbol.Name, "used by " + Symbol.Origin);

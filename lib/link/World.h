@@ -27,6 +27,9 @@ struct World {
   /// native file of the program's own that uses it.
   std::vector<std::pair<std::string, std::string>> NativeLookups;
 
+  /// The path of the libswiftCore that lld resolved, if any.
+  std::string SwiftCore;
+
   /// Whether the module has Swift in it, with an ABI that xlto knows.
   bool HasSwiftRules = false;
 

@@ -52,6 +52,28 @@ Signature::Signature(CallingConv::ID Convention, FunctionType *Type,
   Witness = AfterSelf >= 2;
 }
 
+static bool takesFrameBuffer(AttributeList Attributes) {
+  constexpr uint64_t BufferSize = 32;
+  return Attributes.getParamDereferenceableBytes(0) == BufferSize &&
+         Attributes.hasParamAttr(0, Attribute::NoAlias);
+}
+
+bool swift::isRamp(CallingConv::ID Convention, FunctionType *Type,
+                   AttributeList Attributes) {
+  llvm::Type *Result = Type->getReturnType();
+  if (Result->isStructTy() && Result->getStructNumElements())
+    Result = Result->getStructElementType(0);
+  return Convention == CallingConv::Swift && Result->isPointerTy() &&
+         takesFrameBuffer(Attributes);
+}
+
+bool swift::isContinuation(const Function &F) {
+  return F.getCallingConv() == CallingConv::Swift &&
+         F.getReturnType()->isVoidTy() && F.arg_size() >= 2 &&
+         F.getArg(1)->getType()->isIntegerTy(1) &&
+         takesFrameBuffer(F.getAttributes());
+}
+
 Function *swift::asyncFunctionOf(GlobalValue *Pointer) {
   if (!Pointer || !hasSuffix(*Pointer, "Tu"))
     return nullptr;

@@ -37,6 +37,13 @@ private:
   std::string Text;
 };
 
+/// Whether this may be the first half of a `_read` or `_modify` accessor. It
+/// takes a buffer for its frame, and returns its continuation.
+bool isRamp(llvm::CallingConv::ID Convention, llvm::FunctionType *Type,
+            llvm::AttributeList Attributes);
+/// Whether this may be the second half.
+bool isContinuation(const llvm::Function &F);
+
 /// The function behind an async function pointer, which is a record of the
 /// function and the size of its context.
 llvm::Function *asyncFunctionOf(llvm::GlobalValue *Pointer);

@@ -9,6 +9,8 @@
 namespace xlto::swift {
 
 inline constexpr llvm::StringLiteral Hashable = "$sSHMp";
+inline constexpr llvm::StringLiteral BeginAccess = "swift_beginAccess";
+inline constexpr llvm::StringLiteral EndAccess = "swift_endAccess";
 
 /// Whether the mangled name is declared in a module that ships with the
 /// toolchain, or in C.
@@ -31,6 +33,11 @@ struct Powers {
   bool ReadsFields = false;
   /// Protocols that the libraries would not ask for otherwise.
   llvm::SmallVector<llvm::StringRef, 0> AsksFor;
+
+  bool any() const {
+    return FindsTypes || FindsSymbols || LoadsCode || AllocatesBuffers ||
+           Mirrors || ReadsFields || !AsksFor.empty();
+  }
 };
 
 /// What a program can do by using this symbol of a runtime library.

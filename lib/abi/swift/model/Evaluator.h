@@ -1,0 +1,76 @@
+// Works out which type, table or function a value in the bitcode is.
+
+#ifndef XLTO_ABI_SWIFT_MODEL_EVALUATOR_H
+#define XLTO_ABI_SWIFT_MODEL_EVALUATOR_H
+
+#include "abi/swift/model/Known.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ValueMap.h"
+
+namespace xlto::swift {
+
+class Evaluator {
+public:
+  Evaluator(TypeModel &Model, ValueLayouts &Layouts)
+      : Model(Model), Layouts(Layouts) {}
+
+  TypeModel &model() const { return Model; }
+  ValueLayouts &layouts() const { return Layouts; }
+
+  /// Records a fact about a parameter or a global.
+  void assume(llvm::Value &V, const Known &Fact) { Given[&V] = Fact; }
+
+  /// For a vector, this is about one lane. For an accessor's response, it is
+  /// about the metadata. A call that yields metadata or a table has no other
+  /// effect.
+  Known evaluate(llvm::Value *V, unsigned Lane = 0);
+
+  /// The context of a closure on the stack, which is passed after its function.
+  Known evaluateContext(llvm::Value *Function, llvm::Value *Context);
+
+  /// The witness that a call to one of the library's dispatch thunks runs.
+  Known evaluateDispatch(llvm::CallBase &Call);
+
+private:
+  /// A call whose callee is being looked into.
+  struct Frame {
+    llvm::CallBase &Call;
+    const Frame *Caller;
+  };
+
+  Known valueOf(llvm::Value *V, const Frame *In, unsigned Lane = 0);
+  Known constantOf(llvm::Constant &C);
+  Known join(llvm::ArrayRef<llvm::Value *> Values, const Frame *In);
+  Known loadedBy(llvm::LoadInst &Load, const Frame *In, unsigned Lane);
+  Known read(llvm::Value *Pointer, int64_t Offset, uint64_t Bytes,
+             const Frame *In);
+  Known objectIn(llvm::GlobalVariable &Variable);
+  Known passedWord(llvm::CallBase &Call, unsigned Operand, unsigned Index,
+                   const Frame *In);
+  Known resultOf(llvm::CallBase &Call, const Frame *In);
+  Known resultOfRuntime(llvm::StringRef Name, llvm::CallBase &Call,
+                        const Frame *In);
+  Known resultOfTuple(llvm::StringRef Count, llvm::CallBase &Call,
+                      const Frame *In);
+  Known instantiate(Address Descriptor,
+                    llvm::function_ref<Known(unsigned)> Argument);
+  bool isCache(llvm::Value *Pointer, const Frame *In);
+  bool onlyFillsCaches(llvm::Function &F, const Frame &Inside);
+  Known contextOf(llvm::Value *Function, llvm::Value *Context, unsigned Depth);
+
+  /// A fact stays with its value when the value's uses are replaced.
+  struct StaysPut : llvm::ValueMapConfig<llvm::Value *> {
+    enum : uint8_t { FollowRAUW = false };
+  };
+
+  TypeModel &Model;
+  ValueLayouts &Layouts;
+  llvm::ValueMap<llvm::Value *, Known, StaysPut> Given;
+  std::set<ContextWords> Contexts;
+  /// The steps left for the current question.
+  unsigned Fuel = 0;
+};
+
+} // namespace xlto::swift
+
+#endif

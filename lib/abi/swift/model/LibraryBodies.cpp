@@ -1,0 +1,122 @@
+// A binary Swift module holds the SIL of its inlinable functions, and swiftc
+// compiles it as it would a .sib file. The result has the library's own symbols
+// and conventions, but is written to be part of the library. So it is adapted
+// to run outside: names reach descriptors through a cell, and a function that
+// needs something which is neither exported nor free to copy loses its body.
+
+#include "abi/swift/model/LibraryBodies.h"
+#include "abi/ConstantData.h"
+#include "abi/swift/Symbols.h"
+#include "support/Subprocess.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+static Expected<std::string> compile(StringRef Compiler,
+                                     StringRef SwiftModule) {
+  SmallString<128> Folder;
+  if (std::error_code Failure = sys::fs::createUniqueDirectory("xlto", Folder))
+    return createStringError("cannot make a temporary folder: " +
+                             Failure.message());
+  scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
+  std::string Input = (Folder + "/Swift.sib").str();
+  if (std::error_code Failure = sys::fs::copy_file(SwiftModule, Input))
+    return createFileError(SwiftModule, Failure);
+  // The SIL is optimized already, and the compiler crashes if it tries again.
+  return outputOf(Compiler,
+                  {"-frontend", "-emit-bc", "-parse-stdlib", "-module-name",
+                   "Swift", "-disable-objc-interop",
+                   "-enable-library-evolution", "-disable-diagnostic-passes",
+                   "-Onone", "-disable-llvm-optzns", Input, "-o", "-"});
+}
+
+static void referThroughCells(GlobalVariable &Name) {
+  constexpr uint64_t Direct = 1;
+  constexpr uint64_t Indirect = 2;
+  Module &M = *Name.getParent();
+  DenseMap<int64_t, Constant *> Fields;
+  forEachField(Name, [&](int64_t Offset, Constant *) {
+    GlobalValue *Target = readRelativePointer({&Name, Offset}).start();
+    if (!Target || readInteger({&Name, Offset - 1}, 1) != Direct)
+      return;
+    std::string CellName = ("got." + Target->getName()).str();
+    Fields[Offset] = M.getOrInsertGlobal(CellName, Target->getType(), [&] {
+      return new GlobalVariable(M, Target->getType(), /*isConstant=*/true,
+                                GlobalValue::PrivateLinkage, Target, CellName);
+    });
+    Fields[Offset - 1] =
+        ConstantInt::get(Type::getInt8Ty(M.getContext()), Indirect);
+  });
+  retargetFields(Name, Fields);
+}
+
+/// Whether a program can neither link to `G` nor have a copy of its own.
+static bool isOutOfReach(const GlobalValue &G, const CoreImage &Image) {
+  if (Image.exported(G.getName()))
+    return false;
+  if (G.isDeclaration())
+    return isMangled(G.getName());
+  // The runtime would not know a copy of a descriptor.
+  return isa<GlobalAlias>(G) || G.hasExternalLinkage() || hasSuffix(G, "Mn") ||
+         hasSuffix(G, "Mc");
+}
+
+static void dropWhatCannotBeCopied(Module &M, const CoreImage &Image) {
+  SetVector<Value *> Tainted;
+  for (GlobalValue &G : M.global_values())
+    if (isOutOfReach(G, Image) && !(isa<Function>(G) && !G.isDeclaration()))
+      Tainted.insert(&G);
+  SmallSetVector<Function *, 16> Dropped;
+  for (size_t At = 0; At < Tainted.size(); ++At)
+    for (User *By : Tainted[At]->users()) {
+      if (auto *I = dyn_cast<Instruction>(By)) {
+        By = I->getFunction();
+        Dropped.insert(I->getFunction());
+      }
+      if (!Image.exported(By->getName()))
+        Tainted.insert(By);
+    }
+  for (Function *F : Dropped) {
+    F->deleteBody();
+    F->setComdat(nullptr);
+  }
+}
+
+Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
+                               const CoreImage &Image, raw_ostream &Out) {
+  Expected<std::string> Bitcode = compile(Compiler, SwiftModule);
+  if (!Bitcode)
+    return Bitcode.takeError();
+  LLVMContext Context;
+  auto Parsed = parseBitcodeFile({*Bitcode, SwiftModule}, Context);
+  if (!Parsed)
+    return Parsed.takeError();
+  Module &M = **Parsed;
+
+  removeFromUsedLists(M, [](Constant *) { return true; });
+  for (GlobalVariable &G : make_early_inc_range(M.globals())) {
+    if (G.getSection() == "swift5_typeref")
+      referThroughCells(G);
+    // Only debuggers read what a closure captures.
+    if (G.getSection() == "swift5_capture")
+      G.replaceUsesWithIf(Constant::getNullValue(G.getType()), [](Use &Operand) {
+        return isa<ConstantStruct>(Operand.getUser());
+      });
+  }
+  dropWhatCannotBeCopied(M, Image);
+  if (verifyModule(M))
+    return createStringError(Compiler + " wrote bitcode that is not valid");
+  WriteBitcodeToFile(M, Out);
+  return Error::success();
+}

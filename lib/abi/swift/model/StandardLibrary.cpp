@@ -1,0 +1,72 @@
+#include "abi/swift/model/StandardLibrary.h"
+#include "abi/swift/model/LibraryBodies.h"
+#include "support/Cache.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+/// The library lies in lib/swift/linux or lib/swift_static/linux.
+std::string StandardLibrary::inToolchain(const Twine &Path) const {
+  SmallString<128> Root;
+  if (sys::fs::real_path(CorePath, Root))
+    Root = CorePath;
+  sys::path::append(Root, "../../../..", Path);
+  sys::path::remove_dots(Root, /*remove_dot_dot=*/true);
+  return Root.str().str();
+}
+
+void StandardLibrary::giveUp(Error Cause) {
+  Warn("generics of the Swift standard library stay unspecialized: " +
+       toString(std::move(Cause)));
+}
+
+const CoreImage *StandardLibrary::image() {
+  // The archive is built from the same source as the shared library.
+  if (!std::exchange(HasTriedImage, true) && !CorePath.empty())
+    if (Error Failure =
+            CoreImage::open(StringRef(CorePath).ends_with(".a")
+                                ? inToolchain("lib/swift/linux/libswiftCore.so")
+                                : CorePath)
+                .moveInto(Image))
+      giveUp(std::move(Failure));
+  return Image ? &*Image : nullptr;
+}
+
+Module *StandardLibrary::bodies() {
+  if (!std::exchange(HasTriedBodies, true) && image())
+    if (Error Failure = loadBodies())
+      giveUp(std::move(Failure));
+  return Bodies.get();
+}
+
+Error StandardLibrary::loadBodies() {
+  TimeTraceScope Timer("xlto load the standard library");
+  std::string Key = ("swift-bodies-" + Twine(LibraryBodiesVersion) + "-" +
+                     digestOf(Image->file()))
+                        .str();
+  auto Bitcode = cached(Key, [&](raw_ostream &OS) {
+    return emitLibraryBodies(
+        inToolchain("bin/swiftc"),
+        inToolchain("lib/swift/linux/Swift.swiftmodule/"
+                    "x86_64-unknown-linux-gnu.swiftmodule"),
+        *Image, OS);
+  });
+  if (!Bitcode)
+    return Bitcode.takeError();
+  auto Loaded =
+      getOwningLazyBitcodeModule(std::move(*Bitcode), Client.getContext());
+  if (!Loaded)
+    return Loaded.takeError();
+  for (StringRef Flag : {"Swift Major Version", "Swift Minor Version"})
+    if ((*Loaded)->getModuleFlag(Flag) != Client.getModuleFlag(Flag))
+      return createStringError("the inputs come from another version of Swift "
+                               "than " +
+                               CorePath);
+  Bodies = std::move(*Loaded);
+  return Error::success();
+}

@@ -1,0 +1,254 @@
+// Where the compiler fixed a type's layout, its value witness table has the
+// numbers, and the compiler may have used tricks such as spare bits. The fields
+// of such a type are trusted only if they give the same numbers, and never for
+// an enum. All other layouts are computed as the runtime computes them, in
+// Swift's stdlib/public/runtime/Metadata.cpp and Enum.cpp.
+
+#include "abi/swift/model/ValueLayout.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+using namespace xlto::swift::layout::witnesses;
+
+/// No object or function lies in the first page.
+static constexpr uint32_t NumInvalidPointers = 4096;
+static constexpr uint32_t MaxExtraInhabitants = 0x7FFFFFFF;
+static constexpr uint64_t BufferSize = 3 * WordSize;
+/// A whole has these if any part has.
+static constexpr uint32_t InheritedFlags =
+    AlignmentMask | IsNontrivial | IsNotBitwiseTakable | IsNotBitwiseBorrowable |
+    IsAddressable;
+
+static unsigned countTags(uint64_t PayloadSize, unsigned NumEmptyCases,
+                          unsigned NumPayloadCases) {
+  if (!NumEmptyCases)
+    return NumPayloadCases;
+  // Empty cases share a tag, and are numbered in the payload.
+  return NumPayloadCases +
+         (PayloadSize >= 4
+              ? 1
+              : divideCeil(NumEmptyCases, 1U << (PayloadSize * CHAR_BIT)));
+}
+
+unsigned swift::countTagBytes(uint64_t PayloadSize, unsigned NumEmptyCases,
+                              unsigned NumPayloadCases) {
+  unsigned Tags = countTags(PayloadSize, NumEmptyCases, NumPayloadCases);
+  if (Tags <= 1)
+    return 0;
+  return Tags < 1U << 8 ? 1 : (Tags < 1U << 16 ? 2 : 4);
+}
+
+const ValueLayout::Part &ValueLayout::inhabitedPart() const {
+  return *find_if(Parts, [&](const Part &P) {
+    return P.Layout->ExtraInhabitants == ExtraInhabitants;
+  });
+}
+
+static ValueLayout withInlineFlag(ValueLayout L) {
+  if (L.Size > BufferSize || L.alignment() > WordSize || !L.isBitwiseTakable())
+    L.Flags |= IsOutOfLine;
+  return L;
+}
+
+static ValueLayout bits(uint32_t Bytes, uint32_t ExtraInhabitants = 0,
+                        uint64_t FirstExtraInhabitant = 0) {
+  return {.Is = ValueLayout::Scalar,
+          .Size = Bytes,
+          .Flags = Bytes - 1,
+          .ExtraInhabitants = ExtraInhabitants,
+          .FirstExtraInhabitant = FirstExtraInhabitant};
+}
+
+static ValueLayout reference(StringRef Counter, uint64_t Words = 1,
+                             uint64_t CountedWord = 0) {
+  return {.Is = ValueLayout::Scalar,
+          .Size = Words * WordSize,
+          .Flags = (WordSize - 1) | IsNontrivial,
+          .ExtraInhabitants = NumInvalidPointers,
+          .Counter = Counter,
+          .ReferenceOffset = CountedWord * WordSize};
+}
+
+static std::optional<ValueLayout> builtinLayout(StringRef Name) {
+  return StringSwitch<std::optional<ValueLayout>>(Name)
+      .Case("Bi1_", bits(1, 254, 2))
+      .Case("Bi8_", bits(1))
+      .Cases({"Bi16_", "Bf16_"}, bits(2))
+      .Cases({"Bi32_", "Bf32_"}, bits(4))
+      .Cases({"Bi64_", "Bf64_", "Bw"}, bits(8))
+      .Case("Bp", bits(8, 1))
+      .Case("Bo", reference(""))
+      .Case("Bb", reference("bridgeObject"))
+      .Case("yyc", reference("", 2, 1))
+      .Default(std::nullopt);
+}
+
+static ValueLayout existentialLayout(const ConcreteType &Type) {
+  uint64_t NumTables = Type.Proto ? 1 : 0;
+  if (Type.Proto && Type.Proto->IsError)
+    return reference("error");
+  if (Type.IsAnyObject || (Type.Proto && Type.Proto->IsClassBound))
+    return reference("", 1 + NumTables);
+  return {.Size = BufferSize + (1 + NumTables) * WordSize,
+          .Flags = (WordSize - 1) | IsNontrivial | IsOutOfLine,
+          .ExtraInhabitants = NumInvalidPointers};
+}
+
+const ValueLayout *ValueLayouts::of(const ConcreteType *Type) {
+  auto [Entry, IsNew] = Values.try_emplace(Type);
+  if (IsNew && Type)
+    Entry->second = compute(*Type);
+  return Entry->second ? &*Entry->second : nullptr;
+}
+
+ValueLayouts::Result ValueLayouts::compute(const ConcreteType &Type) {
+  switch (Type.Is) {
+  case ConcreteType::Builtin:
+    return builtinLayout(Type.Text);
+  case ConcreteType::Function:
+    return builtinLayout("yyc");
+  case ConcreteType::Existential:
+    return existentialLayout(Type);
+  case ConcreteType::Tuple:
+    return aggregate(Type.Arguments);
+  case ConcreteType::Nominal:
+    break;
+  }
+  if (Type.isClass())
+    return reference("");
+
+  const Reader &Data = Model.data();
+  const TypeDecl &Decl = *Type.Decl;
+  Address Table =
+      Decl.NumParameters
+          ? Data.indirectable(Decl.Pattern + layout::pattern::ValueWitnesses)
+          : Data.pointer(Model.metadataOf(Type) +
+                         layout::metadata::ValueWitnesses);
+  if (Decl.NeedsInitialization ||
+      Data.integer(Table + FlagsOffset, 4).value_or(0) & IsIncomplete) {
+    // The library's types are copyable whenever their arguments are.
+    if (Decl.MayBeNoncopyable && Data.isInProgram(Decl.Descriptor))
+      return std::nullopt;
+    return fromFields(Type);
+  }
+
+  Result Fixed = fromWitnesses(Table);
+  Result Fields =
+      Fixed && Decl.Is == TypeDecl::Struct ? fromFields(Type) : std::nullopt;
+  if (!Fields || Fields->Size != Fixed->Size ||
+      Fields->ExtraInhabitants != Fixed->ExtraInhabitants ||
+      Fields->isTrivial() != Fixed->isTrivial())
+    return Fixed;
+  Fields->IsFixed = true;
+  Fields->Flags = Fixed->Flags;
+  Fields->Witnesses = Fixed->Witnesses;
+  return Fields;
+}
+
+ValueLayouts::Result ValueLayouts::fromWitnesses(Address Table) {
+  const Reader &Data = Model.data();
+  // A type may share the table of a builtin type.
+  for (StringRef Name : {"Bi8_", "Bi16_", "Bi32_", "Bi64_", "Bp", "Bo", "yyc"})
+    if (Table && (Data.nameOf(Table) == ("$s" + Name + "WV").str() ||
+                  (!Data.isInProgram(Table) &&
+                   Table == Data.symbol("$s" + Name + "WV"))))
+      return builtinLayout(Name);
+
+  std::optional<uint64_t> Size = Data.integer(Table + SizeOffset, 8);
+  std::optional<uint64_t> Flags = Data.integer(Table + FlagsOffset, 4);
+  std::optional<uint64_t> Count =
+      Data.integer(Table + ExtraInhabitantsOffset, 4);
+  if (!Size || !Flags || !Count ||
+      *Flags & ~(InheritedFlags | IsOutOfLine | HasEnumWitnesses))
+    return std::nullopt;
+  return ValueLayout{.Size = *Size,
+                     .Flags = static_cast<uint32_t>(*Flags),
+                     .ExtraInhabitants = static_cast<uint32_t>(*Count),
+                     .Witnesses = Data.isInProgram(Table) ? Table : Address{}};
+}
+
+/// Has a null in it unless all are known.
+std::vector<const ConcreteType *>
+ValueLayouts::fieldTypes(const ConcreteType &Type) {
+  const TypeDecl &Decl = *Type.Decl;
+  if (!Decl.Fields)
+    return {nullptr};
+  ArrayRef<TypeDecl::Field> Fields = *Decl.Fields;
+  if (Decl.Is == TypeDecl::Enum)
+    Fields = Fields.take_front(Decl.NumPayloadCases);
+  std::vector<const ConcreteType *> Types;
+  for (const TypeDecl::Field &Field : Fields)
+    Types.push_back(Field.IsIndirect ? Model.builtin("Bo")
+                                     : Model.named(Field.TypeName, &Type));
+  return Types;
+}
+
+ValueLayouts::Result ValueLayouts::fromFields(const ConcreteType &Type) {
+  return Type.Decl->Is == TypeDecl::Enum
+             ? enumeration(fieldTypes(Type), Type.Decl->NumEmptyCases)
+             : aggregate(fieldTypes(Type));
+}
+
+ValueLayouts::Result
+ValueLayouts::aggregate(ArrayRef<const ConcreteType *> Types, ValueLayout L) {
+  L.Is = ValueLayout::Aggregate;
+  for (const ConcreteType *Type : Types) {
+    const ValueLayout *Part = of(Type);
+    if (!Part)
+      return std::nullopt;
+    L.Parts.push_back({Type, Part, alignTo(L.Size, Part->alignment())});
+    L.Size = L.Parts.back().Offset + Part->Size;
+    L.Flags |= Part->Flags & InheritedFlags;
+    L.ExtraInhabitants = std::max(L.ExtraInhabitants, Part->ExtraInhabitants);
+  }
+  return withInlineFlag(std::move(L));
+}
+
+ValueLayouts::Result
+ValueLayouts::enumeration(ArrayRef<const ConcreteType *> Payloads,
+                          unsigned NumEmptyCases) {
+  ValueLayout L{.Flags = HasEnumWitnesses, .NumEmptyCases = NumEmptyCases};
+  for (const ConcreteType *Type : Payloads) {
+    const ValueLayout *Part = of(Type);
+    if (!Part)
+      return std::nullopt;
+    L.Parts.push_back({Type, Part});
+    L.PayloadSize = std::max(L.PayloadSize, Part->Size);
+    L.Flags |= Part->Flags & InheritedFlags;
+  }
+  if (Payloads.empty())
+    return std::nullopt;
+
+  unsigned TagBytes = 0;
+  if (Payloads.size() == 1) {
+    L.Is = ValueLayout::SinglePayload;
+    uint32_t Spare = L.Parts.front().Layout->ExtraInhabitants;
+    if (Spare >= NumEmptyCases)
+      L.ExtraInhabitants = Spare - NumEmptyCases;
+    else
+      TagBytes = countTagBytes(L.PayloadSize, NumEmptyCases - Spare, 1);
+  } else {
+    L.Is = ValueLayout::MultiPayload;
+    TagBytes = countTagBytes(L.PayloadSize, NumEmptyCases, Payloads.size());
+    L.ExtraInhabitants =
+        TagBytes == 4
+            ? MaxExtraInhabitants
+            : (1U << (TagBytes * CHAR_BIT)) -
+                  countTags(L.PayloadSize, NumEmptyCases, Payloads.size());
+  }
+  L.Size = L.PayloadSize + TagBytes;
+  return withInlineFlag(std::move(L));
+}
+
+const ValueLayout *ValueLayouts::ofInstance(const ConcreteType &Class) {
+  auto [Entry, IsNew] = Instances.try_emplace(&Class);
+  const TypeDecl &Decl = *Class.Decl;
+  // Only a generic root class is modelled. An actor has hidden storage.
+  if (IsNew && Decl.NumParameters && Decl.ArgumentsOffset &&
+      !Decl.SuperclassName && !Decl.IsActor)
+    Entry->second = aggregate(fieldTypes(Class),
+                              {.Size = 2 * WordSize, .Flags = WordSize - 1});
+  return Entry->second ? &*Entry->second : nullptr;
+}

@@ -1,0 +1,98 @@
+// How values of a concrete type lie in memory, by the ABI's rules.
+
+#ifndef XLTO_ABI_SWIFT_MODEL_VALUELAYOUT_H
+#define XLTO_ABI_SWIFT_MODEL_VALUELAYOUT_H
+
+#include "abi/swift/Layout.h"
+#include "abi/swift/model/Types.h"
+
+namespace xlto::swift {
+
+struct ValueLayout {
+  enum Form : uint8_t {
+    /// Only the numbers are known.
+    Opaque,
+    /// Plain bits around at most one counted reference.
+    Scalar,
+    /// Parts side by side.
+    Aggregate,
+    /// An enum whose parts are the payloads of its cases.
+    SinglePayload,
+    MultiPayload,
+  };
+  struct Part {
+    const ConcreteType *Type;
+    const ValueLayout *Layout;
+    uint64_t Offset = 0;
+  };
+
+  Form Is = Opaque;
+  uint64_t Size = 0;
+  /// As in the value witness table.
+  uint32_t Flags = 0;
+  /// The number of bit patterns that are no value, and so can stand for the
+  /// empty cases of an enum.
+  uint32_t ExtraInhabitants = 0;
+  /// Whether the compiler laid it out, and not the runtime.
+  bool IsFixed = false;
+  /// The value witness table, if the bitcode has one that is complete.
+  Address Witnesses;
+
+  std::vector<Part> Parts;
+  unsigned NumEmptyCases = 0;
+  uint64_t PayloadSize = 0;
+
+  /// A scalar's reference is counted by `swift_<Counter>Retain`.
+  std::optional<llvm::StringRef> Counter;
+  uint64_t ReferenceOffset = 0;
+  /// A scalar's extra inhabitants are the numbers from this one up, in its
+  /// first word.
+  uint64_t FirstExtraInhabitant = 0;
+
+  uint64_t alignment() const {
+    return (Flags & layout::witnesses::AlignmentMask) + 1;
+  }
+  uint64_t stride() const {
+    return std::max<uint64_t>(llvm::alignTo(Size, alignment()), 1);
+  }
+  bool isTrivial() const { return !(Flags & layout::witnesses::IsNontrivial); }
+  bool isInline() const { return !(Flags & layout::witnesses::IsOutOfLine); }
+  bool isBitwiseTakable() const {
+    return !(Flags & layout::witnesses::IsNotBitwiseTakable);
+  }
+  /// The first part of an aggregate that has the most extra inhabitants.
+  const Part &inhabitedPart() const;
+};
+
+/// The bytes after its payload that an enum needs to tell these cases apart.
+unsigned countTagBytes(uint64_t PayloadSize, unsigned NumEmptyCases,
+                       unsigned NumPayloadCases);
+
+class ValueLayouts {
+public:
+  explicit ValueLayouts(TypeModel &Model) : Model(Model) {}
+
+  const ValueLayout *of(const ConcreteType *Type);
+  /// An object with its header. The parts are the fields that its class adds.
+  const ValueLayout *ofInstance(const ConcreteType &Class);
+
+private:
+  using Result = std::optional<ValueLayout>;
+
+  Result compute(const ConcreteType &Type);
+  Result fromWitnesses(Address Table);
+  Result fromFields(const ConcreteType &Type);
+  Result aggregate(llvm::ArrayRef<const ConcreteType *> Types,
+                   ValueLayout Start = {});
+  Result enumeration(llvm::ArrayRef<const ConcreteType *> Payloads,
+                     unsigned NumEmptyCases);
+  std::vector<const ConcreteType *> fieldTypes(const ConcreteType &Type);
+
+  TypeModel &Model;
+  std::map<const ConcreteType *, Result> Values;
+  std::map<const ConcreteType *, Result> Instances;
+};
+
+} // namespace xlto::swift
+
+#endif

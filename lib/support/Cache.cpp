@@ -1,0 +1,95 @@
+// An entry ends with a digest of its content, and appears by a rename. So a
+// reader needs no lock and never trusts half a file. Writers take a lock only
+// to save each other the work, and the system drops it if they are killed.
+
+#include "support/Cache.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/xxhash.h"
+#include <unistd.h>
+
+using namespace llvm;
+using namespace xlto;
+
+static constexpr size_t DigestSize = 32;
+
+std::string xlto::digestOf(StringRef Bytes) {
+  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
+  return utohexstr(Hash.high64, /*LowerCase=*/true, DigestSize / 2) +
+         utohexstr(Hash.low64, /*LowerCase=*/true, DigestSize / 2);
+}
+
+/// Entries become code in the user's programs, so nobody else may write them.
+static bool makePrivateFolder(const Twine &Path) {
+  sys::fs::file_status Status;
+  return !sys::fs::create_directories(Path, /*IgnoreExisting=*/true,
+                                      sys::fs::owner_all) &&
+         !sys::fs::status(Path, Status) && sys::fs::is_directory(Status) &&
+         Status.getUser() == geteuid() &&
+         !(Status.permissions() & sys::fs::others_write);
+}
+
+static SmallVector<std::string, 2> cacheFolders() {
+  SmallVector<std::string, 2> Folders;
+  SmallString<128> Path;
+  if (sys::path::cache_directory(Path))
+    Folders.push_back((Path + "/xlto").str());
+  sys::path::system_temp_directory(/*ErasedOnReboot=*/true, Path);
+  Folders.push_back((Path + "/xlto-cache-" + Twine(geteuid())).str());
+  return Folders;
+}
+
+static std::unique_ptr<MemoryBuffer> readEntry(const Twine &Path) {
+  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  if (!File || (*File)->getBufferSize() < DigestSize)
+    return nullptr;
+  StringRef Content = (*File)->getBuffer().drop_back(DigestSize);
+  if (!(*File)->getBuffer().ends_with(digestOf(Content)))
+    return nullptr;
+  return MemoryBuffer::getMemBufferCopy(Content, Path);
+}
+
+static Expected<std::unique_ptr<MemoryBuffer>>
+make(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
+  std::string Content;
+  raw_string_ostream OS(Content);
+  if (Error Failure = Make(OS))
+    return Failure;
+  return MemoryBuffer::getMemBufferCopy(Content, Key);
+}
+
+Expected<std::unique_ptr<MemoryBuffer>>
+xlto::cached(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
+  for (const std::string &Folder : cacheFolders()) {
+    if (!makePrivateFolder(Folder))
+      continue;
+    std::string Path = (Folder + "/" + Key).str();
+    if (auto Entry = readEntry(Path))
+      return Entry;
+    int Lock = -1;
+    if (sys::fs::openFileForWrite(Path + ".lock", Lock, sys::fs::CD_OpenAlways))
+      continue;
+    scope_exit Unlock([&] { close(Lock); });
+    if (!sys::fs::lockFile(Lock))
+      if (auto Entry = readEntry(Path))
+        return Entry;
+
+    auto Made = make(Key, Make);
+    // A full disk costs the next link time, and this one nothing.
+    if (Made)
+      consumeError(writeToOutput(Path, [&](raw_ostream &OS) {
+        OS << (*Made)->getBuffer() << digestOf((*Made)->getBuffer());
+        OS.flush();
+        auto &File = static_cast<raw_fd_ostream &>(OS);
+        std::error_code Failure = File.error();
+        File.clear_error();
+        return errorCodeToError(Failure);
+      }));
+    return Made;
+  }
+  return make(Key, Make);
+}

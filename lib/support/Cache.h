@@ -1,0 +1,24 @@
+// Files that are slow to make and depend on the toolchain alone.
+
+#ifndef XLTO_SUPPORT_CACHE_H
+#define XLTO_SUPPORT_CACHE_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace xlto {
+
+/// A short name for these bytes, for use in a cache key.
+std::string digestOf(llvm::StringRef Bytes);
+
+/// Returns what `Make` wrote for this key, in this link or an earlier one. An
+/// entry that is missing or damaged is made again. If the user's cache folder
+/// cannot be written, a temporary one serves, or else none.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+cached(llvm::StringRef Key,
+       llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Make);
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,87 @@
+// Soundness: every path from the allocation frees that very pointer, or ends
+// the program, before it returns or allocates again. So one slot on the stack
+// lives as long as the memory did, wherever the pointer goes in between.
+
+#include "passes/specialize/Frames.h"
+#include "abi/swift/Convention.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static constexpr StringLiteral FrameMark = "xlto.frame";
+static constexpr uint64_t MaxFrameSize = 512;
+
+static bool calls(const Instruction &I, StringRef Name) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->getCalledOperand()->getName() == Name &&
+         Call->arg_size() == 1;
+}
+
+void xlto::prepareAccessor(Function &F) {
+  if (F.isDeclaration() || F.hasOptNone() ||
+      !swift::isRamp(F.getCallingConv(), F.getFunctionType(), F.getAttributes()))
+    return;
+  F.removeFnAttr(Attribute::NoInline);
+  for (Instruction &I : instructions(F))
+    if (calls(I, "malloc"))
+      I.setMetadata(FrameMark, MDNode::get(F.getContext(), {}));
+}
+
+static bool isAlwaysFreed(CallInst &Frame) {
+  SmallPtrSet<BasicBlock *, 16> Seen;
+  SmallVector<Instruction *> Pending{Frame.getNextNode()};
+  while (!Pending.empty()) {
+    Instruction *I = Pending.pop_back_val();
+    if (I == &Frame || isa<ReturnInst, ResumeInst>(I))
+      return false;
+    if (calls(*I, "free") && I->getOperand(0) == &Frame)
+      continue;
+    if (!I->isTerminator())
+      Pending.push_back(I->getNextNode());
+    else
+      for (BasicBlock *Next : successors(I))
+        if (Seen.insert(Next).second)
+          Pending.push_back(&Next->front());
+  }
+  return true;
+}
+
+bool xlto::moveFramesToStack(Function &F) {
+  SmallVector<CallInst *> Frames;
+  for (Instruction &I : instructions(F)) {
+    auto *Size = calls(I, "malloc") && I.hasMetadata(FrameMark)
+                     ? dyn_cast<ConstantInt>(I.getOperand(0))
+                     : nullptr;
+    // A frame that is never freed by name may be freed under another.
+    if (Size && Size->getZExtValue() <= MaxFrameSize &&
+        any_of(I.users(),
+               [](User *By) { return calls(*cast<Instruction>(By), "free"); }) &&
+        isAlwaysFreed(cast<CallInst>(I)))
+      Frames.push_back(cast<CallInst>(&I));
+  }
+  if (Frames.empty())
+    return false;
+
+  for (CallInst *Frame : Frames) {
+    for (User *By : make_early_inc_range(Frame->users()))
+      if (calls(*cast<Instruction>(By), "free"))
+        cast<Instruction>(By)->eraseFromParent();
+    auto *Bytes =
+        ArrayType::get(Type::getInt8Ty(F.getContext()),
+                       cast<ConstantInt>(Frame->getOperand(0))->getZExtValue());
+    Frame->replaceAllUsesWith(
+        new AllocaInst(Bytes, 0, nullptr, Align(16), "", F.front().begin()));
+    Frame->eraseFromParent();
+  }
+  // `tail` promises that the callee sees no stack slot.
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getTailCallKind() == CallInst::TCK_Tail &&
+        Call->getCallingConv() != CallingConv::SwiftTail)
+      Call->setTailCall(false);
+  return true;
+}

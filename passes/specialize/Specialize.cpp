@@ -1,0 +1,465 @@
+// Swift passes a generic function its types as metadata and witness tables.
+// Where a call's are known, this pass copies the function for them, and folds
+// the copy: sizes become numbers, witnesses become direct calls, and stack
+// slots become static. The copy's own calls then have known types, so the pass
+// goes on, depth first. On the way back it inlines accessors and small callees,
+// which shows it more. Closures and objects of generic classes are treated like
+// types, and the standard library's functions like the program's own.
+//
+// A copy is free if it replaces the original at every call. Others must be hot,
+// and are paid for from a budget, the hottest first.
+//
+// Soundness: a copy is only called with what it was made for, and Swift cannot
+// observe which copy of a function runs. Folder.cpp argues for the folds.
+
+#include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
+#include "lift/Heat.h"
+#include "passes/Passes.h"
+#include "passes/Simplifier.h"
+#include "passes/specialize/Folder.h"
+#include "passes/specialize/Frames.h"
+#include "passes/specialize/Growth.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+static constexpr const char *PassName = "xlto-specialize";
+
+static constexpr unsigned MaxDepth = 32;
+static constexpr unsigned MaxRounds = 10;
+/// A call is hot if it runs this often, or its callee loops.
+static constexpr double HotCalls = 4;
+static constexpr double LoopWeight = 16;
+/// Sizes, in instructions.
+static constexpr unsigned ThunkSize = 12;
+static constexpr unsigned SmallSize = 48;
+static constexpr unsigned AccessorSize = 250;
+static constexpr unsigned MaxCallerSize = 4000;
+/// Folding costs link time even if it adds no code.
+static constexpr int64_t LeastEffort = 200'000;
+
+/// What is known of each parameter.
+using Bindings = std::vector<Known>;
+
+static bool isSwiftCode(const Function &F) {
+  return isSwiftConvention(F.getCallingConv()) || isMangled(F.getName()) ||
+         F.getName() == "main";
+}
+
+static bool canChange(const Function &F) {
+  return !F.isDeclarationForLinker() && !F.hasOptNone() &&
+         !F.hasFnAttribute(Attribute::Naked) && !F.isPresplitCoroutine();
+}
+
+static bool canCopy(const Function &F) {
+  if (!canChange(F) || F.isInterposable() || F.isVarArg() || F.hasSection() ||
+      F.hasPrefixData() || F.hasPrologueData())
+    return false;
+  return none_of(instructions(F), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    const auto *Asm =
+        Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+    // Assembly may define labels, which can exist only once.
+    return I.getParent()->hasAddressTaken() ||
+           (Call && Call->cannotDuplicate()) ||
+           (Asm && !Asm->getAsmString().empty());
+  });
+}
+
+static bool canInline(CallInst &Call, Function &Callee) {
+  Function &Caller = *Call.getFunction();
+  auto Fits = [&](StringRef Name) {
+    return !Callee.hasFnAttribute(Name) ||
+           Callee.getFnAttribute(Name) == Caller.getFnAttribute(Name);
+  };
+  return &Callee != &Caller && !Call.isNoInline() && !Call.isMustTailCall() &&
+         Callee.getCallingConv() != CallingConv::SwiftTail &&
+         Callee.getCallingConv() == Call.getCallingConv() && canCopy(Callee) &&
+         Fits("target-cpu") && Fits("target-features") &&
+         AttributeFuncs::areInlineCompatible(Caller, Callee) &&
+         isInlineViable(Callee).isSuccess() &&
+         none_of(instructions(Callee), [](Instruction &I) {
+           return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();
+         });
+}
+
+static SmallVector<CallInst *> directCallsIn(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledFunction() &&
+        !Call->getCalledFunction()->isIntrinsic())
+      Calls.push_back(Call);
+  return Calls;
+}
+
+static bool hasTypes(const Bindings &Bound) {
+  return any_of(Bound, [](const Known &Fact) {
+    return Fact && Fact.Is != Known::Global;
+  });
+}
+
+namespace {
+
+class Specializer {
+public:
+  Specializer(Module &M, const WholeProgram &Facts, Rewrites &Log,
+              StandardLibrary &Standard, double GrowthPercent)
+      : M(M), Log(Log), Data(M, Standard),
+        Model(Data, *Facts.Swift, !Facts.Solved.mayRunUnknownSwiftCode()),
+        Layouts(Model), Values(Model, Layouts), Library(M, Standard),
+        Constants(M, Values, Library), Folds(M, Values, Constants, Library),
+        Warmth(M, Facts.Solved), Budget(M, Facts.Solved, GrowthPercent),
+        Effort(std::max(LeastEffort, Budget.programSize())) {}
+
+  void run() {
+    DenseSet<const GlobalValue *> Old;
+    for (GlobalValue &G : M.global_values())
+      Old.insert(&G);
+    std::vector<Function *> Originals;
+    for (Function &F : M)
+      if (Budget.isNeeded(F) && isSwiftCode(F) && canChange(F))
+        Originals.push_back(&F);
+
+    SetVector<Function *> Changed;
+    for (Function *F : Originals) {
+      prepareAccessor(*F);
+      if (fold(*F))
+        Changed.insert(F);
+    }
+    for (auto [Call, Runs] : hottestFirst(Originals))
+      if (Budget.isNeeded(*Call->getFunction()) && specialize(*Call, Runs))
+        Changed.insert(Call->getFunction());
+    for (Function *F : Changed)
+      if (Budget.isNeeded(*F))
+        optimize(*F, Warmth.of(*F));
+
+    eraseUnused(Old);
+    Constants.realize();
+  }
+
+private:
+  struct Site {
+    CallInst *Call;
+    double Runs;
+  };
+
+  /// Keeps the order of equals, so that every link makes the same choices.
+  template <typename Measure>
+  static std::vector<Site> largestFirst(ArrayRef<Site> Sites, Measure Of) {
+    std::multimap<double, Site, std::greater<>> Sorted;
+    for (const Site &Each : Sites)
+      Sorted.emplace(Of(Each), Each);
+    auto InOrder = make_second_range(Sorted);
+    return {InOrder.begin(), InOrder.end()};
+  }
+
+  bool isCopy(const Function &F) const { return Made.contains(&F); }
+
+  double worthOf(const Function &Callee, double Runs) {
+    return Runs * (Warmth.loops(Callee) ? LoopWeight : 1);
+  }
+
+  std::vector<Site> hottestFirst(ArrayRef<Function *> Functions) {
+    std::vector<Site> Sites;
+    for (Function *F : Functions) {
+      std::optional<BlockHeat> Blocks;
+      for (CallInst *Call : directCallsIn(*F)) {
+        if (none_of(bindingsOf(*Call), std::identity()))
+          continue;
+        if (!Blocks)
+          Blocks.emplace(*F);
+        Sites.push_back({Call, Warmth.of(*F) * Blocks->of(*Call->getParent())});
+      }
+    }
+    return largestFirst(Sites, [&](const Site &Each) {
+      return worthOf(*Each.Call->getCalledFunction(), Each.Runs);
+    });
+  }
+
+  bool isOfGenericClass(const ConcreteType *Class) {
+    for (; Class; Class = Model.superclassOf(*Class))
+      if (!Class->Arguments.empty())
+        return Data.isInProgram(Class->Decl->Descriptor);
+    return false;
+  }
+
+  Bindings bindingsOf(CallInst &Call) {
+    Function &Callee = *Call.getCalledFunction();
+    Bindings Bound(Call.arg_size());
+    if (Callee.isDeclaration() ? !isMangled(Callee.getName())
+                               : Callee.isVarArg())
+      return Bound;
+    for (auto [Index, Fact] : enumerate(Bound)) {
+      Value *Argument = Call.getArgOperand(Index);
+      if (!Argument->getType()->isPointerTy() ||
+          (!Callee.isDeclaration() && Callee.getArg(Index)->use_empty()) ||
+          Assumed.contains({&Callee, Index}))
+        continue;
+      Fact = Values.evaluate(Argument);
+      if (!Fact && Index)
+        Fact = Values.evaluateContext(Call.getArgOperand(Index - 1), Argument);
+      Function *Closure = Fact.function();
+      if (!(Fact.Is == Known::Metadata || Fact.Is == Known::Table ||
+            Fact.Is == Known::Context ||
+            (Fact.Is == Known::Object && isOfGenericClass(Fact.Type)) ||
+            (Closure && Closure->getParent() == &M &&
+             isSwiftCode(Callee))))
+        Fact = {};
+    }
+    return Bound;
+  }
+
+  /// Whether every call that the program needs has these bindings.
+  bool replacesOriginal(Function &Generic, const Bindings &Bound) {
+    constexpr unsigned MaxUses = 64;
+    if (!Budget.isNeeded(Generic) || Generic.hasNUsesOrMore(MaxUses) ||
+        Budget.isHeld(Generic))
+      return false;
+    return all_of(Generic.uses(), [&](Use &Operand) {
+      auto *I = dyn_cast<Instruction>(Operand.getUser());
+      if (!I || !Budget.isNeeded(*I->getFunction()) ||
+          I->getFunction() == &Generic)
+        return true;
+      auto *Call = dyn_cast<CallInst>(I);
+      return Call && Call->isCallee(&Operand) && Call->getCalledFunction() &&
+             bindingsOf(*Call) == Bound;
+    });
+  }
+
+  void remarkMissed(CallInst &Call, StringRef Key, StringRef Why) {
+    OptimizationRemarkEmitter(Call.getFunction(), nullptr).emit([&] {
+      return OptimizationRemarkMissed(PassName, Key, &Call)
+             << ore::NV("Callee", Call.getCalledFunction())
+             << " is not specialized in " << ore::NV("Caller", Call.getFunction())
+             << ": " << Why;
+    });
+  }
+
+  /// Returns whether it redirected the call, which runs `Runs` times.
+  bool specialize(CallInst &Call, double Runs) {
+    Function &Callee = *Call.getCalledFunction();
+    Bindings Bound = bindingsOf(Call);
+    bool IsInCopy = isCopy(*Call.getFunction());
+    bool IsBound = any_of(Bound, std::identity());
+    if (!IsBound && !(IsInCopy && Callee.isDeclaration() && Runs >= HotCalls &&
+                      isMangled(Callee.getName())))
+      return false;
+    // Accessors are folded whole, or else left to the runtime.
+    if (Call.getType() == Library.responseType() ||
+        Values.evaluate(&Call).Is == Known::Table)
+      return false;
+    if (Callee.isDeclaration() && Runs * LoopWeight < HotCalls)
+      return false;
+    Function *Generic =
+        Callee.isDeclaration() ? Library.bodyOf(Callee) : &Callee;
+    if (!Generic || InProgress.contains(Generic) ||
+        Generic->getCallingConv() != Call.getCallingConv())
+      return false;
+    if (Callee.isDeclaration() && Tidied.insert(Generic).second)
+      Tools.propagate(*Generic);
+
+    unsigned Size = Generic->getInstructionCount();
+    Function *&Copy = Copies[{Generic, Bound}];
+    bool IsHot = worthOf(*Generic, Runs) >= HotCalls;
+    bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
+                  (hasTypes(Bound) && ((IsInCopy && Size <= ThunkSize) ||
+                                       replacesOriginal(*Generic, Bound)));
+    if (!IsBound && (Size > SmallSize || Generic->hasFnAttribute(Attribute::NoInline)))
+      return false;
+    if (!IsFree && !IsHot) {
+      remarkMissed(Call, "Cold", "the call is cold");
+      return false;
+    }
+    // About half of a generic function is there to handle unknown types.
+    int64_t Estimate = Copy ? Copy->getInstructionCount() : Size / 2;
+    if (!IsFree && !Budget.allows(Estimate)) {
+      remarkMissed(Call, "OverBudget", "--xlto-growth is used up");
+      return false;
+    }
+    if (!Copy && (InProgress.size() == MaxDepth || Effort < Size)) {
+      remarkMissed(Call, "TooDeep", "the limit of depth or effort is reached");
+      return false;
+    }
+    if ((!Copy && !canCopy(*Generic)) ||
+        !Log.allow("specialize a call to " + Callee.getName() + " in " +
+                   Call.getFunction()->getName()))
+      return false;
+
+    OptimizationRemarkEmitter(Call.getFunction(), nullptr).emit([&] {
+      return OptimizationRemark(PassName, "Specialized", &Call)
+             << ore::NV("Callee", &Callee) << " is specialized in "
+             << ore::NV("Caller", Call.getFunction()) << ": "
+             << (IsFree ? "it adds no code" : "the call is hot");
+    });
+    bool IsNew = !Copy;
+    if (IsNew) {
+      Copy = makeCopy(*Generic, Callee.getName(), Bound);
+      Budget.reserve(*Copy, Estimate);
+    }
+    redirect(Call, *Copy);
+    Budget.releaseIfUnused(*Generic);
+    if (IsNew)
+      optimize(*Copy, std::min(Runs, Heat::Max));
+    else if (!Budget.isNeeded(*Copy))
+      Budget.update(*Copy);
+    return true;
+  }
+
+  Function *makeCopy(Function &Generic, StringRef Name, const Bindings &Bound) {
+    Effort -= Generic.getInstructionCount();
+    ValueToValueMapTy Map;
+    Function *Copy = CloneFunction(&Generic, Map);
+    Copy->setName(Name + ".specialized");
+    Copy->setLinkage(GlobalValue::InternalLinkage);
+    Copy->setComdat(nullptr);
+    prepareAccessor(*Copy);
+    Made.insert(Copy);
+    for (auto [Parameter, Given] : zip(Copy->args(), Bound)) {
+      unsigned Index = Parameter.getArgNo();
+      Known Fact = Given ? Given : Values.evaluate(Generic.getArg(Index));
+      if (Constant *Value = Constants.of(Fact, Parameter.getType())) {
+        Parameter.replaceAllUsesWith(Value);
+        Replaced.insert({Copy, Index});
+      } else if (Fact) {
+        Values.assume(Parameter, Fact);
+        Assumed.insert({Copy, Index});
+      }
+    }
+    return Copy;
+  }
+
+  void redirect(CallInst &Call, Function &Copy) {
+    Call.setCalledFunction(&Copy);
+    // swiftc marks the calls in thunks, so that the thunks stay small.
+    Call.removeFnAttr(Attribute::NoInline);
+    ensureLocation(Call);
+    for (unsigned Index : seq(Call.arg_size()))
+      if (Replaced.contains({&Copy, Index}))
+        dropArgument(Call, Index);
+  }
+
+  /// Returns whether it changed anything.
+  bool fold(Function &F) {
+    auto MayChange = [&] { return Log.allow("fold types in " + F.getName()); };
+    unsigned Round = 0;
+    for (; Round < MaxRounds; ++Round) {
+      bool HasChanged = Folds.run(F, isCopy(F), MayChange);
+      if (!moveFramesToStack(F) && !HasChanged)
+        break;
+      Tools.propagate(F);
+    }
+    return Round;
+  }
+
+  bool shouldInline(CallInst &Call, double Runs) {
+    Function &Callee = *Call.getCalledFunction();
+    if (Callee.isDeclaration() || InProgress.contains(&Callee))
+      return false;
+    bool IsHot = Runs >= HotCalls && Budget.allows(0);
+    bool IsAccessorPart =
+        isRamp(Call.getCallingConv(), Call.getFunctionType(),
+               Callee.getAttributes())
+            ? isCopy(Callee) || IsHot
+            : isContinuation(Callee) && isa<AllocaInst>(Call.getArgOperand(0));
+    if (IsAccessorPart) {
+      prepareAccessor(Callee);
+      Call.removeFnAttr(Attribute::NoInline);
+    }
+    unsigned Limit =
+        IsAccessorPart ? AccessorSize : (IsHot ? SmallSize : ThunkSize);
+    return hasNItemsOrLess(instructions(Callee), Limit) &&
+           canInline(Call, Callee);
+  }
+
+  void optimize(Function &F, double Calls) {
+    InProgress.insert(&F);
+    Tools.propagate(F);
+    bool IsTidy = false;
+    for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+      bool HasChanged = fold(F);
+      BlockHeat Blocks(F);
+      std::vector<Site> Sites;
+      for (CallInst *Call : directCallsIn(F))
+        Sites.push_back({Call, Calls * Blocks.of(*Call->getParent())});
+      Sites = largestFirst(Sites, std::mem_fn(&Site::Runs));
+      for (auto [Call, Runs] : Sites)
+        HasChanged |= specialize(*Call, Runs);
+
+      unsigned Size = F.getInstructionCount();
+      for (auto [Call, Runs] : Sites) {
+        Function &Callee = *Call->getCalledFunction();
+        if (Size > MaxCallerSize || !shouldInline(*Call, Runs) ||
+            !Log.allow("inline " + Callee.getName() + " in " + F.getName()))
+          continue;
+        Size += Callee.getInstructionCount();
+        InlineFunctionInfo Info;
+        HasChanged |= InlineFunction(*Call, Info, /*MergeAttributes=*/true)
+                          .isSuccess();
+        Budget.releaseIfUnused(Callee);
+      }
+      if (!HasChanged && IsTidy)
+        break;
+      IsTidy = !HasChanged || Round + 1 == MaxRounds;
+      if (IsTidy)
+        Tools.tidy(F);
+      else
+        Tools.propagate(F);
+    }
+    InProgress.erase(&F);
+    Budget.update(F);
+  }
+
+  /// Erases the new functions that were inlined, or only served as patterns.
+  void eraseUnused(const DenseSet<const GlobalValue *> &Old) {
+    for (bool HasErased = true; std::exchange(HasErased, false);)
+      for (Function &F : make_early_inc_range(reverse(M))) {
+        if (Old.contains(&F) || F.isDeclaration())
+          continue;
+        F.removeDeadConstantUsers();
+        if (F.use_empty()) {
+          F.eraseFromParent();
+          HasErased = true;
+        }
+      }
+  }
+
+  Module &M;
+  Rewrites &Log;
+  Reader Data;
+  TypeModel Model;
+  ValueLayouts Layouts;
+  Evaluator Values;
+  Importer Library;
+  Handles Constants;
+  Folder Folds;
+  Simplifier Tools;
+  Heat Warmth;
+  Growth Budget;
+  /// The instructions that may still be copied.
+  int64_t Effort;
+
+  std::map<std::pair<Function *, Bindings>, Function *> Copies;
+  DenseSet<const Function *> Made;
+  DenseSet<const Function *> InProgress;
+  DenseSet<const Function *> Tidied;
+  /// Parameters of copies that became constants, and that have facts.
+  DenseSet<std::pair<const Function *, unsigned>> Replaced;
+  DenseSet<std::pair<const Function *, unsigned>> Assumed;
+};
+
+} // namespace
+
+void SpecializePass::rewrite(Module &M, const WholeProgram &Facts,
+                             Rewrites &Log) const {
+  TimeTraceScope Timer("xlto specialize");
+  Specializer(M, Facts, Log, Library, GrowthPercent).run();
+}
