@@ -8,6 +8,7 @@ target_link_libraries(xltoGraph PUBLIC LLVM)
 
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
+  abi/swift/Callbacks.cpp
   abi/swift/Convention.cpp
   abi/swift/DescriptorReader.cpp
   abi/swift/Dialect.cpp
@@ -30,7 +31,9 @@ add_library(xltoAnalysis STATIC
   lift/Heat.cpp
   lift/Lift.cpp
   lift/References.cpp
+  lift/swift/Accesses.cpp
   lift/swift/Allocation.cpp
+  lift/swift/Calls.cpp
   lift/swift/Dispatch.cpp
   lift/swift/Exposure.cpp
   lift/swift/Flow.cpp

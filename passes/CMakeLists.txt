@@ -2,9 +2,12 @@ add_library(xltoPasses STATIC
   DeadFunctions.cpp
   DeadTables.cpp
   Devirtualize.cpp
+  Exclusivity.cpp
+  Existentials.cpp
   FoldFunctions.cpp
   Optimizer.cpp
   Options.cpp
+  ReferenceCounts.cpp
   Simplifier.cpp
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp

@@ -3,6 +3,10 @@
 #include "ir/Text.h"
 #include "passes/FoldFunctions.h"
 #include "passes/Passes.h"
+#include "lift/Heat.h"
+#include "passes/ReferenceCounts.h"
+#include "passes/Simplifier.h"
+#include "passes/specialize/Frames.h"
 #include "report/Why.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -22,10 +26,14 @@ static ModuleAnalysisManager makeAnalyses(const World &Outside) {
 static ModulePassManager rewritingPasses(const Options &Opts, swift::StandardLibrary &Library, Rewrites &Log) {
   PassSelection Chosen = Opts.Passes;
   ModulePassManager Passes;
-  if (Chosen.Devirtualize)
+  if (Chosen.Devirtualize) {
+    Passes.addPass(ExistentialsPass(Log, Library));
     Passes.addPass(DevirtualizePass(Log));
-  if (Chosen.Specialize)
+  }
+  if (Chosen.Specialize) {
     Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
+    Passes.addPass(ExclusivityPass(Log, Library));
+  }
   return Passes;
 }
 
@@ -40,6 +48,19 @@ static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
   return Passes;
 }
 
+/// Inlining has put the two halves of accessors, and of retains, side by side.
+static void finishInlinedCode(Module &M, Rewrites &Log) {
+  for (Function &F : M)
+    if (moveFramesToStack(F))
+      Log.noteChanged(F);
+  cancelRetains(M, Log);
+  DenseSet<const Function *> Changed = Log.takeChanged();
+  Simplifier Tools;
+  for (Function &F : M)
+    if (Changed.contains(&F) && !F.hasOptNone() && hasLoop(F))
+      Tools.reoptimize(F);
+}
+
 Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
   TimeTraceScope Timer("xlto");
   Outside = std::move(Seen);
@@ -50,6 +71,8 @@ Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
   if (Outside.HasSwiftRules) {
     swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
     rewritingPasses(Opts, Library, Log).run(M, Analyses);
+    if (Opts.Passes.Specialize)
+      declareCountingEffects(M, Log);
   }
   // This is the graph that decides what goes, and it still has the dead in it.
   if (!Opts.Why.empty() || !Opts.EmitIR.empty()) {
@@ -70,7 +93,15 @@ void Optimizer::sweep(Module &M) {
   TimeTraceScope Timer("xlto sweep");
   Outside.addRootsOf(M);
   ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+  Log.takeChanged();
+  if (Opts.Passes.Specialize) {
+    // Whatever is wrong with the library has been reported already.
+    swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
+    ExclusivityPass(Log, Library).run(M, Analyses);
+  }
   removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Opts.Passes.Specialize)
+    finishInlinedCode(M, Log);
   if (Opts.Passes.DeadFunctions)
     foldFunctions(M, Log);
 }

@@ -38,6 +38,31 @@ struct DevirtualizePass : RewritingPass<DevirtualizePass> {
                       Rewrites &Log);
 };
 
+/// Opens, copies and destroys existentials directly where every conformer
+/// allows it.
+class ExistentialsPass : public RewritingPass<ExistentialsPass> {
+public:
+  ExistentialsPass(Rewrites &Log, swift::StandardLibrary &Library)
+      : RewritingPass(Log), Library(Library) {}
+  static constexpr bool KeepsLiveness = true;
+  void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
+
+private:
+  swift::StandardLibrary &Library;
+};
+
+/// Removes the exclusivity checks that make no difference.
+class ExclusivityPass : public RewritingPass<ExclusivityPass> {
+public:
+  ExclusivityPass(Rewrites &Log, swift::StandardLibrary &Library)
+      : RewritingPass(Log), Library(Library) {}
+  static constexpr bool KeepsLiveness = true;
+  void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
+
+private:
+  swift::StandardLibrary &Library;
+};
+
 /// Copies generic functions for the types that they are called with.
 class SpecializePass : public RewritingPass<SpecializePass> {
 public:

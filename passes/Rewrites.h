@@ -3,9 +3,14 @@
 #ifndef XLTO_PASSES_REWRITES_H
 #define XLTO_PASSES_REWRITES_H
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Twine.h"
 #include <optional>
 #include <string>
+
+namespace llvm {
+class Function;
+} // namespace llvm
 
 namespace xlto {
 
@@ -24,6 +29,13 @@ public:
     return true;
   }
 
+  /// Notes a function that LLVM might now optimize further.
+  void noteChanged(const llvm::Function &F) { Changed.insert(&F); }
+  /// Some of these may have been erased since.
+  llvm::DenseSet<const llvm::Function *> takeChanged() {
+    return std::exchange(Changed, {});
+  }
+
   uint64_t made() const { return Made; }
   /// Recorded only when there is a limit.
   llvm::StringRef last() const { return Last; }
@@ -32,6 +44,7 @@ private:
   std::optional<uint64_t> Limit;
   uint64_t Made = 0;
   std::string Last;
+  llvm::DenseSet<const llvm::Function *> Changed;
 };
 
 } // namespace xlto

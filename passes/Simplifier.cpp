@@ -30,7 +30,7 @@ Simplifier::Simplifier() : Passes(std::make_unique<Pipelines>()) {
   Builder.crossRegisterProxies(Passes->Loops, Passes->Functions,
                                Passes->Components, Passes->Modules);
   cantFail(Builder.parsePassPipeline(Passes->Propagate,
-                                     "sroa,early-cse,simplifycfg"));
+                                     "lower-expect,sroa,early-cse,simplifycfg"));
   cantFail(Builder.parsePassPipeline(
       Passes->Tidy, "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
                     "jump-threading,adce,simplifycfg"));

@@ -15,6 +15,12 @@
 using namespace llvm;
 using namespace xlto;
 
+bool xlto::hasLoop(const Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  return !BackEdges.empty();
+}
+
 BlockHeat::BlockHeat(Function &F) {
   if (hasSingleElement(F)) {
     Relative[&F.front()] = 1;
@@ -84,9 +90,7 @@ bool Heat::loops(const Function &F) {
   auto [Entry, IsNew] = Loops.try_emplace(&F);
   if (!IsNew || F.isDeclaration())
     return Entry->second;
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  bool Found = !BackEdges.empty();
+  bool Found = hasLoop(F);
   forEachMention(F, [&](const Instruction &, Function &Other) {
     Found = Found || Loops.lookup(&Other);
   });

@@ -7,6 +7,8 @@
 
 namespace xlto {
 
+bool hasLoop(const llvm::Function &F);
+
 /// How often each block runs for one call of its function.
 class BlockHeat {
 public:

@@ -9,7 +9,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -235,7 +235,23 @@ static std::function<void()> makeStatic(AllocaInst &Stack) {
   };
 }
 
+/// Copying on write is rare, or else slow anyway, so it need not be specialized.
+static std::function<void()> expectUnique(BranchInst &Branch) {
+  auto *Check =
+      Branch.isConditional() ? dyn_cast<CallInst>(Branch.getCondition()) : nullptr;
+  if (!Check || Branch.hasMetadata(LLVMContext::MD_prof) ||
+      !Check->getCalledOperand()->getName().starts_with(
+          "swift_isUniquelyReferenced"))
+    return nullptr;
+  return [&Branch] {
+    Branch.setMetadata(LLVMContext::MD_prof,
+                       MDBuilder(Branch.getContext()).createLikelyBranchWeights());
+  };
+}
+
 Folder::Change Folder::fold(Instruction &I, bool IsCopy) {
+  if (auto *Branch = dyn_cast<BranchInst>(&I))
+    return IsCopy ? expectUnique(*Branch) : nullptr;
   if (isa<LoadInst>(I))
     return I.getType()->getScalarType()->isIntOrPtrTy()
                ? replace(I, constantFor(I, IsCopy))

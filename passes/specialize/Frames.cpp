@@ -6,6 +6,7 @@
 #include "abi/swift/Convention.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -73,8 +74,10 @@ bool xlto::moveFramesToStack(Function &F) {
     auto *Bytes =
         ArrayType::get(Type::getInt8Ty(F.getContext()),
                        cast<ConstantInt>(Frame->getOperand(0))->getZExtValue());
-    Frame->replaceAllUsesWith(
-        new AllocaInst(Bytes, 0, nullptr, Align(16), "", F.front().begin()));
+    auto *Slot =
+        new AllocaInst(Bytes, 0, nullptr, Align(16), "", F.front().begin());
+    Slot->copyMetadata(*Frame, F.getContext().getMDKindID(FrameMark));
+    Frame->replaceAllUsesWith(Slot);
     Frame->eraseFromParent();
   }
   // `tail` promises that the callee sees no stack slot.
@@ -84,4 +87,54 @@ bool xlto::moveFramesToStack(Function &F) {
         Call->getCallingConv() != CallingConv::SwiftTail)
       Call->setTailCall(false);
   return true;
+}
+
+/// Only its accessor writes a frame, and it gives each value a word of its own.
+static bool forwardContinuationsIn(AllocaInst &Frame) {
+  const DataLayout &DL = Frame.getDataLayout();
+  SmallVector<std::pair<LoadInst *, int64_t>> Loads;
+  // Null for a word that is written twice.
+  DenseMap<int64_t, StoreInst *> Stores;
+  SmallVector<Value *> Pointers{&Frame};
+  for (size_t At = 0; At < Pointers.size(); ++At) {
+    std::optional<int64_t> Offset = Pointers[At]->getPointerOffsetFrom(&Frame, DL);
+    for (User *By : Pointers[At]->users()) {
+      auto *Store = dyn_cast<StoreInst>(By);
+      if (!Offset)
+        break;
+      if (isa<GetElementPtrInst>(By))
+        Pointers.push_back(By);
+      else if (auto *Load = dyn_cast<LoadInst>(By))
+        Loads.emplace_back(Load, *Offset);
+      else if (Store && Store->getPointerOperand() == Pointers[At] &&
+               !Stores.try_emplace(*Offset, Store).second)
+        Stores[*Offset] = nullptr;
+    }
+  }
+
+  bool HasChanged = false;
+  std::optional<DominatorTree> Dominators;
+  for (auto [Load, Offset] : Loads) {
+    StoreInst *Store = Stores.lookup(Offset);
+    auto *Next = Store ? dyn_cast<Function>(Store->getValueOperand()) : nullptr;
+    if (!Next || !swift::isContinuation(*Next) || !Load->getType()->isPointerTy())
+      continue;
+    if (!Dominators)
+      Dominators.emplace(*Frame.getFunction());
+    if (Dominators->dominates(Store, Load)) {
+      Load->replaceAllUsesWith(Next);
+      Load->eraseFromParent();
+      HasChanged = true;
+    }
+  }
+  return HasChanged;
+}
+
+bool xlto::forwardContinuations(Function &F) {
+  SmallVector<AllocaInst *> Frames;
+  for (Instruction &I : F.front())
+    if (isa<AllocaInst>(I) && I.hasMetadata(FrameMark))
+      Frames.push_back(cast<AllocaInst>(&I));
+  return count_if(Frames,
+                  [](AllocaInst *Frame) { return forwardContinuationsIn(*Frame); });
 }

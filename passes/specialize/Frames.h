@@ -17,6 +17,10 @@ void prepareAccessor(llvm::Function &F);
 /// Returns whether there was any.
 bool moveFramesToStack(llvm::Function &F);
 
+/// An accessor that calls another keeps its continuation in the frame. This
+/// makes those calls direct, and returns whether there was any.
+bool forwardContinuations(llvm::Function &F);
+
 } // namespace xlto
 
 #endif

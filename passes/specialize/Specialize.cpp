@@ -236,6 +236,8 @@ private:
   }
 
   void remarkMissed(CallInst &Call, StringRef Key, StringRef Why) {
+    if (!Remarked.insert({Call.getFunction(), Call.getCalledFunction()}).second)
+      return;
     OptimizationRemarkEmitter(Call.getFunction(), nullptr).emit([&] {
       return OptimizationRemarkMissed(PassName, Key, &Call)
              << ore::NV("Callee", Call.getCalledFunction())
@@ -353,7 +355,9 @@ private:
     unsigned Round = 0;
     for (; Round < MaxRounds; ++Round) {
       bool HasChanged = Folds.run(F, isCopy(F), MayChange);
-      if (!moveFramesToStack(F) && !HasChanged)
+      HasChanged |= moveFramesToStack(F);
+      HasChanged |= forwardContinuations(F);
+      if (!HasChanged)
         break;
       Tools.propagate(F);
     }
@@ -382,7 +386,8 @@ private:
 
   void optimize(Function &F, double Calls) {
     InProgress.insert(&F);
-    Tools.propagate(F);
+    if (!fold(F))
+      Tools.propagate(F);
     bool IsTidy = false;
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
       bool HasChanged = fold(F);
@@ -451,6 +456,7 @@ private:
   DenseSet<const Function *> Made;
   DenseSet<const Function *> InProgress;
   DenseSet<const Function *> Tidied;
+  DenseSet<std::pair<const Function *, const Function *>> Remarked;
   /// Parameters of copies that became constants, and that have facts.
   DenseSet<std::pair<const Function *, unsigned>> Replaced;
   DenseSet<std::pair<const Function *, unsigned>> Assumed;

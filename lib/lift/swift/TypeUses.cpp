@@ -8,7 +8,7 @@
 // the value witness table.
 
 #include "lift/swift/TypeUses.h"
-#include "abi/swift/Layout.h"
+#include "abi/swift/Callbacks.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/SetVector.h"
@@ -18,25 +18,6 @@
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
-
-static bool loadsValueWitnesses(const Value *V) {
-  const auto *Load = dyn_cast<LoadInst>(V);
-  if (!Load)
-    return false;
-  APInt Offset(64, 0);
-  const Value *Base =
-      Load->getPointerOperand()->stripAndAccumulateConstantOffsets(
-          Load->getDataLayout(), Offset, /*AllowNonInbounds=*/true);
-  return !isa<Constant>(Base) &&
-         Offset.getSExtValue() == layout::metadata::ValueWitnesses;
-}
-
-static bool callsValueWitness(const CallBase &Call) {
-  const auto *Witness = dyn_cast<LoadInst>(Call.getCalledOperand());
-  return Witness && Witness->hasMetadata(LLVMContext::MD_invariant_load) &&
-         loadsValueWitnesses(
-             Witness->getPointerOperand()->stripInBoundsConstantOffsets());
-}
 
 /// Returns whether the use is harmless, provided that those of `Next` are.
 static bool isHarmless(Use &Handle, bool IsArrayStorage, Value *&Next) {

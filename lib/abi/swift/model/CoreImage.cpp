@@ -53,7 +53,7 @@ Error CoreImage::read() {
     if (!Symbol.isDefined())
       continue;
     Exports[Name] = Symbol.st_value;
-    if (Name.ends_with("Mn") || Name.ends_with("Mp"))
+    if (Name.ends_with("Mn") || Name.ends_with("Mp") || Name.ends_with("WV"))
       DescriptorNames[Symbol.st_value] = Name;
   }
 

@@ -19,7 +19,7 @@ public:
   llvm::StringRef file() const { return File->getBuffer(); }
 
   std::optional<uint64_t> exported(llvm::StringRef Name) const;
-  /// The symbol of an exported type or protocol descriptor, or nothing.
+  /// The symbol of an exported descriptor or value witness table, if any.
   llvm::StringRef descriptorName(uint64_t At) const {
     return DescriptorNames.lookup(At);
   }

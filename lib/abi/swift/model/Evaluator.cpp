@@ -30,7 +30,9 @@ static std::pair<Value *, int64_t> split(Value *Pointer, const DataLayout &DL) {
 }
 
 static bool isForwarder(const GlobalValue &F) {
-  return hasSuffix(F, "TA") || hasSuffix(F, "Ta") || hasSuffix(F, "TATm");
+  StringRef Name = F.getName().split('.').first;
+  return isMangled(Name) && (Name.ends_with("TA") || Name.ends_with("Ta") ||
+                             Name.ends_with("TATm"));
 }
 
 Known Evaluator::evaluate(Value *V, unsigned Lane) {
@@ -51,6 +53,8 @@ Known Evaluator::constantOf(Constant &C) {
     return Type;
   if (Known Table = Known::of(Model.tableAt(At)))
     return Table;
+  if (const ConcreteType *Builtin = Layouts.builtinWithWitnesses(At))
+    return {Known::ValueWitnesses, Builtin};
   return Known::global(At);
 }
 

@@ -78,6 +78,7 @@ static std::optional<ValueLayout> builtinLayout(StringRef Name) {
       .Cases({"Bi16_", "Bf16_"}, bits(2))
       .Cases({"Bi32_", "Bf32_"}, bits(4))
       .Cases({"Bi64_", "Bf64_", "Bw"}, bits(8))
+      .Case("yt", ValueLayout{.Is = ValueLayout::Aggregate})
       .Case("Bp", bits(8, 1))
       .Case("Bo", reference(""))
       .Case("Bb", reference("bridgeObject"))
@@ -147,15 +148,18 @@ ValueLayouts::Result ValueLayouts::compute(const ConcreteType &Type) {
   return Fields;
 }
 
-ValueLayouts::Result ValueLayouts::fromWitnesses(Address Table) {
-  const Reader &Data = Model.data();
-  // A type may share the table of a builtin type.
-  for (StringRef Name : {"Bi8_", "Bi16_", "Bi32_", "Bi64_", "Bp", "Bo", "yyc"})
-    if (Table && (Data.nameOf(Table) == ("$s" + Name + "WV").str() ||
-                  (!Data.isInProgram(Table) &&
-                   Table == Data.symbol("$s" + Name + "WV"))))
-      return builtinLayout(Name);
+const ConcreteType *ValueLayouts::builtinWithWitnesses(Address Table) {
+  StringRef Name = Model.data().nameOf(Table);
+  if (!Name.consume_front("$s") || !Name.consume_back("WV") ||
+      !builtinLayout(Name))
+    return nullptr;
+  return Model.builtin(Name);
+}
 
+ValueLayouts::Result ValueLayouts::fromWitnesses(Address Table) {
+  if (const ConcreteType *Builtin = builtinWithWitnesses(Table))
+    return builtinLayout(Builtin->Text);
+  const Reader &Data = Model.data();
   std::optional<uint64_t> Size = Data.integer(Table + SizeOffset, 8);
   std::optional<uint64_t> Flags = Data.integer(Table + FlagsOffset, 4);
   std::optional<uint64_t> Count =

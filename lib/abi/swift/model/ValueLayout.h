@@ -76,6 +76,9 @@ public:
   /// An object with its header. The parts are the fields that its class adds.
   const ValueLayout *ofInstance(const ConcreteType &Class);
 
+  /// Many types share the value witness table of a builtin type.
+  const ConcreteType *builtinWithWitnesses(Address Table);
+
 private:
   using Result = std::optional<ValueLayout>;
 

@@ -1,0 +1,172 @@
+// Soundness: a function can be called directly, or through its address. If that
+// lies only in slots of the program's own methods, the caller is bitcode, and
+// either reads a known method or uses the function's signature. Native code may
+// call a function whose address is anywhere else. A release runs only what
+// metadata and value witness tables point to, unless a library beyond the core
+// is in use: its objects may call closures as they die.
+
+#include "lift/swift/Calls.h"
+#include "abi/swift/Callbacks.h"
+#include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
+#include "lift/References.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+static bool servesReleases(const GlobalValue &Holder) {
+  return isContextMetadata(Holder) || hasSuffix(Holder, "WV") ||
+         hasSuffix(Holder, "Mf") || hasSuffix(Holder, "MP") ||
+         hasSuffix(Holder, "N");
+}
+
+Calls::Calls(Module &M, const Program &P, const Solution &Solved,
+             const CoreImage *Core)
+    : Solved(Solved), Core(Core), Callees(CheckingCode + 1) {
+  Callees[Callbacks] = {Deinits};
+  Callees[CheckingCode] = {Callbacks};
+  for (Function &F : M)
+    if (!F.isDeclaration() && Solved.isLive(F)) {
+      Functions.push_back(&F);
+      NodeOf[&F] = addNode();
+    }
+  if (any_of(M.global_values(), [&](GlobalValue &G) {
+        return G.isDeclaration() && Solved.isLive(G) && isOutsideCore(G);
+      })) {
+    Callees[Deinits].push_back(Callbacks);
+    Callees[Callbacks].push_back(CheckingCode);
+  }
+
+  for (Function *F : Functions)
+    addAddressTaken(*F);
+  for (GlobalVariable &G : M.globals())
+    if (G.hasInitializer() && Solved.isLive(G) &&
+        G.getSection() != "llvm.metadata")
+      forEachField(G, [&](int64_t Offset, Constant *Field) {
+        forEachAddress(Field, M.getDataLayout(), [&](Address At) {
+          auto *F = dyn_cast<Function>(At.Base);
+          std::optional<Node> Target = F ? nodeOfCallee(*F) : std::nullopt;
+          const Method *Slot = P.methodIn({&G, Offset});
+          if (!Target || (F->getName() == "main" && G.hasSection()))
+            return;
+          Node Group = servesReleases(G) && !Slot ? Deinits : Callbacks;
+          if (Slot)
+            Group = Slot->IsDestructor ? Deinits
+                                       : groupOf(Signature(*F).text());
+          // The methods of a library's class are in the metadata too.
+          if (Group == Deinits && isSwiftConvention(F->getCallingConv()) &&
+              !hasSuffix(G, "WV") && Signature(*F).text() != "(s)")
+            Group = Callbacks;
+          Callees[Group].push_back(*Target);
+        });
+      });
+
+  for (const ResolvedLoad &Each : Solved.resolvedLoads())
+    if (auto [Entry, IsNew] = Resolved.try_emplace(Each.Load, &Each);
+        !IsNew && Entry->second && Entry->second->Lookups != Each.Lookups)
+      Entry->second = nullptr;
+  for (Function *F : Functions)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (std::optional<Node> Target = resolve(*Call)) {
+          Targets[Call] = *Target;
+          Callees[nodeOf(*F)].push_back(*Target);
+        }
+}
+
+Calls::Node Calls::addNode() {
+  Callees.emplace_back();
+  return Callees.size() - 1;
+}
+
+bool Calls::isOutsideCore(const GlobalValue &Declaration) const {
+  StringRef Name = Declaration.getName();
+  return (isMangled(Name) || Name.starts_with("swift_")) &&
+         !(Core && Core->exported(Name));
+}
+
+void Calls::addAddressTaken(Function &F) {
+  if ((Solved.isExposed(F) && F.getName() != "main") ||
+      any_of(F.users(), IsaPred<GlobalAlias, GlobalIFunc>))
+    Callees[Callbacks].push_back(nodeOf(F));
+  // A native definition may take its place.
+  if (F.isInterposable())
+    Callees[nodeOf(F)].push_back(Callbacks);
+  forEachAddress(F, [&](Use &Operand, Address At) {
+    auto *Call = dyn_cast<CallBase>(Operand.getUser());
+    auto *Taken = dyn_cast<Function>(At.Base);
+    if (!Taken || (Call && Call->isCallee(&Operand)) ||
+        isa<ICmpInst>(Operand.getUser()))
+      return;
+    if (std::optional<Node> Target = nodeOfCallee(*Taken))
+      Callees[Callbacks].push_back(*Target);
+  });
+}
+
+Calls::Node Calls::groupOf(StringRef Signature) {
+  auto [Entry, IsNew] = SignatureGroups.try_emplace(Signature);
+  if (IsNew) {
+    Entry->second = addNode();
+    Callees.back().push_back(Callbacks);
+  }
+  return Entry->second;
+}
+
+Calls::Node Calls::groupOf(const Method &Called) {
+  auto [Entry, IsNew] = MethodGroups.try_emplace(&Called);
+  if (IsNew) {
+    Entry->second = addNode();
+    for (const MethodSlot &Slot : Called.Slots)
+      if (std::optional<Node> Target = nodeOfCallee(*Slot.Body))
+        Callees.back().push_back(*Target);
+  }
+  return Entry->second;
+}
+
+std::optional<Calls::Node> Calls::nodeOfCallee(const Function &F) const {
+  if (!F.isDeclaration()) {
+    auto Entry = NodeOf.find(&F);
+    return Entry == NodeOf.end() ? std::nullopt : std::optional(Entry->second);
+  }
+  if (F.isIntrinsic() || isPlaceholder(F))
+    return std::nullopt;
+  switch (callbacksOf(F.getName())) {
+  case CallsBack::None:
+    return std::nullopt;
+  case CallsBack::Deinits:
+    return Deinits;
+  case CallsBack::Any:
+    break;
+  }
+  return F.getName().contains("KeyPath") || isOutsideCore(F) ? CheckingCode
+                                                             : Callbacks;
+}
+
+std::optional<Calls::Node> Calls::resolve(const CallBase &Call) {
+  Value *Callee = Call.getCalledOperand()->stripPointerCastsAndAliases();
+  if (auto *F = dyn_cast<Function>(Callee))
+    return nodeOfCallee(*F);
+  if (auto *Asm = dyn_cast<InlineAsm>(Callee))
+    return Asm->getAsmString().empty() ? std::nullopt
+                                       : std::optional(Callbacks);
+  if (callsValueWitness(Call))
+    return Deinits;
+  const ResolvedLoad *Load = Resolved.lookup(Callee);
+  if (!Load || !all_of(Load->Lookups, [](const Lookup &L) {
+        return L.Found->HasAllSlots;
+      }))
+    return groupOf(Signature(Call).text());
+  SmallVector<Node, 4> Methods;
+  for (const Lookup &L : Load->Lookups)
+    Methods.push_back(groupOf(*L.Found));
+  Callees.push_back(std::move(Methods));
+  return Callees.size() - 1;
+}
+
+std::optional<Calls::Node> Calls::targetOf(const CallBase &Call) const {
+  auto Entry = Targets.find(&Call);
+  return Entry == Targets.end() ? std::nullopt : std::optional(Entry->second);
+}
