@@ -1,6 +1,7 @@
 // Removes each exclusivity check that can neither fail nor make another one
 // fail. lift/swift/Accesses.cpp has the argument.
 
+#include "abi/swift/Callbacks.h"
 #include "abi/swift/Runtime.h"
 #include "lift/swift/Accesses.h"
 #include "passes/Passes.h"
@@ -38,7 +39,9 @@ void ExclusivityPass::rewrite(Module &M, const WholeProgram &Facts,
                               Rewrites &Log) const {
   Function *Begin = M.getFunction(BeginAccess);
   if (!Begin || !Begin->isDeclaration() || Begin->hasAddressTaken() ||
-      Facts.Solved.mayRunUnknownSwiftCode())
+      Facts.Solved.mayRunUnknownSwiftCode() ||
+      any_of(M.global_values(),
+             [](GlobalValue &G) { return installsHook(G.getName()); }))
     return;
   TimeTraceScope Timer("xlto exclusivity");
   Calls Graph(M, *Facts.Swift, Facts.Solved, Library.image());

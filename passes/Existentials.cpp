@@ -94,9 +94,10 @@ static bool movesContainer(CallInst &Call) {
   auto *Move = dyn_cast<MemCpyInst>(&Call);
   if (SmallVector<Instruction *> Effects = effectsOf(Call); Effects.size() == 1)
     Move = dyn_cast<MemCpyInst>(Effects[0]);
+  Function *Helper = Call.getCalledFunction();
   return Move && Move->getLengthInBytes() == APInt(64, ContainerSize) &&
-         (Move == &Call || (isa<Argument>(Move->getRawSource()) &&
-                            isa<Argument>(Move->getRawDest())));
+         (Move == &Call || (Move->getRawSource() == Helper->getArg(0) &&
+                            Move->getRawDest() == Helper->getArg(1)));
 }
 
 /// Rewrites the copies and destroys of a slot, and of those that it moves to
@@ -114,7 +115,8 @@ static void makeTrivial(Value *Container, Rewrites &Log) {
               Slots.insert(Other);
 
   for (CallInst *Call : Calls) {
-    bool Copies = copiesContainer(*Call);
+    bool Copies = copiesContainer(*Call) ||
+                  (movesContainer(*Call) && !isa<MemCpyInst>(Call));
     if ((!Copies && !asCallTo(Call, "__swift_destroy_boxed_opaque_existential_")) ||
         !Log.allow("simplify an existential in " + Call->getFunction()->getName()))
       continue;

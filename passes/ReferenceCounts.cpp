@@ -89,8 +89,7 @@ private:
            all_of(Block, [](Instruction &I) {
              auto *Call = dyn_cast<CallBase>(&I);
              return !Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call) ||
-                    calleeName(Call).starts_with("$ss17_assertionFailure") ||
-                    calleeName(Call).starts_with("$ss18_fatalErrorMessage");
+                    endsProgram(calleeName(Call));
            });
   }
 

@@ -7,6 +7,7 @@
 // with it. A getter waits for complete metadata, as does the code it replaces.
 
 #include "passes/specialize/Handles.h"
+#include "abi/swift/Symbols.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"
@@ -161,12 +162,21 @@ Value *Handles::emitRequest(const Known &Fact, uint64_t Request,
 Function *Handles::makeGetter(const Known &Fact) {
   LLVMContext &Context = M.getContext();
   IRBuilder<> B(Context);
-  std::string Name = Fact.Witnesses ? "xlto.table" : "xlto.type";
+  StringRef Name = Fact.Witnesses ? TableGetterMark : TypeGetterMark;
   auto *Cache = new GlobalVariable(
       M, B.getPtrTy(), /*isConstant=*/false, GlobalValue::InternalLinkage,
       ConstantPointerNull::get(B.getPtrTy()), Name + ".cache");
   Function *Getter = Function::Create(FunctionType::get(B.getPtrTy(), false),
                                       GlobalValue::InternalLinkage, Name, M);
+  Address Subject;
+  if (Fact.Witnesses)
+    Subject = Fact.Witnesses->Decl->Proto->Descriptor;
+  else if (Fact.Type->Decl)
+    Subject = Fact.Type->Decl->Descriptor;
+  SmallVector<Metadata *, 1> Own;
+  if (Model.data().isInProgram(Subject))
+    Own.push_back(ConstantAsMetadata::get(Subject.Base));
+  Getter->setMetadata(Name, MDNode::get(Context, Own));
   // As swiftc does for its accessors, so that calls are merged and hoisted.
   Getter->setDoesNotAccessMemory();
   for (auto Kind : {Attribute::NoInline, Attribute::NoUnwind,

@@ -205,7 +205,7 @@ Value *ValueWitnesses::call(IRBuilderBase &B, const Part &P, Slot Which,
   }
   auto Load = [&](Value *Table, int64_t Offset) {
     LoadInst *Word = B.CreateLoad(
-        B.getPtrTy(), B.CreatePtrAdd(Table, B.getInt64(Offset)));
+        B.getPtrTy(), Offset < 0 ? B.CreatePtrAdd(Table, B.getInt64(Offset)) : offsetBy(B, Table, Offset));
     Word->setMetadata(LLVMContext::MD_invariant_load,
                       MDNode::get(B.getContext(), {}));
     return Word;

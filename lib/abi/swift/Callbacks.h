@@ -19,6 +19,12 @@ enum class CallsBack : uint8_t {
 /// For a function of libswiftCore or libc.
 CallsBack callbacksOf(llvm::StringRef Symbol);
 
+/// Whether a program can use the symbol to have those functions call more.
+bool installsHook(llvm::StringRef Symbol);
+
+/// Whether the function reports a failed check and traps.
+bool endsProgram(llvm::StringRef Symbol);
+
 /// Whether the function neither lowers nor reads any reference count, and does
 /// not synchronize with another thread.
 bool leavesCountsAlone(llvm::StringRef Symbol);

@@ -41,6 +41,11 @@ inline bool isContextMetadata(const llvm::GlobalValue &G) {
   return G.hasPrivateLinkage() && G.getName().split('.').first == "metadata";
 }
 
+/// xlto's own accessors have one of these attachments. It holds the descriptor
+/// of the type, or of the table's protocol, if that is the program's own.
+inline constexpr llvm::StringLiteral TypeGetterMark = "xlto.type";
+inline constexpr llvm::StringLiteral TableGetterMark = "xlto.table";
+
 /// What xlto puts in a slot that no call can reach.
 inline constexpr llvm::StringLiteral TrapName = "__xlto_removed_method";
 

@@ -26,6 +26,13 @@ static bool servesReleases(const GlobalValue &Holder) {
 Calls::Calls(Module &M, const Program &P, const Solution &Solved,
              const CoreImage *Core)
     : Solved(Solved), Core(Core), Callees(CheckingCode + 1) {
+  // SwiftPM gives `main` another name.
+  for (GlobalVariable &G : M.globals())
+    if (G.getSection() == "swift5_entry")
+      Entry = readRelativePointer({&G}).start();
+  if (!Entry)
+    Entry = M.getFunction("main");
+
   Callees[Callbacks] = {Deinits};
   Callees[CheckingCode] = {Callbacks};
   for (Function &F : M)
@@ -50,7 +57,7 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
           auto *F = dyn_cast<Function>(At.Base);
           std::optional<Node> Target = F ? nodeOfCallee(*F) : std::nullopt;
           const Method *Slot = P.methodIn({&G, Offset});
-          if (!Target || (F->getName() == "main" && G.hasSection()))
+          if (!Target || F == Entry)
             return;
           Node Group = servesReleases(G) && !Slot ? Deinits : Callbacks;
           if (Slot)
@@ -65,9 +72,9 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
       });
 
   for (const ResolvedLoad &Each : Solved.resolvedLoads())
-    if (auto [Entry, IsNew] = Resolved.try_emplace(Each.Load, &Each);
-        !IsNew && Entry->second && Entry->second->Lookups != Each.Lookups)
-      Entry->second = nullptr;
+    if (auto [Found, IsNew] = Resolved.try_emplace(Each.Load, &Each);
+        !IsNew && Found->second && Found->second->Lookups != Each.Lookups)
+      Found->second = nullptr;
   for (Function *F : Functions)
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I))
@@ -89,7 +96,7 @@ bool Calls::isOutsideCore(const GlobalValue &Declaration) const {
 }
 
 void Calls::addAddressTaken(Function &F) {
-  if ((Solved.isExposed(F) && F.getName() != "main") ||
+  if ((Solved.isExposed(F) && &F != Entry) ||
       any_of(F.users(), IsaPred<GlobalAlias, GlobalIFunc>))
     Callees[Callbacks].push_back(nodeOf(F));
   // A native definition may take its place.
@@ -107,32 +114,32 @@ void Calls::addAddressTaken(Function &F) {
 }
 
 Calls::Node Calls::groupOf(StringRef Signature) {
-  auto [Entry, IsNew] = SignatureGroups.try_emplace(Signature);
+  auto [Found, IsNew] = SignatureGroups.try_emplace(Signature);
   if (IsNew) {
-    Entry->second = addNode();
+    Found->second = addNode();
     Callees.back().push_back(Callbacks);
   }
-  return Entry->second;
+  return Found->second;
 }
 
 Calls::Node Calls::groupOf(const Method &Called) {
-  auto [Entry, IsNew] = MethodGroups.try_emplace(&Called);
+  auto [Found, IsNew] = MethodGroups.try_emplace(&Called);
   if (IsNew) {
-    Entry->second = addNode();
+    Found->second = addNode();
     for (const MethodSlot &Slot : Called.Slots)
       if (std::optional<Node> Target = nodeOfCallee(*Slot.Body))
         Callees.back().push_back(*Target);
   }
-  return Entry->second;
+  return Found->second;
 }
 
 std::optional<Calls::Node> Calls::nodeOfCallee(const Function &F) const {
-  if (!F.isDeclaration()) {
-    auto Entry = NodeOf.find(&F);
-    return Entry == NodeOf.end() ? std::nullopt : std::optional(Entry->second);
-  }
   if (F.isIntrinsic() || isPlaceholder(F))
     return std::nullopt;
+  if (!F.isDeclaration()) {
+    auto Found = NodeOf.find(&F);
+    return Found == NodeOf.end() ? std::nullopt : std::optional(Found->second);
+  }
   switch (callbacksOf(F.getName())) {
   case CallsBack::None:
     return std::nullopt;
@@ -167,6 +174,6 @@ std::optional<Calls::Node> Calls::resolve(const CallBase &Call) {
 }
 
 std::optional<Calls::Node> Calls::targetOf(const CallBase &Call) const {
-  auto Entry = Targets.find(&Call);
-  return Entry == Targets.end() ? std::nullopt : std::optional(Entry->second);
+  auto Found = Targets.find(&Call);
+  return Found == Targets.end() ? std::nullopt : std::optional(Found->second);
 }

@@ -42,6 +42,8 @@ private:
 
   const Solution &Solved;
   const CoreImage *Core;
+  /// Runs once, with nothing in progress.
+  const llvm::GlobalValue *Entry = nullptr;
   std::vector<llvm::Function *> Functions;
   std::vector<llvm::SmallVector<Node, 4>> Callees;
   llvm::DenseMap<const llvm::Function *, Node> NodeOf;

@@ -3,6 +3,7 @@
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/References.h"
+#include "llvm/IR/Constants.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -142,6 +143,18 @@ Shapes Origins::ofParameter(const Method &M, const MethodSlot &Slot,
   return Shapes::anything();
 }
 
+std::optional<Shapes> Origins::ofGetter(const Function &Getter) const {
+  MDNode *OfType = Getter.getMetadata(TypeGetterMark);
+  MDNode *Mark = OfType ? OfType : Getter.getMetadata(TableGetterMark);
+  if (!Mark)
+    return std::nullopt;
+  if (!Mark->getNumOperands())
+    return OfType ? foreign() : Shapes::anything();
+  auto *Subject = mdconst::dyn_extract_or_null<GlobalValue>(Mark->getOperand(0));
+  return OfType ? ofType(Shape::Metadata, P.nominal(Subject), /*IsExact=*/true)
+                : tableOf(Subject);
+}
+
 std::optional<Shapes> Origins::ofCall(CallBase &Call,
                                       function_ref<Shapes(unsigned)> Passed) {
   Function *Callee = Call.getCalledFunction();
@@ -151,6 +164,9 @@ std::optional<Shapes> Origins::ofCall(CallBase &Call,
     return ofType(Shape::Metadata, Type, /*IsExact=*/true);
   if (Callee->isDeclaration() && hasSuffix(*Callee, "Ma"))
     return foreign();
+  if (Callee->hasMetadata())
+    if (std::optional<Shapes> Made = ofGetter(*Callee))
+      return Made;
   if (hasSuffix(*Callee, "Wl"))
     return tableOf(protocolOfAccessor(*Callee));
 

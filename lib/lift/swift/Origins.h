@@ -28,6 +28,7 @@ public:
          llvm::function_ref<Shapes(unsigned Argument)> Passed);
 
 private:
+  std::optional<Shapes> ofGetter(const llvm::Function &Getter) const;
   Shapes ofName(llvm::GlobalValue &Cache) const;
   const llvm::GlobalValue *protocolOfAccessor(llvm::Function &Accessor) const;
 
