@@ -31,6 +31,9 @@ add_library(xltoAnalysis STATIC
   lift/Heat.cpp
   lift/Lift.cpp
   lift/References.cpp
+  lift/native/Atoms.cpp
+  lift/native/HiddenPointers.cpp
+  lift/native/LiftNative.cpp
   lift/swift/Accesses.cpp
   lift/swift/Allocation.cpp
   lift/swift/Calls.cpp
@@ -48,6 +51,11 @@ add_library(xltoAnalysis STATIC
   link/Mergeable.cpp
   link/Standalone.cpp
   link/World.cpp
+  native/CodeSplitter.cpp
+  native/Inputs.cpp
+  native/JumpTables.cpp
+  native/Object.cpp
+  native/Rewriter.cpp
   report/Names.cpp
   report/Why.cpp
   support/Cache.cpp
@@ -57,6 +65,7 @@ target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
 add_library(xltoLld STATIC
   link/Lld.cpp
   link/NativeFiles.cpp
+  link/NativeLink.cpp
   link/Survey.cpp
   link/ThinModules.cpp)
 target_link_libraries(xltoLld PUBLIC

@@ -7,6 +7,7 @@ add_library(xltoPasses STATIC
   FoldFunctions.cpp
   Optimizer.cpp
   Options.cpp
+  PruneNative.cpp
   ReferenceCounts.cpp
   Simplifier.cpp
   SwiftCompatibility.cpp

@@ -4,11 +4,13 @@
 #include "passes/FoldFunctions.h"
 #include "passes/Passes.h"
 #include "lift/Heat.h"
+#include "passes/PruneNative.h"
 #include "passes/ReferenceCounts.h"
 #include "passes/Simplifier.h"
 #include "passes/specialize/Frames.h"
 #include "report/Why.h"
 #include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -46,6 +48,13 @@ static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
   if (!Passes.isEmpty())
     Passes.addPass(GlobalDCEPass());
   return Passes;
+}
+
+static Error writeGraph(StringRef Path, const Graph &G) {
+  return writeToOutput(Path, [&](raw_ostream &OS) {
+    printGraph(OS, G);
+    return Error::success();
+  });
 }
 
 /// Inlining has put the two halves of accessors, and of retains, side by side.
@@ -106,6 +115,28 @@ void Optimizer::sweep(Module &M) {
     foldFunctions(M, Log);
 }
 
+void Optimizer::runOnNative(std::optional<native::Linked> Link) {
+  TimeTraceScope Timer("xlto native");
+  native::LiftedObjects Lifted;
+  if (Link)
+    Lifted = native::liftNative(*Link);
+  Liveness Live(Lifted.G);
+  for (const NamePattern *Pattern : OpenQuestions)
+    if (Error NoMatch = printWhy(outs(), Lifted.G, Live, *Pattern, Names))
+      Warn("--xlto-why: " + toString(std::move(NoMatch)) +
+           " or in native Swift code");
+  outs().flush();
+  if (!Link)
+    return;
+  if (!Opts.EmitIR.empty() && Opts.EmitIR != "-") {
+    SmallString<128> Path(Opts.EmitIR);
+    sys::path::replace_extension(Path, "native.xir");
+    if (Error Failure = writeGraph(Path, Lifted.G))
+      Warn(toString(std::move(Failure)));
+  }
+  pruneNative(Lifted, Live, Log);
+}
+
 void Optimizer::completeWorld(Module &M) {
   if (swift::containsSwift(M)) {
     if (Error Unknown = swift::checkKnownAbi(M))
@@ -161,16 +192,15 @@ Error Optimizer::report(const Graph &G, const Liveness &Live,
     if (Error NoMatch = printWhy(outs(), G, Live, Pattern, Names, Dropped)) {
       if (Opts.WhyMustMatch)
         return NoMatch;
-      Warn("--xlto-why: " + toString(std::move(NoMatch)));
+      std::string Message = toString(std::move(NoMatch));
+      if (HasNativeCode)
+        OpenQuestions.push_back(&Pattern);
+      else
+        Warn("--xlto-why: " + Message);
     }
   outs().flush();
 
-  if (Opts.EmitIR.empty())
-    return Error::success();
-  return writeToOutput(Opts.EmitIR, [&](raw_ostream &OS) {
-    printGraph(OS, G);
-    return Error::success();
-  });
+  return Opts.EmitIR.empty() ? Error::success() : writeGraph(Opts.EmitIR, G);
 }
 
 Error Optimizer::skip() {

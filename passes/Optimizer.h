@@ -3,6 +3,7 @@
 #ifndef XLTO_PASSES_OPTIMIZER_H
 #define XLTO_PASSES_OPTIMIZER_H
 
+#include "lift/native/Linked.h"
 #include "link/World.h"
 #include "passes/Options.h"
 #include "passes/Rewrites.h"
@@ -28,6 +29,11 @@ public:
   /// Removes what LLVM's own optimizations have left dead.
   void sweep(llvm::Module &M);
 
+  /// Says that `runOnNative` will follow, and may answer open questions.
+  void expectNativeCode() { HasNativeCode = true; }
+  /// Prunes native Swift objects, unless the link could not be gathered.
+  void runOnNative(std::optional<native::Linked> Link);
+
   /// Answers the questions for a link in which there is nothing to optimize.
   llvm::Error skip();
 
@@ -45,6 +51,9 @@ private:
   Rewrites Log;
   ReadableNames Names;
   World Outside;
+  bool HasNativeCode = false;
+  /// The questions about things that the bitcode does not define.
+  std::vector<const NamePattern *> OpenQuestions;
 };
 
 } // namespace xlto

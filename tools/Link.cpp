@@ -5,11 +5,14 @@
 #include "tools/Link.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "link/NativeLink.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -29,13 +32,26 @@ static Error checkSwiftInput(const lto::InputFile &File) {
   return M ? swift::checkConventions(**M) : M.takeError();
 }
 
+/// Without `--gc-sections`, the user's program would have kept these.
+static void retainNamedSections(Module &M) {
+  SmallVector<GlobalValue *> Named;
+  for (GlobalObject &G : M.global_objects())
+    if (!G.isDeclaration() && swift::isNamedByUser(G.getSection()))
+      Named.push_back(&G);
+  appendToUsed(M, Named);
+}
+
 namespace {
 
 class Link : public LinkObserver {
 public:
-  Link(ArrayRef<const char *> Arguments, const Options &Opts)
-      : Arguments(Arguments), Opts(Opts),
+  Link(ArrayRef<const char *> Arguments, const Options &Opts, Collection Plan)
+      : Arguments(Arguments), Opts(Opts), Plan(Plan), Native(Plan.IsImplied),
         Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
+
+  std::unique_ptr<MemoryBuffer> opened(MemoryBufferRef File) override {
+    return Plan.IsPossible ? Native.replace(File) : nullptr;
+  }
 
   Error resolved(ArrayRef<MemoryBufferRef> Files,
                  MutableArrayRef<BitcodeInput> Inputs) override {
@@ -43,6 +59,18 @@ public:
       if (Error Failure = checkSwiftInput(*Input.File))
         return createStringError(Input.File->getName() + ": " +
                                  toString(std::move(Failure)));
+
+    this->Files = Files;
+    if (Native.hasSwift()) {
+      Xlto.expectNativeCode();
+      for (BitcodeInput &Input : Inputs)
+        for (const lto::InputFile::Symbol &Symbol : Input.File->symbols())
+          if (Symbol.isUndefined())
+            BitcodeSymbols.push_back(Symbol.getName().str());
+    }
+    for (MemoryBufferRef File : Files)
+      if (sys::path::stem(File.getBufferIdentifier()) == "libswiftCore")
+        Xlto.names().useToolchainOf(File.getBufferIdentifier());
 
     // These make a part of a program, or no code at all.
     IsWhole = !Inputs.empty() &&
@@ -56,8 +84,6 @@ public:
     if (Error Failure = Thin.makeFull(Inputs))
       return Failure;
     Outside = surveyLink(Arguments, Files, Inputs);
-    if (!Outside.SwiftCore.empty())
-      Xlto.names().useToolchainOf(Outside.SwiftCore);
     noteDefinitions(Inputs);
     return Error::success();
   }
@@ -70,11 +96,20 @@ public:
   }
 
   void optimized(Module &M, bool IsMerged) override {
-    if (IsWhole && IsMerged) {
+    if (IsWhole && IsMerged)
       Xlto.sweep(M);
-      Xlto.finish();
-    }
+    if (Plan.IsImplied)
+      retainNamedSections(M);
     relaxAsyncTailCalls(M);
+  }
+
+  void generated(ArrayRef<StringRef> Objects, bool IsComplete) override {
+    if (Native.hasSwift())
+      Xlto.runOnNative(IsComplete ? gatherNativeLink(Arguments, Files, Native,
+                                                     Objects, BitcodeSymbols)
+                                  : std::nullopt);
+    if (IsWhole || Native.hasSwift())
+      Xlto.finish();
   }
 
 private:
@@ -101,6 +136,10 @@ private:
 
   ArrayRef<const char *> Arguments;
   const Options &Opts;
+  Collection Plan;
+  native::Inputs Native;
+  ArrayRef<MemoryBufferRef> Files;
+  std::vector<std::string> BitcodeSymbols;
   Optimizer Xlto;
   ThinModules Thin;
   World Outside;
@@ -113,6 +152,12 @@ private:
 } // namespace
 
 void xlto::linkAndExit(ArrayRef<const char *> Arguments, const Options &Opts) {
-  Link Steps(Arguments, Opts);
-  lld::exitLld(runLld(Arguments, Steps) ? 0 : 1);
+  Collection Plan;
+  if (Opts.Passes.DeadTables && Opts.Passes.DeadFunctions)
+    Plan = planCollection(Arguments);
+  SmallVector<const char *> ForLld(Arguments);
+  if (Plan.IsImplied)
+    ForLld.append({"--gc-sections", "-zstart-stop-gc"});
+  Link Steps(Arguments, Opts, Plan);
+  lld::exitLld(runLld(ForLld, Steps) ? 0 : 1);
 }

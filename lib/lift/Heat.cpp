@@ -1,7 +1,8 @@
 // LLVM's block frequencies give the heat within a function: from branch weights
 // if there is a profile, and from loops and traps if not. A function without a
 // count of its own is as hot as its hottest mention. Callers come before their
-// callees, and recursion is ignored.
+// callees. Recursion counts as a loop, and so does a loop around an `await`,
+// which has become recursion.
 
 #include "lift/Heat.h"
 #include "llvm/ADT/SetVector.h"
@@ -14,6 +15,8 @@
 
 using namespace llvm;
 using namespace xlto;
+
+static constexpr double RecursiveCalls = 8;
 
 bool xlto::hasLoop(const Function &F) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
@@ -68,8 +71,17 @@ static std::vector<Function *> calleesFirst(Module &M, const Solution &Solved) {
 
 Heat::Heat(Module &M, const Solution &Solved) {
   std::vector<Function *> Order = calleesFirst(M, Solved);
-  for (Function *F : Order)
+  DenseSet<const Function *> Done;
+  for (Function *F : Order) {
+    forEachMention(*F, [&](const Instruction &, Function &Other) {
+      if (!Done.contains(&Other) && Solved.isLive(Other)) {
+        Calls[&Other] = RecursiveCalls;
+        Loops[F] = true;
+      }
+    });
+    Done.insert(F);
     loops(*F);
+  }
   for (Function *F : reverse(Order)) {
     if (std::optional<Function::ProfileCount> Count = F->getEntryCount())
       Calls[F] = static_cast<double>(Count->getCount());

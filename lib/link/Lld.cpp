@@ -12,6 +12,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/LTO/Config.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -26,6 +27,7 @@ struct Link {
   StringSet<> Paths;
   std::vector<BitcodeInput> Inputs;
   std::vector<std::pair<std::string, MemoryBufferRef>> Added;
+  bool IsInObserver = false;
   bool IsResolved = false;
   bool HasFailed = false;
   std::string MergeFailure;
@@ -75,10 +77,14 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   OpenedFile File =
       realGetFile(Path, IsText, NeedsTerminator, IsVolatile, Alignment);
   Link &L = currentLink();
+  if (!File || !L.Observer || L.IsResolved || L.IsInObserver)
+    return File;
+  SaveAndRestore Nested(L.IsInObserver, true);
+  if (auto Replacement = L.Observer->opened(**File))
+    File = std::move(Replacement);
   // lld keeps each of its inputs open until the link ends, and opens a library
   // again for each module that depends on it.
-  if (File && L.Observer && !L.IsResolved &&
-      L.Paths.insert((*File)->getBufferIdentifier()).second)
+  if (L.Paths.insert((*File)->getBufferIdentifier()).second)
     L.Files.push_back((*File)->getMemBufferRef());
   return File;
 }
@@ -141,14 +147,51 @@ static bool isValid(MemoryBufferRef Bitcode) {
          });
 }
 
+namespace {
+
+/// Keeps a copy of an object that goes to lld.
+class CopyingStream : public CachedFileStream {
+public:
+  CopyingStream(std::unique_ptr<CachedFileStream> Next, SmallString<0> &Copy)
+      : CachedFileStream(std::make_unique<raw_svector_ostream>(Copy),
+                         Next->ObjectPathName),
+        Next(std::move(Next)), Copy(Copy) {}
+
+  Error commit() override {
+    *Next->OS << Copy;
+    return joinErrors(Next->commit(), CachedFileStream::commit());
+  }
+
+private:
+  std::unique_ptr<CachedFileStream> Next;
+  SmallString<0> &Copy;
+};
+
+} // namespace
+
 Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   if (currentLink().HasFailed)
     return Error::success();
-  Error Failure = realRun(Self, std::move(AddStream), std::move(Cache));
+  std::vector<SmallString<0>> Objects(realGetMaxTasks(Self));
+  auto AddCopy = [&](unsigned Task, const Twine &Name)
+      -> Expected<std::unique_ptr<CachedFileStream>> {
+    auto Next = AddStream(Task, Name);
+    if (!Next)
+      return Next;
+    return std::make_unique<CopyingStream>(std::move(*Next), Objects[Task]);
+  };
+  bool HasCache = Cache.isValid();
+  Error Failure = realRun(Self, AddCopy, std::move(Cache));
   if (!Failure && !currentLink().MergeFailure.empty())
     Failure = createStringError(currentLink().MergeFailure);
-  if (!Failure)
+  if (!Failure) {
+    SmallVector<StringRef> Made;
+    copy_if(Objects, std::back_inserter(Made),
+            [](StringRef Bytes) { return !Bytes.empty(); });
+    currentLink().Observer->generated(
+        Made, !HasCache || Made.size() == Objects.size());
     return Failure;
+  }
   // LTO reads function bodies late, and by then does not say whose they are.
   for (const auto &[Name, Bytes] : currentLink().Added)
     if (!isValid(Bytes))

@@ -19,6 +19,10 @@ class LinkObserver {
 public:
   virtual ~LinkObserver() = default;
 
+  /// May return other contents for a file that lld has opened.
+  virtual std::unique_ptr<llvm::MemoryBuffer>
+  opened(llvm::MemoryBufferRef File) = 0;
+
   /// `Files` is all that lld opened: objects, archives, shared libraries and
   /// scripts. `Inputs` is the bitcode that it chose, which may be replaced.
   virtual llvm::Error resolved(llvm::ArrayRef<llvm::MemoryBufferRef> Files,
@@ -31,6 +35,11 @@ public:
   /// Just before code generation. Called from several threads for modules that
   /// were not merged.
   virtual void optimized(llvm::Module &M, bool IsMerged) = 0;
+
+  /// LTO has made these objects, and lld has yet to collect any section. If
+  /// not `IsComplete`, it took others from its cache.
+  virtual void generated(llvm::ArrayRef<llvm::StringRef> Objects,
+                         bool IsComplete) = 0;
 };
 
 /// Takes an `ld.lld` command line without the program's name, and returns

@@ -1,5 +1,5 @@
 #include "link/NativeFiles.h"
-#include "llvm/Object/Archive.h"
+#include "native/Object.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/Path.h"
 
@@ -32,20 +32,14 @@ static void visitObject(MemoryBufferRef File, StringRef Origin,
 void xlto::forEachNativeSymbol(MemoryBufferRef File,
                                function_ref<void(const NativeSymbol &)> Visit) {
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
-  if (identify_magic(File.getBuffer()) != file_magic::archive) {
-    visitObject(File, Name, Visit);
-    return;
-  }
-  auto Library = expectedToOptional(Archive::create(File));
-  if (!Library)
-    return;
-  Error Failure = Error::success();
-  for (const Archive::Child &Member : (*Library)->children(Failure))
-    if (auto Bytes = expectedToOptional(Member.getMemoryBufferRef()))
-      visitObject(*Bytes,
-                  (Name + "(" + Bytes->getBufferIdentifier() + ")").str(),
-                  Visit);
-  consumeError(std::move(Failure));
+  bool IsArchive = identify_magic(File.getBuffer()) == file_magic::archive;
+  native::forEachMember(File, [&](MemoryBufferRef Member) {
+    visitObject(Member,
+                IsArchive
+                    ? (Name + "(" + Member.getBufferIdentifier() + ")").str()
+                    : Name.str(),
+                Visit);
+  });
 }
 
 bool xlto::isSystemRuntimeFile(StringRef FileName) {

@@ -53,13 +53,13 @@ static std::unique_ptr<MemoryBuffer> readEntry(const Twine &Path) {
   return MemoryBuffer::getMemBufferCopy(Content, Path);
 }
 
-static Expected<std::unique_ptr<MemoryBuffer>>
-make(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
+Expected<std::unique_ptr<MemoryBuffer>>
+xlto::uncached(function_ref<Error(raw_ostream &)> Make) {
   std::string Content;
   raw_string_ostream OS(Content);
   if (Error Failure = Make(OS))
     return Failure;
-  return MemoryBuffer::getMemBufferCopy(Content, Key);
+  return MemoryBuffer::getMemBufferCopy(Content);
 }
 
 Expected<std::unique_ptr<MemoryBuffer>>
@@ -78,7 +78,7 @@ xlto::cached(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
       if (auto Entry = readEntry(Path))
         return Entry;
 
-    auto Made = make(Key, Make);
+    auto Made = uncached(Make);
     // A full disk costs the next link time, and this one nothing.
     if (Made)
       consumeError(writeToOutput(Path, [&](raw_ostream &OS) {
@@ -91,5 +91,5 @@ xlto::cached(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
       }));
     return Made;
   }
-  return make(Key, Make);
+  return uncached(Make);
 }

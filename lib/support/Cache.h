@@ -19,6 +19,10 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 cached(llvm::StringRef Key,
        llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Make);
 
+/// The same, with nothing kept. Both return memory that may be written to.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+uncached(llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Make);
+
 } // namespace xlto
 
 #endif

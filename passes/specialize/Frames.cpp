@@ -1,9 +1,11 @@
 // Soundness: every path from the allocation frees that very pointer, or ends
 // the program, before it returns or allocates again. So one slot on the stack
-// lives as long as the memory did, wherever the pointer goes in between.
+// lives as long as the memory did, wherever the pointer goes in between. A path
+// that ends the program must not call a continuation, which would free it.
 
 #include "passes/specialize/Frames.h"
 #include "abi/swift/Convention.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Dominators.h"
@@ -32,23 +34,40 @@ void xlto::prepareAccessor(Function &F) {
       I.setMetadata(FrameMark, MDNode::get(F.getContext(), {}));
 }
 
+static bool frees(const Instruction &I, const CallInst &Frame) {
+  return calls(I, "free") && I.getOperand(0) == &Frame;
+}
+
+static bool mayBeContinuation(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Call && !Call->isInlineAsm() &&
+         (!Callee || !Callee->isDeclaration() || calls(I, "free"));
+}
+
 static bool isAlwaysFreed(CallInst &Frame) {
   SmallPtrSet<BasicBlock *, 16> Seen;
+  SmallSetVector<BasicBlock *, 16> LeadToFree;
   SmallVector<Instruction *> Pending{Frame.getNextNode()};
   while (!Pending.empty()) {
     Instruction *I = Pending.pop_back_val();
     if (I == &Frame || isa<ReturnInst, ResumeInst>(I))
       return false;
-    if (calls(*I, "free") && I->getOperand(0) == &Frame)
-      continue;
-    if (!I->isTerminator())
+    if (frees(*I, Frame))
+      LeadToFree.insert(I->getParent());
+    else if (!I->isTerminator())
       Pending.push_back(I->getNextNode());
     else
       for (BasicBlock *Next : successors(I))
         if (Seen.insert(Next).second)
           Pending.push_back(&Next->front());
   }
-  return true;
+  for (size_t At = 0; At < LeadToFree.size(); ++At)
+    if (Seen.contains(LeadToFree[At]))
+      LeadToFree.insert_range(predecessors(LeadToFree[At]));
+  return !LeadToFree.empty() && all_of(Seen, [&](BasicBlock *Block) {
+    return LeadToFree.contains(Block) || none_of(*Block, mayBeContinuation);
+  });
 }
 
 bool xlto::moveFramesToStack(Function &F) {
@@ -57,10 +76,7 @@ bool xlto::moveFramesToStack(Function &F) {
     auto *Size = calls(I, "malloc") && I.hasMetadata(FrameMark)
                      ? dyn_cast<ConstantInt>(I.getOperand(0))
                      : nullptr;
-    // A frame that is never freed by name may be freed under another.
     if (Size && Size->getZExtValue() <= MaxFrameSize &&
-        any_of(I.users(),
-               [](User *By) { return calls(*cast<Instruction>(By), "free"); }) &&
         isAlwaysFreed(cast<CallInst>(I)))
       Frames.push_back(cast<CallInst>(&I));
   }

@@ -13,6 +13,7 @@
 // observe which copy of a function runs. Folder.cpp argues for the folds.
 
 #include "abi/swift/Convention.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/Heat.h"
 #include "passes/Passes.h"
@@ -192,6 +193,19 @@ private:
     return false;
   }
 
+  bool isWorthBinding(const Known &Fact, const Function &Callee) {
+    if (Fact.Is == Known::Object)
+      return isOfGenericClass(Fact.Type);
+    // swiftc merges functions that differ in their types, and passes what it
+    // takes to make those.
+    if (GlobalValue *G = Fact.At.start())
+      return G->getParent() == &M && isSwiftCode(Callee) &&
+             (isa<Function>(G) || hasSuffix(*G, "MD") || hasSuffix(*G, "WL") ||
+              hasSuffix(*G, "Mc"));
+    return Fact.Is == Known::Metadata || Fact.Is == Known::Table ||
+           Fact.Is == Known::Context;
+  }
+
   Bindings bindingsOf(CallInst &Call) {
     Function &Callee = *Call.getCalledFunction();
     Bindings Bound(Call.arg_size());
@@ -207,12 +221,7 @@ private:
       Fact = Values.evaluate(Argument);
       if (!Fact && Index)
         Fact = Values.evaluateContext(Call.getArgOperand(Index - 1), Argument);
-      Function *Closure = Fact.function();
-      if (!(Fact.Is == Known::Metadata || Fact.Is == Known::Table ||
-            Fact.Is == Known::Context ||
-            (Fact.Is == Known::Object && isOfGenericClass(Fact.Type)) ||
-            (Closure && Closure->getParent() == &M &&
-             isSwiftCode(Callee))))
+      if (!isWorthBinding(Fact, Callee))
         Fact = {};
     }
     return Bound;
@@ -256,8 +265,10 @@ private:
                       isMangled(Callee.getName())))
       return false;
     // Accessors are folded whole, or else left to the runtime.
-    if (Call.getType() == Library.responseType() ||
-        Values.evaluate(&Call).Is == Known::Table)
+    if (Known Result = Values.evaluate(&Call);
+        Result.Is == Known::Table || Result.Is == Known::Metadata ||
+        Call.getType() == Library.responseType() ||
+        instantiatesName(Callee.getName()) || hasSuffix(Callee, "WlTm"))
       return false;
     if (Callee.isDeclaration() && Runs * LoopWeight < HotCalls)
       return false;
@@ -345,7 +356,11 @@ private:
     Call.removeFnAttr(Attribute::NoInline);
     ensureLocation(Call);
     for (unsigned Index : seq(Call.arg_size()))
-      if (Replaced.contains({&Copy, Index}))
+      // A closure's function is what shows its context for one.
+      if (Replaced.contains({&Copy, Index}) &&
+          !(isa<Function>(Call.getArgOperand(Index)) &&
+            Index + 1 < Call.arg_size() &&
+            isa<AllocaInst>(Call.getArgOperand(Index + 1))))
         dropArgument(Call, Index);
   }
 

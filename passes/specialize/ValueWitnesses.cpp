@@ -13,6 +13,8 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
+static constexpr uint64_t MaxTemporarySize = 512;
+
 static Value *offsetBy(IRBuilderBase &B, Value *Pointer, uint64_t Offset) {
   return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Pointer, Offset);
 }
@@ -137,7 +139,8 @@ bool ValueWitnesses::canWrite(const Part &P, Slot Which, unsigned EmptyCases) {
   case AssignCopy:
     return canWrite(P, AssignTake, 0) && canWrite(P, Copy, 0);
   case AssignTake:
-    return L.isBitwiseTakable() && canWrite(P, Destroy, 0);
+    return L.Size <= MaxTemporarySize && L.isBitwiseTakable() &&
+           canWrite(P, Destroy, 0);
   case Copy:
   case Destroy:
     return L.isTrivial() ||

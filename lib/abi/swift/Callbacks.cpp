@@ -78,8 +78,7 @@ CallsBack swift::callbacksOf(StringRef Symbol) {
            "swift_deallocClassInstance", "swift_setDeallocating",
            "swift_getObjectType", "swift_weak", "swift_unowned",
            "swift_isUniquelyReferenced", "swift_dynamicCastClass",
-           "$ss6HasherV8_combine", "$ss6HasherV9_finalize", "$ss6HasherV5_seed",
-           "$ss6HasherV5_hash", "$ss10_HashTableV"}))
+           "$ss6HasherV8_combine", "$ss6HasherV9_finalize", "$ss6HasherV5_seed", "$ss6HasherV5_hash"}))
     return CallsBack::None;
   // A string may be the last owner of any object that holds its bytes.
   if (usesOnlyLayout(Symbol) || managesStorage(Symbol) ||
@@ -110,6 +109,9 @@ bool swift::loadsValueWitnesses(const Value *V) {
 }
 
 bool swift::callsValueWitness(const CallBase &Call) {
+  // A conditional conformance has a table of methods in the same place.
+  if (Call.getAttributes().hasAttrSomewhere(Attribute::SwiftSelf))
+    return false;
   const auto *Witness = dyn_cast<LoadInst>(Call.getCalledOperand());
   return Witness && Witness->hasMetadata(LLVMContext::MD_invariant_load) &&
          loadsValueWitnesses(

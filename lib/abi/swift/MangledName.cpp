@@ -126,15 +126,38 @@ Requirements MangledName::requirements(const Program &P) const {
   return Found;
 }
 
-SmallVector<std::string> MangledName::standardProtocols() const {
-  SmallVector<std::string> Symbols;
-  for (size_t At = Text.find('S'); At != std::string::npos;
+SmallVector<std::string> swift::abbreviationsIn(StringRef Text) {
+  SmallVector<std::string> Stems;
+  for (size_t At = Text.find('S'); At != StringRef::npos;
        At = Text.find('S', At + 1)) {
     // A number repeats the abbreviation, and `c` starts one of concurrency's.
-    StringRef Rest = StringRef(Text).drop_front(At + 1).drop_while(isDigit);
-    Symbols.push_back(
-        ("$sS" + Rest.take_front(Rest.starts_with("c") ? 2 : 1) + "Mp").str());
+    StringRef Rest = Text.drop_front(At + 1).drop_while(isDigit);
+    StringRef Letters = Rest.take_front(Rest.starts_with("c") ? 2 : 1);
+    Stems.push_back(("$sS" + (Letters == "g" ? "q" : Letters)).str());
   }
+  return Stems;
+}
+
+SmallVector<StringRef> swift::spelledDeclarations(StringRef Text) {
+  SmallVector<StringRef> Names;
+  while (!(Text = Text.drop_until(isDigit)).empty()) {
+    size_t Length = 0;
+    if (Text.consumeInteger(10, Length)) {
+      Text = Text.drop_while(isDigit);
+      continue;
+    }
+    StringRef After = Text.substr(Length);
+    if (Length && !After.empty() &&
+        (StringRef("VOCP").contains(After[0]) || After.starts_with("_p")))
+      Names.push_back(Text.take_front(Length));
+  }
+  return Names;
+}
+
+SmallVector<std::string> MangledName::standardProtocols() const {
+  SmallVector<std::string> Symbols = abbreviationsIn(Text);
+  for (std::string &Stem : Symbols)
+    Stem += "Mp";
   return Symbols;
 }
 

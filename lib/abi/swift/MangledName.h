@@ -51,6 +51,13 @@ struct MangledName {
   bool spellsDeclarationOf(llvm::StringRef Module) const;
 };
 
+/// For each pair of letters that might abbreviate one of the standard library's
+/// types or protocols, its symbol without the final `Mn` or `Mp`.
+llvm::SmallVector<std::string> abbreviationsIn(llvm::StringRef Text);
+
+/// Each identifier that might be the name of a type or protocol.
+llvm::SmallVector<llvm::StringRef> spelledDeclarations(llvm::StringRef Text);
+
 /// The name that `G` is, or that it caches the metadata of.
 std::optional<MangledName> nameStoodForBy(llvm::GlobalValue &G);
 

@@ -31,6 +31,11 @@ Section swift::classifySection(StringRef Name) {
       .Default(Section::Other);
 }
 
+bool swift::isNamedByUser(StringRef Name) {
+  return classifySection(Name) == Section::Other &&
+         all_of(Name, [](char C) { return isAlnum(C) || C == '_'; });
+}
+
 Section swift::sectionOf(const GlobalValue &G) {
   const GlobalObject *Object = G.getAliaseeObject();
   return Object ? classifySection(Object->getSection()) : Section::Other;

@@ -30,6 +30,9 @@ inline bool holdsRecords(Section Where) {
 }
 
 Section classifySection(llvm::StringRef Name);
+/// Whether code could take the bounds of this section with `__start_NAME`, for a
+/// purpose that xlto does not know.
+bool isNamedByUser(llvm::StringRef SectionName);
 Section sectionOf(const llvm::GlobalValue &G);
 
 /// Whether the compiler pins `G` in `llvm.used` of its own accord, as it does

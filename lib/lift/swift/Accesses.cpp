@@ -110,6 +110,8 @@ public:
       collect(*F);
     spread(Checked, [&](Calls::Node N) { return ArrayRef(Callers[N]); });
     findLeftOpen();
+    // Native code may call back while it is between the halves of an accessor.
+    InProgress[Calls::Callbacks].add(LeftOpen[Calls::Callbacks]);
 
     DenseMap<const CallBase *, Uses> Enclosing;
     DenseSet<const CallBase *> Harmless;

@@ -10,10 +10,11 @@
 #include "support/Subprocess.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FileSystem.h"
@@ -61,12 +62,28 @@ static void referThroughCells(GlobalVariable &Name) {
   retargetFields(Name, Fields);
 }
 
+/// A program need not link libm, which most of LLVM's intrinsics for floating
+/// point numbers may become calls to.
+static bool isInEveryProgram(StringRef Name) {
+  if (!Name.consume_front("llvm."))
+    return is_contained({"malloc", "free", "malloc_usable_size", "memcmp",
+                         "strlen"},
+                        Name);
+  bool IsForFloats = any_of(drop_begin(split(Name, '.')), [](StringRef Type) {
+    Type.consume_front("v");
+    Type = Type.drop_while(isDigit);
+    return Type.consume_front("f") && all_of(Type, isDigit);
+  });
+  return !IsForFloats ||
+         is_contained({"fabs", "copysign", "sqrt"}, Name.split('.').first);
+}
+
 /// Whether a program can neither link to `G` nor have a copy of its own.
 static bool isOutOfReach(const GlobalValue &G, const CoreImage &Image) {
   if (Image.exported(G.getName()))
     return false;
   if (G.isDeclaration())
-    return isMangled(G.getName());
+    return !isInEveryProgram(G.getName());
   // The runtime would not know a copy of a descriptor.
   return isa<GlobalAlias>(G) || G.hasExternalLinkage() || hasSuffix(G, "Mn") ||
          hasSuffix(G, "Mc");
@@ -78,6 +95,14 @@ static void dropWhatCannotBeCopied(Module &M, const CoreImage &Image) {
     if (isOutOfReach(G, Image) && !(isa<Function>(G) && !G.isDeclaration()))
       Tainted.insert(&G);
   SmallSetVector<Function *, 16> Dropped;
+  for (Function &F : M)
+    if (any_of(instructions(F), [](Instruction &I) {
+          return I.getOpcode() == Instruction::FRem;
+        })) {
+      Dropped.insert(&F);
+      if (!Image.exported(F.getName()))
+        Tainted.insert(&F);
+    }
   for (size_t At = 0; At < Tainted.size(); ++At)
     for (User *By : Tainted[At]->users()) {
       if (auto *I = dyn_cast<Instruction>(By)) {

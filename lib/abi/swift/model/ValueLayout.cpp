@@ -254,5 +254,10 @@ const ValueLayout *ValueLayouts::ofInstance(const ConcreteType &Class) {
       !Decl.SuperclassName && !Decl.IsActor)
     Entry->second = aggregate(fieldTypes(Class),
                               {.Size = 2 * WordSize, .Flags = WordSize - 1});
+  // Unlike a struct, a class gives an empty field no place.
+  if (Entry->second && any_of(Entry->second->Parts, [](const auto &Field) {
+        return !Field.Layout->Size;
+      }))
+    Entry->second.reset();
   return Entry->second ? &*Entry->second : nullptr;
 }

@@ -1,0 +1,102 @@
+#include "lift/native/Atoms.h"
+#include "native/JumpTables.h"
+#include "llvm/ADT/DenseSet.h"
+
+using namespace llvm;
+using namespace xlto::native;
+
+static bool holdsSwiftData(StringRef Name) {
+  return is_contained({".rodata", ".data", ".data.rel.ro", "swift5_typeref"},
+                      Name);
+}
+
+/// The metadata of a closure's context or a box has no symbol. It is a pointer
+/// to a destructor, a null, its kind, an offset, and what it captures.
+static void findContextMetadata(const Object &O, unsigned Section,
+                                SmallVectorImpl<Atom> &Found) {
+  constexpr uint64_t Size = 40;
+  constexpr StringLiteral NullAndKind = StringLiteral::withInnerNUL(
+      "\0\0\0\0\0\0\0\0\0\4\0\0\0\0\0\0");
+  StringRef Bytes = O.contentsOf(O.sections()[Section]);
+  DenseSet<uint64_t> Relocated;
+  for (const Relocation &R : O.relocationsOf(Section))
+    Relocated.insert(R.r_offset);
+  for (const Relocation &R : O.relocationsOf(Section))
+    if (isCode(O.sections()[O.sectionOf(symbolOf(R))]) &&
+        R.r_offset + Size <= Bytes.size() &&
+        Bytes.substr(R.r_offset + sizeof(uint64_t)).starts_with(NullAndKind) &&
+        !Relocated.contains(R.r_offset + sizeof(uint64_t)))
+      Found.push_back(
+          {Section, R.r_offset, R.r_offset + Size, "", Atom::ContextMetadata});
+}
+
+Atoms::Atoms(const Object &O, bool CutsData) {
+  std::vector<SmallVector<Atom, 1>> Known(O.sections().size());
+  DenseSet<std::pair<unsigned, uint64_t>> FunctionStarts;
+  for (auto [Index, S] : enumerate(O.symbols())) {
+    unsigned Section = O.sectionOf(Index);
+    if (Section && S.st_size && S.getType() != ELF::STT_SECTION)
+      Known[Section].push_back(
+          {Section, S.st_value, S.st_value + S.st_size, O.nameOf(S)});
+    if (CutsData && S.getType() == ELF::STT_FUNC)
+      FunctionStarts.insert({Section, S.st_value});
+  }
+  if (CutsData)
+    for (const JumpTable &Table : findJumpTables(O)) {
+      // No case is the start of a function, and every other pointer is.
+      size_t Count =
+          find_if(Table.Entries,
+                  [&](const Relocation *Entry) {
+                    uint64_t Case =
+                        Entry->r_addend - (Entry->r_offset - Table.Start);
+                    return !Case || !Entry->r_addend ||
+                           FunctionStarts.contains({Table.CodeSection, Case});
+                  }) -
+          Table.Entries.begin();
+      if (Count)
+        Known[Table.DataSection].push_back(
+            {Table.DataSection, Table.Start,
+             Table.Start + Count * JumpTable::EntrySize, "", Atom::JumpTable});
+    }
+
+  for (auto [Index, S] : enumerate(O.sections())) {
+    auto Section = static_cast<unsigned>(Index);
+    First.push_back(List.size());
+    if (!isLoaded(S))
+      continue;
+    SmallVector<Atom, 1> &Parts = Known[Index];
+    if (CutsData && O.nameOf(S) == ".data.rel.ro")
+      findContextMetadata(O, Section, Parts);
+    sort(Parts, [](const Atom &A, const Atom &B) {
+      return std::tie(A.Start, B.End, A.Name) < std::tie(B.Start, A.End, B.Name);
+    });
+    if (!CutsData || !holdsSwiftData(O.nameOf(S)) || !S.sh_size) {
+      List.push_back({Section, 0, S.sh_size, Parts.empty() ? "" : Parts[0].Name});
+      continue;
+    }
+    uint64_t Covered = 0;
+    for (const Atom &Part : Parts) {
+      if (Part.Start > Covered)
+        List.push_back({Section, Covered, Part.Start});
+      // An alias names a part of another symbol, and may claim more than that.
+      if (Part.Start >= Covered) {
+        List.push_back(Part);
+        Covered = Part.End;
+      }
+    }
+    if (Covered < S.sh_size)
+      List.push_back({Section, Covered, S.sh_size});
+  }
+  First.push_back(List.size());
+}
+
+const Atom *Atoms::at(unsigned Section, int64_t Offset) const {
+  ArrayRef<Atom> Parts = of(Section);
+  if (Parts.empty())
+    return nullptr;
+  return partition_point(Parts.drop_front(),
+                         [&](const Atom &A) {
+                           return static_cast<int64_t>(A.Start) <= Offset;
+                         }) -
+         1;
+}

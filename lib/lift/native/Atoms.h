@@ -1,0 +1,53 @@
+// The parts of a native object that can live or die on their own.
+
+#ifndef XLTO_LIFT_NATIVE_ATOMS_H
+#define XLTO_LIFT_NATIVE_ATOMS_H
+
+#include "abi/swift/Symbols.h"
+#include "ir/Graph.h"
+#include "native/Object.h"
+
+namespace xlto::native {
+
+/// A section, or a run of bytes in a section of Swift's data.
+struct Atom {
+  enum Kind : uint8_t { Plain, JumpTable, ContextMetadata };
+
+  unsigned Section;
+  uint64_t Start;
+  uint64_t End;
+  /// Its symbol, if it has one.
+  llvm::StringRef Name;
+  Kind Is = Plain;
+  NodeId Node = 0;
+
+  /// Private data has no symbols, so this may be several things, or part of one.
+  bool isUnknown() const { return Name.empty() && Is == Plain; }
+  /// Whether it has a Swift name that ends in this mangling operator.
+  bool is(llvm::StringRef Suffix) const {
+    return swift::isMangled(Name) && Name.split('.').first.ends_with(Suffix);
+  }
+};
+
+class Atoms {
+public:
+  /// Data is cut only if `CutsData`.
+  Atoms(const Object &O, bool CutsData);
+
+  llvm::MutableArrayRef<Atom> all() { return List; }
+  /// These cover the section, in order. There are none if it is not loaded.
+  llvm::ArrayRef<Atom> of(unsigned Section) const {
+    return llvm::ArrayRef(List).slice(First[Section],
+                                      First[Section + 1] - First[Section]);
+  }
+  /// The atom that holds the offset, or else the nearest.
+  const Atom *at(unsigned Section, int64_t Offset) const;
+
+private:
+  std::vector<Atom> List;
+  std::vector<unsigned> First;
+};
+
+} // namespace xlto::native
+
+#endif

@@ -1,0 +1,33 @@
+// Describes native objects in the small IR.
+
+#ifndef XLTO_LIFT_NATIVE_LIFTNATIVE_H
+#define XLTO_LIFT_NATIVE_LIFTNATIVE_H
+
+#include "lift/native/Linked.h"
+
+namespace xlto::native {
+
+struct LiftedObjects {
+  /// A relocation that is needed only if the node lives.
+  struct Optional {
+    const Relocation *Field;
+    NodeId NeededBy;
+  };
+
+  /// An entry of a list, which may repeat another unless the node lives.
+  struct Repeat {
+    const Relocation *Field;
+    NodeId NeededBy;
+    const Relocation *Other;
+  };
+
+  Graph G;
+  std::vector<Repeat> Repeats;
+  std::vector<Optional> Optionals;
+};
+
+LiftedObjects liftNative(const Linked &Link);
+
+} // namespace xlto::native
+
+#endif

@@ -1,0 +1,96 @@
+#include "native/Inputs.h"
+#include "abi/swift/Runtime.h"
+#include "native/Rewriter.h"
+#include "support/Cache.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
+#include <deque>
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::native;
+
+using Rewrite = function_ref<std::optional<std::string>(const Object &)>;
+
+static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
+                            raw_ostream &OS) {
+  std::deque<std::string> Storage;
+  std::vector<NewArchiveMember> Members;
+  forEachMember(File, [&](MemoryBufferRef Member) {
+    std::optional<Object> O = Object::read(Member.getBuffer());
+    if (std::optional<std::string> New = O ? Change(*O) : std::nullopt)
+      Member = {Storage.emplace_back(std::move(*New)),
+                Member.getBufferIdentifier()};
+    Members.emplace_back(Member);
+  });
+  if (identify_magic(File.getBuffer()) != file_magic::archive) {
+    OS << Members.front().Buf->getBuffer();
+    return Error::success();
+  }
+  // lld reads the members' own symbol tables.
+  return writeArchiveToStream(OS, Members, SymtabWritingMode::NoSymtab,
+                              object::Archive::K_GNU, /*Deterministic=*/true,
+                              /*Thin=*/false);
+}
+
+std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
+  // The members of a thin archive are files that lld opens by other means.
+  if (File.getBuffer().starts_with(object::ThinArchiveMagic))
+    return nullptr;
+  bool IsSwift = false;
+  bool HasNamedSections = false;
+  bool IsReadable = forEachMember(File, [&](MemoryBufferRef Member) {
+    if (IsSwift)
+      return;
+    std::optional<Object> O = Object::read(Member.getBuffer());
+    IsSwift = O && O->definesSwift();
+    HasNamedSections |= O && RetainsNamedSections && retainNamedSections(*O);
+  });
+  if (!IsReadable || (!IsSwift && !HasNamedSections))
+    return nullptr;
+
+  TimeTraceScope Timer("xlto split", File.getBufferIdentifier());
+  bool IsRuntime =
+      swift::isRuntimeFile(sys::path::filename(File.getBufferIdentifier()));
+  auto Make = [&](raw_ostream &OS) {
+    return writeRewritten(
+        File,
+        [&](const Object &O) {
+          std::optional<std::string> New = rewriteSwiftObject(O, IsRuntime);
+          std::optional<Object> Next = New ? Object::read(*New) : O;
+          std::optional<std::string> Retained =
+              Next && (RetainsNamedSections || IsRuntime)
+                  ? retainNamedSections(*Next)
+                  : std::nullopt;
+          return Retained ? Retained : New;
+        },
+        OS);
+  };
+  HasSwift |= IsSwift;
+  // The user's own files change with every build.
+  auto Made = IsRuntime ? cached(("split-" + Twine(RewriterVersion) + "-" +
+                                  digestOf(File.getBuffer()))
+                                     .str(),
+                                 Make)
+                        : uncached(Make);
+  return expectedToOptional(std::move(Made)).value_or(nullptr);
+}
+
+std::unique_ptr<MemoryBuffer> Inputs::replace(MemoryBufferRef File) {
+  auto [Entry, IsNew] = Replacements.try_emplace(File.getBufferIdentifier());
+  if (IsNew)
+    Entry->second = rewrite(File);
+  if (!Entry->second)
+    return nullptr;
+  return MemoryBuffer::getMemBuffer(Entry->second->getBuffer(),
+                                    File.getBufferIdentifier(),
+                                    /*RequiresNullTerminator=*/false);
+}
+
+bool Inputs::isReplaced(MemoryBufferRef File) const {
+  auto Entry = Replacements.find(File.getBufferIdentifier());
+  return Entry != Replacements.end() && Entry->second &&
+         Entry->second->getBufferStart() == File.getBufferStart();
+}

@@ -1,0 +1,35 @@
+// The native inputs of a link, as lld gets to see them.
+
+#ifndef XLTO_NATIVE_INPUTS_H
+#define XLTO_NATIVE_INPUTS_H
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace xlto::native {
+
+class Inputs {
+public:
+  /// `RetainsNamedSections` makes up for a `--gc-sections` that the user did
+  /// not ask for.
+  explicit Inputs(bool RetainsNamedSections)
+      : RetainsNamedSections(RetainsNamedSections) {}
+
+  /// What lld should read in place of this file, or null. It lies in memory
+  /// that can still be patched, and lasts as long as this object.
+  std::unique_ptr<llvm::MemoryBuffer> replace(llvm::MemoryBufferRef File);
+
+  bool isReplaced(llvm::MemoryBufferRef File) const;
+  bool hasSwift() const { return HasSwift; }
+
+private:
+  std::unique_ptr<llvm::MemoryBuffer> rewrite(llvm::MemoryBufferRef File);
+
+  bool RetainsNamedSections;
+  bool HasSwift = false;
+  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> Replacements;
+};
+
+} // namespace xlto::native
+
+#endif

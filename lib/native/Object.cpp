@@ -1,0 +1,103 @@
+#include "native/Object.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
+
+using namespace llvm;
+using namespace llvm::object;
+using namespace xlto;
+using namespace xlto::native;
+
+template <typename From, typename To>
+static bool take(Expected<From> Value, To &Into) {
+  return !errorToBool(std::move(Value).moveInto(Into));
+}
+
+std::optional<Object> Object::read(StringRef Bytes) {
+  if (identify_magic(Bytes) != file_magic::elf_relocatable)
+    return std::nullopt;
+  auto Elf = expectedToOptional(ELF64LEFile::create(Bytes));
+  if (!Elf || Elf->getHeader().getFileClass() != ELF::ELFCLASS64 ||
+      Elf->getHeader().e_machine != ELF::EM_X86_64)
+    return std::nullopt;
+  Object Result;
+  Result.Bytes = Bytes;
+  return Result.readTables(*Elf) ? std::optional(std::move(Result))
+                                 : std::nullopt;
+}
+
+bool Object::readTables(const ELF64LEFile &Elf) {
+  if (!take(Elf.sections(), Sections) ||
+      !take(Elf.getSectionStringTable(Sections), SectionNames))
+    return false;
+  Relocations.resize(Sections.size());
+  for (const Section &S : Sections) {
+    ArrayRef<uint8_t> Contents;
+    if (S.sh_name >= SectionNames.size() ||
+        (S.sh_type != ELF::SHT_NOBITS && S.sh_type != ELF::SHT_NULL &&
+         !take(Elf.getSectionContents(S), Contents)))
+      return false;
+    bool IsRead = S.sh_type != ELF::SHT_CREL;
+    if (S.sh_type == ELF::SHT_SYMTAB)
+      IsRead = take(Elf.symbols(&S), Symbols) &&
+               take(Elf.getStringTableForSymtab(S), SymbolNames);
+    else if (S.sh_type == ELF::SHT_SYMTAB_SHNDX)
+      IsRead = take(Elf.getSHNDXTable(S), LargeIndices);
+    else if (S.sh_type == ELF::SHT_RELA)
+      IsRead = S.sh_info < Sections.size() && Relocations[S.sh_info].empty() &&
+               take(Elf.relas(S), Relocations[S.sh_info]);
+    else if (S.sh_type == ELF::SHT_REL)
+      IsRead = S.sh_info < Sections.size() && !isLoaded(Sections[S.sh_info]);
+    if (!IsRead)
+      return false;
+  }
+
+  for (auto [Index, S] : enumerate(Symbols))
+    if (S.st_name >= SymbolNames.size() ||
+        (S.st_shndx == ELF::SHN_XINDEX && Index >= LargeIndices.size()) ||
+        sectionOf(Index) >= Sections.size())
+      return false;
+  for (auto [Target, List] : zip(Sections, Relocations))
+    for (const Relocation &R : List)
+      if (symbolOf(R) >= Symbols.size() ||
+          (R.r_offset >= Target.sh_size && kindOf(R) != ELF::R_X86_64_NONE &&
+           !(Target.sh_flags & ELF::SHF_COMPRESSED)))
+        return false;
+  return true;
+}
+
+StringRef Object::contentsOf(const Section &S) const {
+  return S.sh_type == ELF::SHT_NOBITS ? "" : Bytes.substr(S.sh_offset, S.sh_size);
+}
+
+unsigned Object::sectionOf(unsigned SymbolIndex) const {
+  unsigned Index = Symbols[SymbolIndex].st_shndx;
+  if (Index == ELF::SHN_XINDEX)
+    return LargeIndices[SymbolIndex];
+  return Index < ELF::SHN_LORESERVE ? Index : 0;
+}
+
+bool Object::definesSwift() const {
+  return any_of(Symbols, [&](const Symbol &S) {
+    return S.isDefined() && swift::isMangled(nameOf(S));
+  });
+}
+
+bool native::forEachMember(MemoryBufferRef File,
+                           function_ref<void(MemoryBufferRef)> Visit) {
+  if (identify_magic(File.getBuffer()) != file_magic::archive) {
+    Visit(File);
+    return true;
+  }
+  auto Library = expectedToOptional(Archive::create(File));
+  if (!Library)
+    return false;
+  bool IsWhole = true;
+  Error Failure = Error::success();
+  for (const Archive::Child &Member : (*Library)->children(Failure))
+    if (auto Bytes = expectedToOptional(Member.getMemoryBufferRef()))
+      Visit(*Bytes);
+    else
+      IsWhole = false;
+  return !errorToBool(std::move(Failure)) && IsWhole;
+}

@@ -1,0 +1,69 @@
+// A relocatable ELF object for x86-64, checked once so that it can be indexed.
+
+#ifndef XLTO_NATIVE_OBJECT_H
+#define XLTO_NATIVE_OBJECT_H
+
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace xlto::native {
+
+using Section = llvm::object::ELF64LE::Shdr;
+using Symbol = llvm::object::ELF64LE::Sym;
+using Relocation = llvm::object::ELF64LE::Rela;
+
+inline uint32_t symbolOf(const Relocation &R) { return R.getSymbol(false); }
+inline uint32_t kindOf(const Relocation &R) { return R.getType(false); }
+inline bool isCode(const Section &S) {
+  return S.sh_flags & llvm::ELF::SHF_EXECINSTR;
+}
+inline bool isLoaded(const Section &S) {
+  return S.sh_flags & llvm::ELF::SHF_ALLOC;
+}
+
+class Object {
+public:
+  /// Nothing if it is of another kind or damaged, which is for lld to report.
+  static std::optional<Object> read(llvm::StringRef Bytes);
+
+  llvm::StringRef bytes() const { return Bytes; }
+  llvm::ArrayRef<Section> sections() const { return Sections; }
+  llvm::ArrayRef<Symbol> symbols() const { return Symbols; }
+  llvm::StringRef nameOf(const Section &S) const {
+    return SectionNames.data() + S.sh_name;
+  }
+  llvm::StringRef nameOf(const Symbol &S) const {
+    return SymbolNames.data() + S.st_name;
+  }
+  llvm::StringRef sectionNames() const { return SectionNames; }
+  llvm::StringRef contentsOf(const Section &S) const;
+
+  /// The index of the section that defines the symbol, or zero.
+  unsigned sectionOf(unsigned SymbolIndex) const;
+  /// Those that apply to a section, in no certain order.
+  llvm::ArrayRef<Relocation> relocationsOf(unsigned SectionIndex) const {
+    return Relocations[SectionIndex];
+  }
+
+  bool definesSwift() const;
+
+private:
+  bool readTables(const llvm::object::ELF64LEFile &Elf);
+
+  llvm::StringRef Bytes;
+  llvm::ArrayRef<Section> Sections;
+  llvm::ArrayRef<Symbol> Symbols;
+  llvm::ArrayRef<llvm::object::ELF64LE::Word> LargeIndices;
+  llvm::StringRef SectionNames;
+  llvm::StringRef SymbolNames;
+  std::vector<llvm::ArrayRef<Relocation>> Relocations;
+};
+
+/// Visits a file, or each member if it is an archive. Returns whether all of it
+/// could be read.
+bool forEachMember(llvm::MemoryBufferRef File,
+                   llvm::function_ref<void(llvm::MemoryBufferRef)> Visit);
+
+} // namespace xlto::native
+
+#endif
