@@ -39,7 +39,9 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
   // The members of a thin archive are files that lld opens by other means.
   if (File.getBuffer().starts_with(object::ThinArchiveMagic))
     return nullptr;
-  bool IsSwift = false;
+  StringRef Name = sys::path::filename(File.getBufferIdentifier());
+  bool IsRuntime = swift::isRuntimeFile(Name) && Name.ends_with(".a");
+  bool IsSwift = IsRuntime;
   bool HasNamedSections = false;
   bool IsReadable = forEachMember(File, [&](MemoryBufferRef Member) {
     if (IsSwift)
@@ -51,14 +53,12 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
   if (!IsReadable || (!IsSwift && !HasNamedSections))
     return nullptr;
 
-  TimeTraceScope Timer("xlto split", File.getBufferIdentifier());
-  bool IsRuntime =
-      swift::isRuntimeFile(sys::path::filename(File.getBufferIdentifier()));
+  TimeTraceScope Timer("xlto split", Name);
   auto Make = [&](raw_ostream &OS) {
     return writeRewritten(
         File,
         [&](const Object &O) {
-          std::optional<std::string> New = rewriteSwiftObject(O, IsRuntime);
+          std::optional<std::string> New = rewriteObject(O, IsRuntime);
           std::optional<Object> Next = New ? Object::read(*New) : O;
           std::optional<std::string> Retained =
               Next && (RetainsNamedSections || IsRuntime)

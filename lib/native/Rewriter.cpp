@@ -7,6 +7,7 @@
 #include "abi/swift/Symbols.h"
 #include "native/CodeSplitter.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/LEB128.h"
 
 using namespace llvm;
@@ -43,7 +44,7 @@ namespace {
 class Rewriter {
 public:
   Rewriter(const Object &O, bool IsRuntime)
-      : O(O), IsRuntime(IsRuntime), Out(O.bytes()), Sections(O.sections()),
+      : O(O), IsRuntime(IsRuntime), IsSwift(O.definesSwift()), Out(O.bytes()), Sections(O.sections()),
         Symbols(O.symbols()), SectionNames(O.sectionNames()) {
     for (unsigned Index : seq(Sections.size()))
       Relocations.emplace_back(O.relocationsOf(Index));
@@ -62,7 +63,10 @@ public:
         split(Index);
         break;
       }
-    unpin();
+    if (IsSwift)
+      unpin();
+    if (Sections.size() == O.sections().size())
+      return std::nullopt;
     return write();
   }
 
@@ -202,12 +206,34 @@ private:
     for (auto [Number, S] : drop_begin(enumerate(Symbols))) {
       bool IsSection = S.getType() == ELF::STT_SECTION;
       bool IsOwn = S.isDefined() && S.st_shndx < Sections.size();
-      // Another object may compare what it only refers to.
-      if (IsSection ? IsOwn && !IsFunction[S.st_shndx]
-          : IsOwn   ? hasSignificantAddress(S, O.nameOf(S))
-                    : !swift::isMangled(O.nameOf(S)))
+      bool IsSignificant = IsOwn ? hasSignificantAddress(S, O.nameOf(S))
+                                 : !swift::isMangled(O.nameOf(S));
+      if (IsSection ? IsOwn && !IsFunction[S.st_shndx] : IsSignificant)
         encodeULEB128(Number, OS);
     }
+    return List;
+  }
+
+  /// A C compiler has written its own list, in the old numbers.
+  std::string renumberAddresses(const Section &Old,
+                                function_ref<uint32_t(uint32_t)> Renumber) const {
+    std::string List;
+    raw_string_ostream OS(List);
+    DataExtractor Entries(O.contentsOf(Old), /*IsLittleEndian=*/true, 0);
+    DataExtractor::Cursor At(0);
+    while (At && !Entries.eof(At))
+      if (uint64_t Number = Entries.getULEB128(At); Number < O.symbols().size())
+        encodeULEB128(Renumber(Number), OS);
+    consumeError(At.takeError());
+    // It may have meant a function that has no symbol.
+    std::vector<bool> HasName(Sections.size());
+    for (const Symbol &S : Symbols)
+      if (S.getType() == ELF::STT_FUNC && S.st_shndx < Sections.size())
+        HasName[S.st_shndx] = true;
+    for (auto [Number, S] : enumerate(Symbols))
+      if (S.getType() == ELF::STT_SECTION && S.st_shndx >= O.sections().size() &&
+          S.st_shndx < Sections.size() && !HasName[S.st_shndx])
+        encodeULEB128(Number, OS);
     return List;
   }
 
@@ -215,6 +241,8 @@ private:
     auto Table = find_if(O.sections(), [](const Section &S) {
       return S.sh_type == ELF::SHT_SYMTAB;
     });
+    if (Table == O.sections().end())
+      return std::nullopt;
     unsigned TableIndex = Table - O.sections().begin();
     // The new symbols are local, and so go before the first global one.
     uint32_t FirstGlobal = Table->sh_info;
@@ -234,13 +262,14 @@ private:
       for (Relocation &R : List)
         R.setSymbol(Renumber(symbolOf(R)), /*IsMips64EL=*/false);
 
-    std::string Significant = listSignificantAddresses();
     std::vector<bool> HasTable(Sections.size());
     for (Section &S : Sections) {
       if (S.sh_type == ELF::SHT_GROUP)
         S.sh_info = Renumber(S.sh_info);
-      else if (S.sh_type == ELF::SHT_LLVM_ADDRSIG)
+      else if (S.sh_type == ELF::SHT_LLVM_ADDRSIG && IsSwift)
         S.sh_type = ELF::SHT_NULL;
+      else if (S.sh_type == ELF::SHT_LLVM_ADDRSIG)
+        append(S, renumberAddresses(S, Renumber));
       else if (S.sh_type == ELF::SHT_RELA)
         HasTable[S.sh_info] = true;
     }
@@ -252,10 +281,12 @@ private:
         S.sh_entsize = sizeof(Relocation);
         addSection(S);
       }
-    Section Addresses = makeSection(ELF::SHT_LLVM_ADDRSIG, ELF::SHF_EXCLUDE);
-    Addresses.sh_link = TableIndex;
-    append(Addresses, Significant);
-    addSection(Addresses, ".llvm_addrsig");
+    if (IsSwift) {
+      Section Addresses = makeSection(ELF::SHT_LLVM_ADDRSIG, ELF::SHF_EXCLUDE);
+      Addresses.sh_link = TableIndex;
+      append(Addresses, listSignificantAddresses());
+      addSection(Addresses, ".llvm_addrsig");
+    }
 
     for (Section &S : Sections)
       if (S.sh_type == ELF::SHT_RELA)
@@ -273,6 +304,7 @@ private:
 
   const Object &O;
   bool IsRuntime;
+  bool IsSwift;
   std::string Out;
   std::vector<Section> Sections;
   std::vector<Symbol> Symbols;
@@ -282,9 +314,9 @@ private:
 
 } // namespace
 
-std::optional<std::string> native::rewriteSwiftObject(const Object &O,
+std::optional<std::string> native::rewriteObject(const Object &O,
                                                       bool IsRuntime) {
-  return O.definesSwift() ? Rewriter(O, IsRuntime).run() : std::nullopt;
+  return IsRuntime || O.definesSwift() ? Rewriter(O, IsRuntime).run() : std::nullopt;
 }
 
 std::optional<std::string> native::retainNamedSections(const Object &O) {

@@ -1,4 +1,4 @@
-// Rewrites a Swift object so that lld can collect what is dead in it.
+// Rewrites an object of Swift code or of its runtime, so that lld can collect what is dead in it.
 
 #ifndef XLTO_NATIVE_REWRITER_H
 #define XLTO_NATIVE_REWRITER_H
@@ -8,7 +8,7 @@
 namespace xlto::native {
 
 /// Changes whenever the same object would be rewritten differently.
-inline constexpr unsigned RewriterVersion = 1;
+inline constexpr unsigned RewriterVersion = 2;
 
 /// An empty section that is retained, with one relocation for each runtime
 /// record. Clearing a relocation lets go of its record.
@@ -17,8 +17,8 @@ inline constexpr llvm::StringLiteral RecordKeeper = ".text.xlto_records";
 inline constexpr llvm::StringLiteral WholeCodeNote = ".xlto_whole";
 
 /// The result links to the same program as `O`, but for unreferenced code and
-/// data. `IsRuntime` says that no symbol in it is retained at a user's wish.
-std::optional<std::string> rewriteSwiftObject(const Object &O, bool IsRuntime);
+/// data. Nothing if `O` is to stay as it is. `IsRuntime` says that no symbol in it is retained at a user's wish.
+std::optional<std::string> rewriteObject(const Object &O, bool IsRuntime);
 
 /// A copy in which each section that `__start_` and `__stop_` could name is
 /// retained. Nothing if that would change nothing.

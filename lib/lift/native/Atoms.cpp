@@ -5,7 +5,7 @@
 using namespace llvm;
 using namespace xlto::native;
 
-static bool holdsSwiftData(StringRef Name) {
+static bool holdsManyThings(StringRef Name) {
   return is_contained({".rodata", ".data", ".data.rel.ro", "swift5_typeref"},
                       Name);
 }
@@ -31,11 +31,15 @@ static void findContextMetadata(const Object &O, unsigned Section,
 }
 
 Atoms::Atoms(const Object &O, bool CutsData) {
+  bool IsSwift = O.definesSwift();
   std::vector<SmallVector<Atom, 1>> Known(O.sections().size());
   DenseSet<std::pair<unsigned, uint64_t>> FunctionStarts;
   for (auto [Index, S] : enumerate(O.symbols())) {
     unsigned Section = O.sectionOf(Index);
-    if (Section && S.st_size && S.getType() != ELF::STT_SECTION)
+    // C code may point outside a private array that it means to index.
+    bool IsCertain = IsSwift || S.getBinding() != ELF::STB_LOCAL ||
+                     !holdsManyThings(O.nameOf(O.sections()[Section]));
+    if (Section && S.st_size && S.getType() != ELF::STT_SECTION && IsCertain)
       Known[Section].push_back(
           {Section, S.st_value, S.st_value + S.st_size, O.nameOf(S)});
     if (CutsData && S.getType() == ELF::STT_FUNC)
@@ -65,12 +69,12 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     if (!isLoaded(S))
       continue;
     SmallVector<Atom, 1> &Parts = Known[Index];
-    if (CutsData && O.nameOf(S) == ".data.rel.ro")
+    if (CutsData && IsSwift && O.nameOf(S) == ".data.rel.ro")
       findContextMetadata(O, Section, Parts);
     sort(Parts, [](const Atom &A, const Atom &B) {
       return std::tie(A.Start, B.End, A.Name) < std::tie(B.Start, A.End, B.Name);
     });
-    if (!CutsData || !holdsSwiftData(O.nameOf(S)) || !S.sh_size) {
+    if (!CutsData || !holdsManyThings(O.nameOf(S)) || !S.sh_size) {
       List.push_back({Section, 0, S.sh_size, Parts.empty() ? "" : Parts[0].Name});
       continue;
     }

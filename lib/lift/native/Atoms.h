@@ -9,7 +9,7 @@
 
 namespace xlto::native {
 
-/// A section, or a run of bytes in a section of Swift's data.
+/// A section, or a run of bytes in a section of data.
 struct Atom {
   enum Kind : uint8_t { Plain, JumpTable, ContextMetadata };
 

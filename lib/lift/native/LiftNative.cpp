@@ -32,7 +32,7 @@ static constexpr int64_t FieldSize = 4;
 static constexpr StringLiteral TypeByName = "$ss11_typeByNameyypXpSgSSF";
 
 static bool isAlwaysKept(const Section &S, StringRef Name) {
-  return S.sh_flags & (ELF::SHF_GNU_RETAIN | ELF::SHF_LINK_ORDER) ||
+  return S.sh_flags & ELF::SHF_GNU_RETAIN ||
          (S.sh_type != ELF::SHT_PROGBITS && S.sh_type != ELF::SHT_NOBITS) ||
          swift::isNamedByUser(Name) ||
          any_of(ArrayRef<StringRef>{".init", ".fini", ".ctors", ".dtors", ".jcr"},
@@ -60,6 +60,7 @@ struct Place {
   int64_t Offset = 0;
 
   explicit operator bool() const { return Part; }
+  const Section &section() const { return In->O.sections()[Part->Section]; }
 };
 
 class Lifter {
@@ -73,7 +74,7 @@ public:
       bool IsSwift = File.Elf.definesSwift();
       addNodes(Units.emplace_back(
           Unit{File, File.Elf, IsSwift,
-               Atoms(File.Elf, IsSwift && (File.IsPatchable || File.IsRoot))}));
+               Atoms(File.Elf, File.IsPatchable ? IsSwift || File.IsRuntime : IsSwift && File.IsRoot)}));
     }
     for (const Unit &U : Units)
       addRules(U);
@@ -123,7 +124,7 @@ private:
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = placeOf(U, Index);
       // The user asks about a function, even if it has no atom of its own.
-      if (At && S.getType() == ELF::STT_FUNC && U.IsSwift &&
+      if (At && S.getType() == ELF::STT_FUNC && !WhyWhole.empty() &&
           G[At.Part->Node].Name.split('.').first != U.O.nameOf(S).split('.').first)
         G.addCondition(G.add(NodeKind::Function, U.O.nameOf(S)), {At.Part->Node});
       if (!At || S.getBinding() == ELF::STB_LOCAL)
@@ -184,7 +185,7 @@ private:
   }
 
   static uint32_t wordAt(Place At, int64_t Offset) {
-    StringRef Bytes = At.In->O.contentsOf(At.In->O.sections()[At.Part->Section])
+    StringRef Bytes = At.In->O.contentsOf(At.section())
                           .substr(At.Part->Start + Offset, FieldSize);
     return Bytes.size() == FieldSize ? support::endian::read32le(Bytes.data())
                                      : 0;
@@ -294,7 +295,13 @@ private:
         continue;
       }
       addRelocations(U, Index, Referenced);
-      if (U.Parts.of(Index).size() > 1 && Name != "swift5_typeref")
+      if (S.sh_flags & ELF::SHF_LINK_ORDER && S.sh_link < U.O.sections().size())
+        for (const Atom &Owner : U.Parts.of(S.sh_link))
+          for (const Atom &A : U.Parts.of(Index))
+            G.addUse(Owner.Node, A.Node);
+      if (!U.IsSwift)
+        joinPrivateData(U.Parts.of(Index));
+      else if (U.Parts.of(Index).size() > 1 && Name != "swift5_typeref")
         forEachHiddenPointer(
             U.O, U.Parts, Index,
             [&](const Atom &From, int64_t Field, const Atom &To, int64_t Offset) {
@@ -326,6 +333,17 @@ private:
     }
     if (U.File.IsRuntime)
       addLiteralLookups(U);
+  }
+
+  /// A reference to private C data may land anywhere in its section. So that
+  /// data lives as a whole, and with each other atom that such a reference hits.
+  void joinPrivateData(ArrayRef<Atom> Parts) {
+    const Atom *First = find_if(Parts, std::mem_fn(&Atom::isUnknown));
+    for (const Atom &A : Parts)
+      if (First != Parts.end() && &A != First && A.isUnknown()) {
+        G.addUse(First->Node, A.Node);
+        G.addUse(A.Node, First->Node);
+      }
   }
 
   void addRelocations(const Unit &U, unsigned Index,
@@ -365,7 +383,13 @@ private:
       // Unless the distance is exact, a constant may follow it in the
       // instruction, or the code may mean to index from before its target.
       ArrayRef<Atom> Parts = Target.In->Parts.of(Target.Part->Section);
-      if (isCode(S) && Target.Offset && Target.Part + 1 != Parts.end() &&
+      if (!U.IsSwift && !Target.Part->isUnknown() &&
+          (Target.Part->Is != Atom::JumpTable || Target.Offset) &&
+          U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
+        if (const Atom *Private = find_if(Parts, std::mem_fn(&Atom::isUnknown));
+            Private != Parts.end())
+          G.addUse(User.Node, Private->Node);
+      if (U.IsSwift && isCode(S) && Target.Offset && Target.Part + 1 != Parts.end() &&
           U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION &&
           ((Target.Part->Name.empty() && Target.Part[1].isUnknown()) ||
            Target.Part->Start + Target.Offset + FieldSize >= Target.Part->End))
@@ -421,8 +445,7 @@ private:
     G.addUse(Lookup, Node);
     Place Subject = throughCell(pointerAt(Record));
     bool IsConformance =
-        swift::classifySection(Record.In->O.nameOf(
-            Record.In->O.sections()[Record.Part->Section])) ==
+        swift::classifySection(Record.In->O.nameOf(Record.section())) ==
         swift::Section::ConformanceRecords;
     if (!Subject || Record.Part->End != FieldSize ||
         Subject.Part->Name.empty() ||
@@ -449,13 +472,16 @@ private:
       G.addCondition(Node, std::move(Needs));
   }
 
-  /// An entry lives with its function, and keeps the routine and the table that
-  /// handle exceptions.
+  /// An entry lives with its function. lld keeps the routines and tables that
+  /// handle exceptions, unless a group or a link ties them to their function.
   void addUnwindEntries(const Unit &U, unsigned Index) {
     for (const Relocation &R : U.O.relocationsOf(Index))
       if (Place Target = targetOf(U, R, /*IsInCode=*/false);
-          Target && (!isCode(Target.In->O.sections()[Target.Part->Section]) ||
-                     U.O.symbols()[symbolOf(R)].isUndefined()))
+          Target && (U.O.symbols()[symbolOf(R)].getBinding() != ELF::STB_LOCAL
+                         ? !isCode(Target.section()) || Target.In != &U
+                         : !(Target.section().sh_flags &
+                             (ELF::SHF_EXECINSTR | ELF::SHF_GROUP |
+                              ELF::SHF_LINK_ORDER))))
         Roots.emplace_back(Target.Part->Node, "it handles exceptions");
   }
 
