@@ -62,7 +62,8 @@ void ExclusivityPass::rewrite(Module &M, const WholeProgram &Facts,
       break;
     Remarks.emit([&] {
       return OptimizationRemark(PassName, "Removed", Each.Begin)
-             << "an exclusivity check is removed in " << ore::NV("Function", &F);
+             << "an exclusivity check is removed in "
+             << ore::NV("Function", &F);
     });
     // This is how the runtime marks an access that it does not track.
     Value *Buffer = Each.Begin->getArgOperand(1);

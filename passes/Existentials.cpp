@@ -32,8 +32,9 @@ static CallInst *asCallTo(Value *V, StringRef Prefix) {
 
 static CallInst *asProjection(Value *V) {
   CallInst *Call = asCallTo(V, "__swift_project_boxed_opaque_existential_");
-  return Call ? Call
-              : asCallTo(V, "__swift_mutable_project_boxed_opaque_existential_");
+  return Call
+             ? Call
+             : asCallTo(V, "__swift_mutable_project_boxed_opaque_existential_");
 }
 
 static bool isLoadFrom(Value *V, Value *Base, int64_t Offset) {
@@ -46,9 +47,10 @@ static bool isContainer(Value *V) {
   auto *Slot = dyn_cast<AllocaInst>(V);
   auto *Shape = Slot ? dyn_cast<StructType>(Slot->getAllocatedType()) : nullptr;
   IRBuilder<> B(V->getContext());
-  return Shape && Shape->elements() ==
-                      ArrayRef<Type *>{ArrayType::get(B.getInt8Ty(), TypeOffset),
-                                       B.getPtrTy(), B.getPtrTy()};
+  return Shape &&
+         Shape->elements() ==
+             ArrayRef<Type *>{ArrayType::get(B.getInt8Ty(), TypeOffset),
+                              B.getPtrTy(), B.getPtrTy()};
 }
 
 /// The effects of an outlined helper that takes a source and a destination.
@@ -80,7 +82,8 @@ static bool copiesContainer(CallInst &Call) {
                To, I->getDataLayout()) == Offset;
   };
   auto *Witness = dyn_cast<CallInst>(Effects[2]);
-  auto *First = Witness ? dyn_cast<LoadInst>(Witness->getCalledOperand()) : nullptr;
+  auto *First =
+      Witness ? dyn_cast<LoadInst>(Witness->getCalledOperand()) : nullptr;
   return CopiesWord(Effects[0], TypeOffset) &&
          CopiesWord(Effects[1], TableOffset) && First &&
          Witness->arg_size() == 3 && Witness->getArgOperand(0) == To &&
@@ -117,8 +120,10 @@ static void makeTrivial(Value *Container, Rewrites &Log) {
   for (CallInst *Call : Calls) {
     bool Copies = copiesContainer(*Call) ||
                   (movesContainer(*Call) && !isa<MemCpyInst>(Call));
-    if ((!Copies && !asCallTo(Call, "__swift_destroy_boxed_opaque_existential_")) ||
-        !Log.allow("simplify an existential in " + Call->getFunction()->getName()))
+    if ((!Copies &&
+         !asCallTo(Call, "__swift_destroy_boxed_opaque_existential_")) ||
+        !Log.allow("simplify an existential in " +
+                   Call->getFunction()->getName()))
       continue;
     if (Copies) {
       IRBuilder(Call).CreateMemMove(Call->getArgOperand(1), Align(WordSize),
@@ -170,7 +175,8 @@ void ExistentialsPass::rewrite(Module &M, const WholeProgram &Facts,
       Conformers Some = L.Found->Proto && L.Found->HasAllSlots
                             ? ConformersOf.lookup(L.Found->Proto->Descriptor)
                             : Conformers{false, false};
-      All = {All.AreInline && Some.AreInline, All.AreTrivial && Some.AreTrivial};
+      All = {All.AreInline && Some.AreInline,
+             All.AreTrivial && Some.AreTrivial};
     }
     if (!All.AreInline || !Facts.Solved.isLive(*Load->getFunction()))
       continue;
@@ -183,8 +189,10 @@ void ExistentialsPass::rewrite(Module &M, const WholeProgram &Facts,
       Use &Self = Call->getArgOperandUse(*Signature(*Call).self());
       CallInst *Opened = asProjection(Self);
       if (!Opened || Opened->arg_size() != 2 ||
-          Opened->getArgOperand(1) != Call->getArgOperand(Call->arg_size() - 2) ||
-          !Log.allow("open an existential in " + Call->getFunction()->getName()))
+          Opened->getArgOperand(1) !=
+              Call->getArgOperand(Call->arg_size() - 2) ||
+          !Log.allow("open an existential in " +
+                     Call->getFunction()->getName()))
         continue;
       Value *Container = Opened->getArgOperand(0);
       Self.set(Container);

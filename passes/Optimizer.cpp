@@ -1,9 +1,9 @@
 #include "passes/Optimizer.h"
 #include "abi/swift/Dialect.h"
 #include "ir/Text.h"
+#include "lift/Heat.h"
 #include "passes/FoldFunctions.h"
 #include "passes/Passes.h"
-#include "lift/Heat.h"
 #include "passes/PruneNative.h"
 #include "passes/ReferenceCounts.h"
 #include "passes/Simplifier.h"
@@ -25,7 +25,9 @@ static ModuleAnalysisManager makeAnalyses(const World &Outside) {
   return Analyses;
 }
 
-static ModulePassManager rewritingPasses(const Options &Opts, swift::StandardLibrary &Library, Rewrites &Log) {
+static ModulePassManager rewritingPasses(const Options &Opts,
+                                         swift::StandardLibrary &Library,
+                                         Rewrites &Log) {
   PassSelection Chosen = Opts.Passes;
   ModulePassManager Passes;
   if (Chosen.Devirtualize) {

@@ -27,8 +27,8 @@ struct Options {
   /// The percentage by which specialization may grow the program.
   double Growth = 2;
 
-  static constexpr llvm::StringLiteral Names[] = {"passes", "keep", "why",
-                                                  "emit-ir", "bisect", "growth"};
+  static constexpr llvm::StringLiteral Names[] = {
+      "passes", "keep", "why", "emit-ir", "bisect", "growth"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

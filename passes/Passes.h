@@ -17,7 +17,8 @@ public:
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &Analyses) {
     uint64_t Before = Log.made();
-    static_cast<Derived *>(this)->rewrite(M, Analyses.getResult<WholeProgramAnalysis>(M), Log);
+    static_cast<Derived *>(this)->rewrite(
+        M, Analyses.getResult<WholeProgramAnalysis>(M), Log);
     if (Log.made() == Before)
       return llvm::PreservedAnalyses::all();
     llvm::PreservedAnalyses Kept = llvm::PreservedAnalyses::none();

@@ -29,8 +29,8 @@ Simplifier::Simplifier() : Passes(std::make_unique<Pipelines>()) {
   Builder.registerLoopAnalyses(Passes->Loops);
   Builder.crossRegisterProxies(Passes->Loops, Passes->Functions,
                                Passes->Components, Passes->Modules);
-  cantFail(Builder.parsePassPipeline(Passes->Propagate,
-                                     "lower-expect,sroa,early-cse,simplifycfg"));
+  cantFail(Builder.parsePassPipeline(
+      Passes->Propagate, "lower-expect,sroa,early-cse,simplifycfg"));
   cantFail(Builder.parsePassPipeline(
       Passes->Tidy, "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
                     "jump-threading,adce,simplifycfg"));

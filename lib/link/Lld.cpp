@@ -173,8 +173,9 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   if (currentLink().HasFailed)
     return Error::success();
   std::vector<SmallString<0>> Objects(realGetMaxTasks(Self));
-  auto AddCopy = [&](unsigned Task, const Twine &Name)
-      -> Expected<std::unique_ptr<CachedFileStream>> {
+  auto AddCopy =
+      [&](unsigned Task,
+          const Twine &Name) -> Expected<std::unique_ptr<CachedFileStream>> {
     auto Next = AddStream(Task, Name);
     if (!Next)
       return Next;
@@ -188,8 +189,8 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
     SmallVector<StringRef> Made;
     copy_if(Objects, std::back_inserter(Made),
             [](StringRef Bytes) { return !Bytes.empty(); });
-    currentLink().Observer->generated(
-        Made, !HasCache || Made.size() == Objects.size());
+    currentLink().Observer->generated(Made, !HasCache ||
+                                                Made.size() == Objects.size());
     return Failure;
   }
   // LTO reads function bodies late, and by then does not say whose they are.

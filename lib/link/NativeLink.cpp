@@ -41,7 +41,8 @@ class Gatherer {
 public:
   Gatherer(ArrayRef<const char *> Arguments, const Inputs &Rewritten)
       : Rewritten(Rewritten),
-        TakesEveryMember(hasOption(Arguments, {"whole-archive", "undefined-glob"})),
+        TakesEveryMember(
+            hasOption(Arguments, {"whole-archive", "undefined-glob"})),
         Exports(hasOption(Arguments, {"E", "export-dynamic", "dynamic-list",
                                       "export-dynamic-symbol",
                                       "export-dynamic-symbol-list"})) {
@@ -84,8 +85,8 @@ public:
     IsReadable &= forEachMember(File, [&](MemoryBufferRef Member) {
       std::optional<Object> O = Object::read(Member.getBuffer());
       if (!O) {
-        IsReadable &= identify_magic(Member.getBuffer()) !=
-                      file_magic::elf_relocatable;
+        IsReadable &=
+            identify_magic(Member.getBuffer()) != file_magic::elf_relocatable;
         return;
       }
       std::string Origin =
@@ -101,8 +102,9 @@ public:
   bool addGenerated(StringRef Bytes) {
     std::optional<Object> O = Object::read(Bytes);
     if (O)
-      addCandidate({.Name = "the bitcode", .Elf = std::move(*O), .IsRoot = true},
-                   /*IsLazy=*/false);
+      addCandidate(
+          {.Name = "the bitcode", .Elf = std::move(*O), .IsRoot = true},
+          /*IsLazy=*/false);
     return O.has_value();
   }
 
@@ -180,15 +182,16 @@ private:
 
 } // namespace
 
-std::optional<Linked> xlto::gatherNativeLink(ArrayRef<const char *> Arguments,
-                                             ArrayRef<MemoryBufferRef> Files,
-                                             const Inputs &Rewritten,
-                                             ArrayRef<StringRef> Generated,
-                                             ArrayRef<std::string> BitcodeSymbols) {
+std::optional<Linked>
+xlto::gatherNativeLink(ArrayRef<const char *> Arguments,
+                       ArrayRef<MemoryBufferRef> Files, const Inputs &Rewritten,
+                       ArrayRef<StringRef> Generated,
+                       ArrayRef<std::string> BitcodeSymbols) {
   Gatherer All(Arguments, Rewritten);
   for (StringRef Name : BitcodeSymbols)
     All.need(Name);
-  if (!all_of(Generated, [&](StringRef Bytes) { return All.addGenerated(Bytes); }) ||
+  if (!all_of(Generated,
+              [&](StringRef Bytes) { return All.addGenerated(Bytes); }) ||
       !all_of(Files, [&](MemoryBufferRef File) { return All.addFile(File); }))
     return std::nullopt;
   return All.finish();

@@ -1,12 +1,13 @@
 // Functions are found from symbols and from unwind entries. Some have neither,
-// and each of those starts where the code before it cannot go on. Every instruction is decoded. A distance to another function that has
-// no relocation gets one, or else the two stay in one piece with all that lies
-// between them.
+// and each of those starts where the code before it cannot go on. Every
+// instruction is decoded. A distance to another function that has no relocation
+// gets one, or else the two stay in one piece with all that lies between them.
 //
-// Soundness: code can reach other code only by falling into it, by a distance in
-// an instruction, or by a relocation. Each byte must be an instruction of some
-// function or padding, and each relocation into the section must lead to the
-// start of a function or be an entry of a jump table. Otherwise nothing is cut.
+// Soundness: code can reach other code only by falling into it, by a distance
+// in an instruction, or by a relocation. Each byte must be an instruction of
+// some function or padding, and each relocation into the section must lead to
+// the start of a function or be an entry of a jump table. Otherwise nothing is
+// cut.
 
 #include "native/CodeSplitter.h"
 #include "native/JumpTables.h"
@@ -59,7 +60,8 @@ public:
       return std::nullopt;
     StringRef Name = Instructions->getName(Raw.getOpcode());
     const MCInstrDesc &Kind = Instructions->get(Raw.getOpcode());
-    if (uint64_t Target = 0; Analysis->evaluateBranch(Raw, At, I.Size, Target)) {
+    if (uint64_t Target = 0;
+        Analysis->evaluateBranch(Raw, At, I.Size, Target)) {
       I.Target = Target;
       I.EndsWithField = Name.ends_with("_4") || Name.ends_with("pcrel32");
     } else {
@@ -257,7 +259,8 @@ private:
       for (const Relocation *Entry : Table.Entries) {
         // A case that cannot happen may point just past the function.
         uint64_t Case = Entry->r_addend - (Entry->r_offset - Table.Start);
-        if (Case <= F.Start || Case > F.End || (Case < F.End && !IsBoundary[Case]))
+        if (Case <= F.Start || Case > F.End ||
+            (Case < F.End && !IsBoundary[Case]))
           break;
         Result.Meant[Entry] = F.Start;
         // It could also be a pointer that only follows the table.

@@ -67,7 +67,8 @@ bool Object::readTables(const ELF64LEFile &Elf) {
 }
 
 StringRef Object::contentsOf(const Section &S) const {
-  return S.sh_type == ELF::SHT_NOBITS ? "" : Bytes.substr(S.sh_offset, S.sh_size);
+  return S.sh_type == ELF::SHT_NOBITS ? ""
+                                      : Bytes.substr(S.sh_offset, S.sh_size);
 }
 
 unsigned Object::sectionOf(unsigned SymbolIndex) const {

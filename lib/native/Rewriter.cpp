@@ -44,8 +44,9 @@ namespace {
 class Rewriter {
 public:
   Rewriter(const Object &O, bool IsRuntime)
-      : O(O), IsRuntime(IsRuntime), IsSwift(O.definesSwift()), Out(O.bytes()), Sections(O.sections()),
-        Symbols(O.symbols()), SectionNames(O.sectionNames()) {
+      : O(O), IsRuntime(IsRuntime), IsSwift(O.definesSwift()), Out(O.bytes()),
+        Sections(O.sections()), Symbols(O.symbols()),
+        SectionNames(O.sectionNames()) {
     for (unsigned Index : seq(Sections.size()))
       Relocations.emplace_back(O.relocationsOf(Index));
   }
@@ -58,7 +59,8 @@ public:
         }))
       return std::nullopt;
     for (auto [Index, S] : enumerate(O.sections()))
-      if (O.nameOf(S) == ".text" && S.sh_size && S.sh_type == ELF::SHT_PROGBITS &&
+      if (O.nameOf(S) == ".text" && S.sh_size &&
+          S.sh_type == ELF::SHT_PROGBITS &&
           S.sh_flags == (ELF::SHF_ALLOC | ELF::SHF_EXECINSTR)) {
         split(Index);
         break;
@@ -177,9 +179,9 @@ private:
     for (auto [Index, S] : enumerate(O.sections())) {
       StringRef Name = O.nameOf(S);
       swift::Section Kind = swift::classifySection(Name);
-      bool IsOrdinary = any_of(
-          ArrayRef<StringRef>{".text", ".rodata", ".data", ".bss"},
-          [&](StringRef Stem) { return Name.starts_with(Stem); });
+      bool IsOrdinary =
+          any_of(ArrayRef<StringRef>{".text", ".rodata", ".data", ".bss"},
+                 [&](StringRef Stem) { return Name.starts_with(Stem); });
       if (swift::holdsRecords(Kind) && isLoaded(S))
         Kept.push_back(
             makeRelocation(0, ELF::R_X86_64_NONE, addSymbolFor(Index), 0));
@@ -215,8 +217,9 @@ private:
   }
 
   /// A C compiler has written its own list, in the old numbers.
-  std::string renumberAddresses(const Section &Old,
-                                function_ref<uint32_t(uint32_t)> Renumber) const {
+  std::string
+  renumberAddresses(const Section &Old,
+                    function_ref<uint32_t(uint32_t)> Renumber) const {
     std::string List;
     raw_string_ostream OS(List);
     DataExtractor Entries(O.contentsOf(Old), /*IsLittleEndian=*/true, 0);
@@ -231,8 +234,9 @@ private:
       if (S.getType() == ELF::STT_FUNC && S.st_shndx < Sections.size())
         HasName[S.st_shndx] = true;
     for (auto [Number, S] : enumerate(Symbols))
-      if (S.getType() == ELF::STT_SECTION && S.st_shndx >= O.sections().size() &&
-          S.st_shndx < Sections.size() && !HasName[S.st_shndx])
+      if (S.getType() == ELF::STT_SECTION &&
+          S.st_shndx >= O.sections().size() && S.st_shndx < Sections.size() &&
+          !HasName[S.st_shndx])
         encodeULEB128(Number, OS);
     return List;
   }
@@ -315,8 +319,9 @@ private:
 } // namespace
 
 std::optional<std::string> native::rewriteObject(const Object &O,
-                                                      bool IsRuntime) {
-  return IsRuntime || O.definesSwift() ? Rewriter(O, IsRuntime).run() : std::nullopt;
+                                                 bool IsRuntime) {
+  return IsRuntime || O.definesSwift() ? Rewriter(O, IsRuntime).run()
+                                       : std::nullopt;
 }
 
 std::optional<std::string> native::retainNamedSections(const Object &O) {

@@ -1,4 +1,5 @@
-// Rewrites an object of Swift code or of its runtime, so that lld can collect what is dead in it.
+// Rewrites an object of Swift code or of its runtime, so that lld can collect
+// what is dead in it.
 
 #ifndef XLTO_NATIVE_REWRITER_H
 #define XLTO_NATIVE_REWRITER_H
@@ -17,7 +18,8 @@ inline constexpr llvm::StringLiteral RecordKeeper = ".text.xlto_records";
 inline constexpr llvm::StringLiteral WholeCodeNote = ".xlto_whole";
 
 /// The result links to the same program as `O`, but for unreferenced code and
-/// data. Nothing if `O` is to stay as it is. `IsRuntime` says that no symbol in it is retained at a user's wish.
+/// data. Nothing if `O` is to stay as it is. `IsRuntime` says that no symbol in
+/// it is retained at a user's wish.
 std::optional<std::string> rewriteObject(const Object &O, bool IsRuntime);
 
 /// A copy in which each section that `__start_` and `__stop_` could name is

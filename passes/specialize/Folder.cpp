@@ -50,13 +50,15 @@ Constant *Folder::constantFor(Instruction &I, bool IsCopy) {
   SmallVector<Constant *> Lanes;
   for (unsigned Lane : seq(Vector ? Vector->getNumElements() : 1)) {
     Constant *C = Constants.of(Values.evaluate(&I, Lane), Scalar);
-    if (!C || (!IsCopy && Constants.isPlaceholder(resolveAddress(C, I.getDataLayout()).Base)))
+    if (!C || (!IsCopy && Constants.isPlaceholder(
+                              resolveAddress(C, I.getDataLayout()).Base)))
       return nullptr;
     Lanes.push_back(C);
   }
   if (Response)
     return ConstantStruct::get(
-        Response, Lanes[0], Constant::getNullValue(Response->getElementType(1)));
+        Response, Lanes[0],
+        Constant::getNullValue(Response->getElementType(1)));
   return Vector ? ConstantVector::get(Lanes) : Lanes[0];
 }
 
@@ -97,9 +99,9 @@ Folder::Change Folder::foldArrayCall(CallInst &Call, StringRef Operation) {
     return nullptr;
   return [&Call, L] {
     IRBuilder<> B(&Call);
-    B.CreateMemMove(Call.getArgOperand(0), Align(), Call.getArgOperand(1),
-                    Align(),
-                    B.CreateMul(Call.getArgOperand(2), B.getInt64(L->stride())));
+    B.CreateMemMove(
+        Call.getArgOperand(0), Align(), Call.getArgOperand(1), Align(),
+        B.CreateMul(Call.getArgOperand(2), B.getInt64(L->stride())));
     Call.eraseFromParent();
   };
 }
@@ -235,17 +237,20 @@ static std::function<void()> makeStatic(AllocaInst &Stack) {
   };
 }
 
-/// Copying on write is rare, or else slow anyway, so it need not be specialized.
+/// Copying on write is rare, or else slow anyway, so it need not be
+/// specialized.
 static std::function<void()> expectUnique(BranchInst &Branch) {
-  auto *Check =
-      Branch.isConditional() ? dyn_cast<CallInst>(Branch.getCondition()) : nullptr;
+  auto *Check = Branch.isConditional()
+                    ? dyn_cast<CallInst>(Branch.getCondition())
+                    : nullptr;
   if (!Check || Branch.hasMetadata(LLVMContext::MD_prof) ||
       !Check->getCalledOperand()->getName().starts_with(
           "swift_isUniquelyReferenced"))
     return nullptr;
   return [&Branch] {
-    Branch.setMetadata(LLVMContext::MD_prof,
-                       MDBuilder(Branch.getContext()).createLikelyBranchWeights());
+    Branch.setMetadata(
+        LLVMContext::MD_prof,
+        MDBuilder(Branch.getContext()).createLikelyBranchWeights());
   };
 }
 
@@ -264,13 +269,15 @@ Folder::Change Folder::fold(Instruction &I, bool IsCopy) {
   if (!Compare || !Compare->isEquality() ||
       !Compare->getOperand(0)->getType()->isPointerTy())
     return nullptr;
-  const ConcreteType *Right = Values.evaluate(Compare->getOperand(1)).metadata();
+  const ConcreteType *Right =
+      Values.evaluate(Compare->getOperand(1)).metadata();
   const ConcreteType *Left =
       Right ? Values.evaluate(Compare->getOperand(0)).metadata() : nullptr;
   if (!Left)
     return nullptr;
-  return replace(I, ConstantInt::getBool(I.getType(), (Left == Right) ==
-                                                          Compare->isTrueWhenEqual()));
+  return replace(
+      I, ConstantInt::getBool(I.getType(),
+                              (Left == Right) == Compare->isTrueWhenEqual()));
 }
 
 bool Folder::run(Function &F, bool IsCopy, function_ref<bool()> MayChange) {

@@ -20,7 +20,8 @@ public:
   ///
   /// Only a copy gets placeholders. An original may run while the runtime is
   /// making some type, and would then wait for that type forever.
-  bool run(llvm::Function &F, bool IsCopy, llvm::function_ref<bool()> MayChange);
+  bool run(llvm::Function &F, bool IsCopy,
+           llvm::function_ref<bool()> MayChange);
 
 private:
   using Change = std::function<void()>;

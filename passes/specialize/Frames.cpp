@@ -26,7 +26,8 @@ static bool calls(const Instruction &I, StringRef Name) {
 
 void xlto::prepareAccessor(Function &F) {
   if (F.isDeclaration() || F.hasOptNone() ||
-      !swift::isRamp(F.getCallingConv(), F.getFunctionType(), F.getAttributes()))
+      !swift::isRamp(F.getCallingConv(), F.getFunctionType(),
+                     F.getAttributes()))
     return;
   F.removeFnAttr(Attribute::NoInline);
   for (Instruction &I : instructions(F))
@@ -113,7 +114,8 @@ static bool forwardContinuationsIn(AllocaInst &Frame) {
   DenseMap<int64_t, StoreInst *> Stores;
   SmallVector<Value *> Pointers{&Frame};
   for (size_t At = 0; At < Pointers.size(); ++At) {
-    std::optional<int64_t> Offset = Pointers[At]->getPointerOffsetFrom(&Frame, DL);
+    std::optional<int64_t> Offset =
+        Pointers[At]->getPointerOffsetFrom(&Frame, DL);
     for (User *By : Pointers[At]->users()) {
       auto *Store = dyn_cast<StoreInst>(By);
       if (!Offset)
@@ -133,7 +135,8 @@ static bool forwardContinuationsIn(AllocaInst &Frame) {
   for (auto [Load, Offset] : Loads) {
     StoreInst *Store = Stores.lookup(Offset);
     auto *Next = Store ? dyn_cast<Function>(Store->getValueOperand()) : nullptr;
-    if (!Next || !swift::isContinuation(*Next) || !Load->getType()->isPointerTy())
+    if (!Next || !swift::isContinuation(*Next) ||
+        !Load->getType()->isPointerTy())
       continue;
     if (!Dominators)
       Dominators.emplace(*Frame.getFunction());
@@ -151,6 +154,6 @@ bool xlto::forwardContinuations(Function &F) {
   for (Instruction &I : F.front())
     if (isa<AllocaInst>(I) && I.hasMetadata(FrameMark))
       Frames.push_back(cast<AllocaInst>(&I));
-  return count_if(Frames,
-                  [](AllocaInst *Frame) { return forwardContinuationsIn(*Frame); });
+  return count_if(
+      Frames, [](AllocaInst *Frame) { return forwardContinuationsIn(*Frame); });
 }

@@ -22,7 +22,9 @@ static constexpr uint64_t Abstract = 255;
 
 static Constant *offsetBy(Constant *Base, int64_t Offset) {
   LLVMContext &Context = Base->getContext();
-  return ConstantExpr::getGetElementPtr(Type::getInt8Ty(Context), Base, ConstantInt::getSigned(Type::getInt64Ty(Context), Offset));
+  return ConstantExpr::getGetElementPtr(
+      Type::getInt8Ty(Context), Base,
+      ConstantInt::getSigned(Type::getInt64Ty(Context), Offset));
 }
 
 Constant *Handles::addressOf(Address At) {
@@ -35,8 +37,8 @@ Constant *Handles::staticAddressOf(const Known &Fact) {
   const Reader &Data = Model.data();
   if (const WitnessTable *Table = Fact.Witnesses) {
     Address At = Table->Decl->Pattern;
-    bool IsReachable = At && (Data.isInProgram(At) ||
-                              Data.symbol(At.Base->getName()));
+    bool IsReachable =
+        At && (Data.isInProgram(At) || Data.symbol(At.Base->getName()));
     return !Table->Decl->IsInstantiated && IsReachable ? addressOf(At)
                                                        : nullptr;
   }
@@ -85,8 +87,9 @@ Constant *Handles::of(const Known &Fact, Type *Ty) {
 
 static Value *emitArray(ArrayRef<Value *> Elements, IRBuilderBase &B) {
   BasicBlock &Entry = B.GetInsertBlock()->getParent()->front();
-  Value *Array = IRBuilder(&Entry, Entry.begin())
-                     .CreateAlloca(ArrayType::get(B.getPtrTy(), Elements.size()));
+  Value *Array =
+      IRBuilder(&Entry, Entry.begin())
+          .CreateAlloca(ArrayType::get(B.getPtrTy(), Elements.size()));
   for (auto [Index, Element] : enumerate(Elements))
     B.CreateStore(Element,
                   B.CreateConstInBoundsGEP1_64(B.getPtrTy(), Array, Index));
@@ -142,12 +145,11 @@ Value *Handles::emitRequest(const Known &Fact, uint64_t Request,
   for (const WitnessTable *Table : Type.Tables)
     Parts.push_back(Part(Table));
   if (Type.Is == ConcreteType::Tuple)
-    return Call("swift_getTupleTypeMetadata", CallingConv::Swift,
-                Library.responseType(),
-                {B.getInt64(Request), B.getInt64(Parts.size()),
-                 emitArray(Parts, B),
-                 Type.Text.empty() ? Null : B.CreateGlobalString(Type.Text),
-                 Null});
+    return Call(
+        "swift_getTupleTypeMetadata", CallingConv::Swift,
+        Library.responseType(),
+        {B.getInt64(Request), B.getInt64(Parts.size()), emitArray(Parts, B),
+         Type.Text.empty() ? Null : B.CreateGlobalString(Type.Text), Null});
 
   if (Parts.size() > MaxAccessorArguments)
     Parts = {emitArray(Parts, B)};

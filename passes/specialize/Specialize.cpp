@@ -250,8 +250,8 @@ private:
     OptimizationRemarkEmitter(Call.getFunction(), nullptr).emit([&] {
       return OptimizationRemarkMissed(PassName, Key, &Call)
              << ore::NV("Callee", Call.getCalledFunction())
-             << " is not specialized in " << ore::NV("Caller", Call.getFunction())
-             << ": " << Why;
+             << " is not specialized in "
+             << ore::NV("Caller", Call.getFunction()) << ": " << Why;
     });
   }
 
@@ -286,7 +286,8 @@ private:
     bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
                   (hasTypes(Bound) && ((IsInCopy && Size <= ThunkSize) ||
                                        replacesOriginal(*Generic, Bound)));
-    if (!IsBound && (Size > SmallSize || Generic->hasFnAttribute(Attribute::NoInline)))
+    if (!IsBound &&
+        (Size > SmallSize || Generic->hasFnAttribute(Attribute::NoInline)))
       return false;
     if (!IsFree && !IsHot) {
       remarkMissed(Call, "Cold", "the call is cold");
@@ -422,8 +423,8 @@ private:
           continue;
         Size += Callee.getInstructionCount();
         InlineFunctionInfo Info;
-        HasChanged |= InlineFunction(*Call, Info, /*MergeAttributes=*/true)
-                          .isSuccess();
+        HasChanged |=
+            InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess();
         Budget.releaseIfUnused(Callee);
       }
       if (!HasChanged && IsTidy)

@@ -41,7 +41,8 @@ static void copyBytes(IRBuilderBase &B, Value *To, Value *From,
   B.CreateMemCpy(To, Align(), From, Align(), L.Size);
 }
 
-static void emitIf(IRBuilderBase &B, Value *Condition, function_ref<void()> Then,
+static void emitIf(IRBuilderBase &B, Value *Condition,
+                   function_ref<void()> Then,
                    function_ref<void()> Else = nullptr) {
   Function *F = B.GetInsertBlock()->getParent();
   auto *Yes = BasicBlock::Create(B.getContext(), "", F);
@@ -143,12 +144,12 @@ bool ValueWitnesses::canWrite(const Part &P, Slot Which, unsigned EmptyCases) {
            canWrite(P, Destroy, 0);
   case Copy:
   case Destroy:
-    return L.isTrivial() ||
-           (L.Is != ValueLayout::Opaque && all_of(L.Parts, [&](const Part &Each) {
-              return canCall(Each, Which, 0) &&
-                     (L.Is != ValueLayout::SinglePayload ||
-                      canCall(Each, GetTag, L.NumEmptyCases));
-            }));
+    return L.isTrivial() || (L.Is != ValueLayout::Opaque &&
+                             all_of(L.Parts, [&](const Part &Each) {
+                               return canCall(Each, Which, 0) &&
+                                      (L.Is != ValueLayout::SinglePayload ||
+                                       canCall(Each, GetTag, L.NumEmptyCases));
+                             }));
   case GetTag:
   case StoreTag:
     if (!L.ExtraInhabitants || L.Is == ValueLayout::Scalar ||
@@ -171,8 +172,9 @@ Function *ValueWitnesses::get(const ConcreteType &Type, unsigned Which,
   const ValueLayout &L = *Whole.Layout;
   auto *Compiled = dyn_cast_or_null<Function>(
       readPointer(L.Witnesses + Which * WordSize).start());
-  if (Compiled && (Compiled->isDeclaration() || Compiled->arg_empty() ||
-                   !(Type.IsExact || std::prev(Compiled->arg_end())->use_empty())))
+  if (Compiled &&
+      (Compiled->isDeclaration() || Compiled->arg_empty() ||
+       !(Type.IsExact || std::prev(Compiled->arg_end())->use_empty())))
     Compiled = nullptr;
   if (Compiled || Which > StoreTag || (isAboutTags(Which) && !EmptyCases))
     return Compiled;
@@ -208,7 +210,8 @@ Value *ValueWitnesses::call(IRBuilderBase &B, const Part &P, Slot Which,
   }
   auto Load = [&](Value *Table, int64_t Offset) {
     LoadInst *Word = B.CreateLoad(
-        B.getPtrTy(), Offset < 0 ? B.CreatePtrAdd(Table, B.getInt64(Offset)) : offsetBy(B, Table, Offset));
+        B.getPtrTy(), Offset < 0 ? B.CreatePtrAdd(Table, B.getInt64(Offset))
+                                 : offsetBy(B, Table, Offset));
     Word->setMetadata(LLVMContext::MD_invariant_load,
                       MDNode::get(B.getContext(), {}));
     return Word;
@@ -271,7 +274,8 @@ void ValueWitnesses::writeCounting(IRBuilderBase &B, const ValueLayout &L,
   Value *Source = From ? From : To;
   auto Count = [&](const Part &P) {
     if (From)
-      call(B, P, Copy, {offsetBy(B, To, P.Offset), offsetBy(B, From, P.Offset)});
+      call(B, P, Copy,
+           {offsetBy(B, To, P.Offset), offsetBy(B, From, P.Offset)});
     else
       call(B, P, Destroy, {offsetBy(B, To, P.Offset)});
   };
@@ -280,13 +284,12 @@ void ValueWitnesses::writeCounting(IRBuilderBase &B, const ValueLayout &L,
     std::string Verb = From ? "Retain" : "Release";
     auto *Signature = FunctionType::get(From ? B.getPtrTy() : B.getVoidTy(),
                                         {B.getPtrTy()}, false);
-    B.CreateCall(
-         Signature,
-         Library.declareFunction(
-             "swift_" + (L.Counter->empty() ? StringRef(Verb).lower()
-                                            : L.Counter->str() + Verb),
-             Signature, CallingConv::C),
-         B.CreateLoad(B.getPtrTy(), offsetBy(B, To, L.ReferenceOffset)))
+    B.CreateCall(Signature,
+                 Library.declareFunction(
+                     "swift_" + (L.Counter->empty() ? StringRef(Verb).lower()
+                                                    : L.Counter->str() + Verb),
+                     Signature, CallingConv::C),
+                 B.CreateLoad(B.getPtrTy(), offsetBy(B, To, L.ReferenceOffset)))
         ->setDoesNotThrow();
   } else if (L.Is == ValueLayout::Aggregate) {
     for_each(L.Parts, Count);
@@ -320,9 +323,9 @@ Value *ValueWitnesses::readExtraInhabitant(IRBuilderBase &B,
 
   Value *Index = nullptr;
   if (L.Is == ValueLayout::MultiPayload) {
-    Index = B.CreateXor(readPayloadTag(B, L, At),
-                        maskTrailingOnes<uint32_t>((L.Size - L.PayloadSize) *
-                                                   CHAR_BIT));
+    Index = B.CreateXor(
+        readPayloadTag(B, L, At),
+        maskTrailingOnes<uint32_t>((L.Size - L.PayloadSize) * CHAR_BIT));
   } else {
     Type *Word = B.getIntNTy(std::min<uint64_t>(L.Size, WordSize) * CHAR_BIT);
     Index = B.CreateSub(B.CreateLoad(Word, At),
@@ -359,8 +362,8 @@ Value *ValueWitnesses::writeGetTag(IRBuilderBase &B, const ValueLayout &L,
                                    Value *At, unsigned EmptyCases) {
   if (unsigned Bytes = tagBytesAfter(L, EmptyCases)) {
     Value *Flag = loadBytes(B, At, L.Size, Bytes);
-    auto *Empty = BasicBlock::Create(B.getContext(), "",
-                                     B.GetInsertBlock()->getParent());
+    auto *Empty =
+        BasicBlock::Create(B.getContext(), "", B.GetInsertBlock()->getParent());
     auto *Other = BasicBlock::Create(B.getContext(), "", Empty->getParent());
     B.CreateCondBr(B.CreateIsNull(Flag), Other, Empty);
     B.SetInsertPoint(Empty);
@@ -386,9 +389,9 @@ void ValueWitnesses::writeStoreTag(IRBuilderBase &B, const ValueLayout &L,
   };
   auto AfterPayload = [&] {
     Value *Number = B.CreateSub(Tag, B.getInt32(L.ExtraInhabitants + 1));
-    storeBytes(B,
-               B.CreateAdd(writeEmptyCase(B, At, L.Size, Number), B.getInt32(1)),
-               At, L.Size, Bytes);
+    storeBytes(
+        B, B.CreateAdd(writeEmptyCase(B, At, L.Size, Number), B.getInt32(1)),
+        At, L.Size, Bytes);
   };
   if (Bytes)
     emitIf(B, B.CreateICmpULE(Tag, B.getInt32(L.ExtraInhabitants)), InPayload,

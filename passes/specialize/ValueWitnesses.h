@@ -52,8 +52,8 @@ private:
   void writeCounting(llvm::IRBuilderBase &B, const swift::ValueLayout &L,
                      llvm::Value *To, llvm::Value *From);
   llvm::Value *readExtraInhabitant(llvm::IRBuilderBase &B,
-                                   const swift::ValueLayout &L,
-                                   llvm::Value *At, unsigned Count);
+                                   const swift::ValueLayout &L, llvm::Value *At,
+                                   unsigned Count);
   void writeExtraInhabitant(llvm::IRBuilderBase &B, const swift::ValueLayout &L,
                             llvm::Value *At, llvm::Value *Tag, unsigned Count);
   llvm::Value *writeGetTag(llvm::IRBuilderBase &B, const swift::ValueLayout &L,

@@ -24,10 +24,10 @@ StringRef swift::releaseFor(StringRef Retain) {
 
 bool swift::leavesCountsAlone(StringRef Symbol) {
   return !releaseFor(Symbol).empty() ||
-         is_contained<StringRef>(
-             {BeginAccess, EndAccess, "swift_retain_n",
-              "swift_bridgeObjectRetain_n", "memcmp", "bcmp", "strlen"},
-             Symbol);
+         is_contained<StringRef>({BeginAccess, EndAccess, "swift_retain_n",
+                                  "swift_bridgeObjectRetain_n", "memcmp",
+                                  "bcmp", "strlen"},
+                                 Symbol);
 }
 
 static bool makesMetadata(StringRef Symbol) {
@@ -56,14 +56,14 @@ static bool managesStorage(StringRef Symbol) {
   return (Symbol.consume_front("$sSa") ||
           Symbol.consume_front("$ss15ContiguousArrayV") ||
           Symbol.consume_front("$ss22_ContiguousArrayBufferV")) &&
-         startsWithAny(
-             Symbol,
-             {"034_makeUniqueAndReserveCapacityIfNot", "12_endMutation",
-              "15reserveCapacity", "16_createNew", "20_consumeAndCreateNew",
-              "21_makeMutableAndUnique", "22_allocateUninitialized",
-              "28_allocateBufferUninitialized",
-              "36_reserveCapacityAssumingUniqueBuffer",
-              "37_appendElementAssumeUniqueAndCapacity"});
+         startsWithAny(Symbol,
+                       {"034_makeUniqueAndReserveCapacityIfNot",
+                        "12_endMutation", "15reserveCapacity", "16_createNew",
+                        "20_consumeAndCreateNew", "21_makeMutableAndUnique",
+                        "22_allocateUninitialized",
+                        "28_allocateBufferUninitialized",
+                        "36_reserveCapacityAssumingUniqueBuffer",
+                        "37_appendElementAssumeUniqueAndCapacity"});
 }
 
 CallsBack swift::callbacksOf(StringRef Symbol) {
@@ -71,14 +71,15 @@ CallsBack swift::callbacksOf(StringRef Symbol) {
       endsProgram(Symbol) || allocatesObject(Symbol) ||
       is_contained<StringRef>({"malloc", "free", "malloc_usable_size"},
                               Symbol) ||
-      startsWithAny(
-          Symbol,
-          {"swift_slowAlloc", "swift_slowDealloc", "swift_allocBox",
-           "swift_projectBox", "swift_allocError", "swift_deallocObject",
-           "swift_deallocClassInstance", "swift_setDeallocating",
-           "swift_getObjectType", "swift_weak", "swift_unowned",
-           "swift_isUniquelyReferenced", "swift_dynamicCastClass",
-           "$ss6HasherV8_combine", "$ss6HasherV9_finalize", "$ss6HasherV5_seed", "$ss6HasherV5_hash"}))
+      startsWithAny(Symbol,
+                    {"swift_slowAlloc", "swift_slowDealloc", "swift_allocBox",
+                     "swift_projectBox", "swift_allocError",
+                     "swift_deallocObject", "swift_deallocClassInstance",
+                     "swift_setDeallocating", "swift_getObjectType",
+                     "swift_weak", "swift_unowned",
+                     "swift_isUniquelyReferenced", "swift_dynamicCastClass",
+                     "$ss6HasherV8_combine", "$ss6HasherV9_finalize",
+                     "$ss6HasherV5_seed", "$ss6HasherV5_hash"}))
     return CallsBack::None;
   // A string may be the last owner of any object that holds its bytes.
   if (usesOnlyLayout(Symbol) || managesStorage(Symbol) ||

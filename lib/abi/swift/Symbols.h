@@ -30,8 +30,8 @@ inline bool holdsRecords(Section Where) {
 }
 
 Section classifySection(llvm::StringRef Name);
-/// Whether code could take the bounds of this section with `__start_NAME`, for a
-/// purpose that xlto does not know.
+/// Whether code could take the bounds of this section with `__start_NAME`, for
+/// a purpose that xlto does not know.
 bool isNamedByUser(llvm::StringRef SectionName);
 Section sectionOf(const llvm::GlobalValue &G);
 

@@ -15,8 +15,8 @@ static bool holdsManyThings(StringRef Name) {
 static void findContextMetadata(const Object &O, unsigned Section,
                                 SmallVectorImpl<Atom> &Found) {
   constexpr uint64_t Size = 40;
-  constexpr StringLiteral NullAndKind = StringLiteral::withInnerNUL(
-      "\0\0\0\0\0\0\0\0\0\4\0\0\0\0\0\0");
+  constexpr StringLiteral NullAndKind =
+      StringLiteral::withInnerNUL("\0\0\0\0\0\0\0\0\0\4\0\0\0\0\0\0");
   StringRef Bytes = O.contentsOf(O.sections()[Section]);
   DenseSet<uint64_t> Relocated;
   for (const Relocation &R : O.relocationsOf(Section))
@@ -72,10 +72,12 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     if (CutsData && IsSwift && O.nameOf(S) == ".data.rel.ro")
       findContextMetadata(O, Section, Parts);
     sort(Parts, [](const Atom &A, const Atom &B) {
-      return std::tie(A.Start, B.End, A.Name) < std::tie(B.Start, A.End, B.Name);
+      return std::tie(A.Start, B.End, A.Name) <
+             std::tie(B.Start, A.End, B.Name);
     });
     if (!CutsData || !holdsManyThings(O.nameOf(S)) || !S.sh_size) {
-      List.push_back({Section, 0, S.sh_size, Parts.empty() ? "" : Parts[0].Name});
+      List.push_back(
+          {Section, 0, S.sh_size, Parts.empty() ? "" : Parts[0].Name});
       continue;
     }
     uint64_t Covered = 0;

@@ -21,7 +21,8 @@ struct Atom {
   Kind Is = Plain;
   NodeId Node = 0;
 
-  /// Private data has no symbols, so this may be several things, or part of one.
+  /// Private data has no symbols, so this may be several things, or part of
+  /// one.
   bool isUnknown() const { return Name.empty() && Is == Plain; }
   /// Whether it has a Swift name that ends in this mangling operator.
   bool is(llvm::StringRef Suffix) const {

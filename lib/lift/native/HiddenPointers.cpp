@@ -23,10 +23,9 @@ static bool isNumberInType(StringRef Bytes, int64_t Field) {
   bool IsClass = (Flags & context::KindMask) == context::ClassKind;
   int64_t Trailer = IsClass ? type::ClassTrailer : type::ValueTrailer;
   if (Field < Trailer)
-    return Field == 0 ||
-           (Field >= type::NumValueFields &&
-            !(IsClass && Field == type::Superclass) &&
-            !(Flags & type::HasResilientSuperclass));
+    return Field == 0 || (Field >= type::NumValueFields &&
+                          !(IsClass && Field == type::Superclass) &&
+                          !(Flags & type::HasResilientSuperclass));
   int64_t NumParameters =
       wordAt(Bytes, Trailer + generics::NumParameters) & UINT16_MAX;
   return Flags & context::IsGeneric &&

@@ -11,9 +11,10 @@
 // in a table. So the names are the references, and the table is not.
 //
 // Soundness: the runtime searches the records with a type's metadata and a
-// protocol's descriptor in hand, and can get those only from a reference or from
-// a name. Names are in the objects, unless the program looks types up, and then
-// every record lives. The roots include all that lld keeps for no reference.
+// protocol's descriptor in hand, and can get those only from a reference or
+// from a name. Names are in the objects, unless the program looks types up, and
+// then every record lives. The roots include all that lld keeps for no
+// reference.
 
 #include "lift/native/LiftNative.h"
 #include "abi/swift/Layout.h"
@@ -35,8 +36,9 @@ static bool isAlwaysKept(const Section &S, StringRef Name) {
   return S.sh_flags & ELF::SHF_GNU_RETAIN ||
          (S.sh_type != ELF::SHT_PROGBITS && S.sh_type != ELF::SHT_NOBITS) ||
          swift::isNamedByUser(Name) ||
-         any_of(ArrayRef<StringRef>{".init", ".fini", ".ctors", ".dtors", ".jcr"},
-                [&](StringRef Stem) { return Name.starts_with(Stem); });
+         any_of(
+             ArrayRef<StringRef>{".init", ".fini", ".ctors", ".dtors", ".jcr"},
+             [&](StringRef Stem) { return Name.starts_with(Stem); });
 }
 
 static bool isTableOfStandardTypes(StringRef Name) {
@@ -74,7 +76,8 @@ public:
       bool IsSwift = File.Elf.definesSwift();
       addNodes(Units.emplace_back(
           Unit{File, File.Elf, IsSwift,
-               Atoms(File.Elf, File.IsPatchable ? IsSwift || File.IsRuntime : IsSwift && File.IsRoot)}));
+               Atoms(File.Elf, File.IsPatchable ? IsSwift || File.IsRuntime
+                                                : IsSwift && File.IsRoot)}));
     }
     for (const Unit &U : Units)
       addRules(U);
@@ -125,8 +128,10 @@ private:
       Place At = placeOf(U, Index);
       // The user asks about a function, even if it has no atom of its own.
       if (At && S.getType() == ELF::STT_FUNC && !WhyWhole.empty() &&
-          G[At.Part->Node].Name.split('.').first != U.O.nameOf(S).split('.').first)
-        G.addCondition(G.add(NodeKind::Function, U.O.nameOf(S)), {At.Part->Node});
+          G[At.Part->Node].Name.split('.').first !=
+              U.O.nameOf(S).split('.').first)
+        G.addCondition(G.add(NodeKind::Function, U.O.nameOf(S)),
+                       {At.Part->Node});
       if (!At || S.getBinding() == ELF::STB_LOCAL)
         continue;
       // Which of several definitions prevails is lld's business.
@@ -138,7 +143,8 @@ private:
     }
   }
 
-  static Place placeOf(const Unit &U, unsigned SymbolIndex, int64_t Addend = 0) {
+  static Place placeOf(const Unit &U, unsigned SymbolIndex,
+                       int64_t Addend = 0) {
     int64_t Offset = U.O.symbols()[SymbolIndex].st_value + Addend;
     const Atom *A = U.Parts.at(U.O.sectionOf(SymbolIndex), Offset);
     return A ? Place{&U, A, Offset - static_cast<int64_t>(A->Start)} : Place{};
@@ -147,12 +153,11 @@ private:
   Place targetOf(const Unit &U, const Relocation &R, bool IsInCode) const {
     const Symbol &S = U.O.symbols()[symbolOf(R)];
     // In code, a distance counts from the end of its field.
-    int64_t Addend =
-        R.r_addend + (IsInCode && kindOf(R) != ELF::R_X86_64_64 &&
-                              kindOf(R) != ELF::R_X86_64_32 &&
-                              kindOf(R) != ELF::R_X86_64_32S
-                          ? FieldSize
-                          : 0);
+    int64_t Addend = R.r_addend + (IsInCode && kindOf(R) != ELF::R_X86_64_64 &&
+                                           kindOf(R) != ELF::R_X86_64_32 &&
+                                           kindOf(R) != ELF::R_X86_64_32S
+                                       ? FieldSize
+                                       : 0);
     if (S.getType() == ELF::STT_SECTION)
       return placeOf(U, symbolOf(R), Addend);
     Place At = S.getBinding() == ELF::STB_LOCAL ? placeOf(U, symbolOf(R))
@@ -193,7 +198,8 @@ private:
 
   std::optional<NodeId> askedIfUsed(NodeId Protocol) const {
     auto Entry = AskedFor.find(Protocol);
-    return Entry == AskedFor.end() ? std::nullopt : std::optional(Entry->second);
+    return Entry == AskedFor.end() ? std::nullopt
+                                   : std::optional(Entry->second);
   }
 
   std::optional<NodeId> askedBy(Place Target) {
@@ -252,8 +258,10 @@ private:
       return false;
     const Relocation *Shortest = nullptr;
     Place Kept;
-    for (const Relocation &Other : Field.In->O.relocationsOf(Field.Part->Section)) {
-      if (Other.r_offset < Field.Part->Start || Other.r_offset >= Field.Part->End)
+    for (const Relocation &Other :
+         Field.In->O.relocationsOf(Field.Part->Section)) {
+      if (Other.r_offset < Field.Part->Start ||
+          Other.r_offset >= Field.Part->End)
         continue;
       Place Each = targetOf(*Field.In, Other, /*IsInCode=*/false);
       if (!Each)
@@ -302,19 +310,20 @@ private:
       if (!U.IsSwift)
         joinPrivateData(U.Parts.of(Index));
       else if (U.Parts.of(Index).size() > 1 && Name != "swift5_typeref")
-        forEachHiddenPointer(
-            U.O, U.Parts, Index,
-            [&](const Atom &From, int64_t Field, const Atom &To, int64_t Offset) {
-              referFrom({&U, &From, Field}, {&U, &To, Offset});
-              Referenced.insert(&To);
-            });
+        forEachHiddenPointer(U.O, U.Parts, Index,
+                             [&](const Atom &From, int64_t Field,
+                                 const Atom &To, int64_t Offset) {
+                               referFrom({&U, &From, Field}, {&U, &To, Offset});
+                               Referenced.insert(&To);
+                             });
       if (Name == "swift5_typeref")
         addNames(U, Index);
       if (U.File.IsRoot || isAlwaysKept(S, Name))
         for (const Atom &A : U.Parts.of(Index))
           if (!U.File.IsRoot || !isCell(A))
-            Roots.emplace_back(A.Node, U.File.IsRoot ? "part of " + U.File.Name
-                                                     : "retained by " + U.File.Name);
+            Roots.emplace_back(A.Node, U.File.IsRoot
+                                           ? "part of " + U.File.Name
+                                           : "retained by " + U.File.Name);
     }
 
     // What nothing points at can only be reached from its neighbours.
@@ -336,7 +345,8 @@ private:
   }
 
   /// A reference to private C data may land anywhere in its section. So that
-  /// data lives as a whole, and with each other atom that such a reference hits.
+  /// data lives as a whole, and with each other atom that such a reference
+  /// hits.
   void joinPrivateData(ArrayRef<Atom> Parts) {
     const Atom *First = find_if(Parts, std::mem_fn(&Atom::isUnknown));
     for (const Atom &A : Parts)
@@ -355,8 +365,7 @@ private:
       Place Target = targetOf(U, R, isCode(S));
       if (U.File.IsRuntime && U.File.IsPatchable && Target &&
           isTableOfStandardTypes(User.Name) &&
-          (Target.Part->is("Mn") ||
-           Target.Part->is("Mp"))) {
+          (Target.Part->is("Mn") || Target.Part->is("Mp"))) {
         refer(Lookup, Target);
         Out.Optionals.push_back({&R, Target.Part->Node});
         continue;
@@ -389,7 +398,8 @@ private:
         if (const Atom *Private = find_if(Parts, std::mem_fn(&Atom::isUnknown));
             Private != Parts.end())
           G.addUse(User.Node, Private->Node);
-      if (U.IsSwift && isCode(S) && Target.Offset && Target.Part + 1 != Parts.end() &&
+      if (U.IsSwift && isCode(S) && Target.Offset &&
+          Target.Part + 1 != Parts.end() &&
           U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION &&
           ((Target.Part->Name.empty() && Target.Part[1].isUnknown()) ||
            Target.Part->Start + Target.Offset + FieldSize >= Target.Part->End))
@@ -409,8 +419,7 @@ private:
     auto [Entry, IsNew] = ByIdentifier.try_emplace(Identifier);
     if (IsNew)
       for (const Atom *A : Descriptors)
-        if (A->Name.drop_back(A->is("Mp") ? 2 : 3)
-                .ends_with(Identifier))
+        if (A->Name.drop_back(A->is("Mp") ? 2 : 3).ends_with(Identifier))
           Entry->second.push_back(A);
     return Entry->second;
   }
@@ -450,8 +459,8 @@ private:
     if (!Subject || Record.Part->End != FieldSize ||
         Subject.Part->Name.empty() ||
         (IsConformance && !Subject.Part->is("Mc"))) {
-      Roots.emplace_back(Node,
-                         "a Swift runtime record that xlto does not understand");
+      Roots.emplace_back(
+          Node, "a Swift runtime record that xlto does not understand");
       return;
     }
     G.addCondition(Node, {Subject.Part->Node});
@@ -488,7 +497,8 @@ private:
   /// lld keeps the sections of a group together.
   void addGroup(const Unit &U, StringRef Members) {
     SmallVector<NodeId> Nodes;
-    for (size_t At = FieldSize; At + FieldSize <= Members.size(); At += FieldSize)
+    for (size_t At = FieldSize; At + FieldSize <= Members.size();
+         At += FieldSize)
       if (uint32_t Index = support::endian::read32le(Members.data() + At);
           Index < U.O.sections().size())
         for (const Atom &A : U.Parts.of(Index))

@@ -70,7 +70,8 @@ static bool calls(const Instruction &I, StringRef Name) {
   return Call && Call->getCalledOperand()->getName() == Name;
 }
 
-static bool isSamePointer(const Value *A, const Value *B, const DataLayout &DL) {
+static bool isSamePointer(const Value *A, const Value *B,
+                          const DataLayout &DL) {
   return A->getType() == B->getType() && A->getPointerOffsetFrom(B, DL) == 0;
 }
 
@@ -152,8 +153,8 @@ private:
     Value *Base = Pointer->stripAndAccumulateConstantOffsets(
         DL, Offset, /*AllowNonInbounds=*/true);
     if (auto *G = dyn_cast<GlobalVariable>(Base); G && Offset.isZero()) {
-      size_t Number = GlobalNumbers.try_emplace(G, GlobalNumbers.size())
-                          .first->second;
+      size_t Number =
+          GlobalNumbers.try_emplace(G, GlobalNumbers.size()).first->second;
       Places Own = Places().set(NumFieldBits + Number % NumGlobalBits);
       // Its library's code counts as accessing every field.
       return G->isDeclaration() ? Own | anyField() : Own;
@@ -260,8 +261,8 @@ private:
              Call->arg_size() > 1 &&
              Call->getArgOperand(1)->getType()->isIntegerTy(1) &&
              Call->getType()->isVoidTy()))) ||
-          (Stack && match(&I, m_Intrinsic<Intrinsic::lifetime_end>(
-                                  m_Specific(Stack))));
+          (Stack &&
+           match(&I, m_Intrinsic<Intrinsic::lifetime_end>(m_Specific(Stack))));
       if (!Ends)
         GoOn(I);
     }

@@ -61,8 +61,8 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
             return;
           Node Group = servesReleases(G) && !Slot ? Deinits : Callbacks;
           if (Slot)
-            Group = Slot->IsDestructor ? Deinits
-                                       : groupOf(Signature(*F).text());
+            Group =
+                Slot->IsDestructor ? Deinits : groupOf(Signature(*F).text());
           // The methods of a library's class are in the metadata too.
           if (Group == Deinits && isSwiftConvention(F->getCallingConv()) &&
               !hasSuffix(G, "WV") && Signature(*F).text() != "(s)")
@@ -162,9 +162,8 @@ std::optional<Calls::Node> Calls::resolve(const CallBase &Call) {
   if (callsValueWitness(Call))
     return Deinits;
   const ResolvedLoad *Load = Resolved.lookup(Callee);
-  if (!Load || !all_of(Load->Lookups, [](const Lookup &L) {
-        return L.Found->HasAllSlots;
-      }))
+  if (!Load || !all_of(Load->Lookups,
+                       [](const Lookup &L) { return L.Found->HasAllSlots; }))
     return groupOf(Signature(Call).text());
   SmallVector<Node, 4> Methods;
   for (const Lookup &L : Load->Lookups)

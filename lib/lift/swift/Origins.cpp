@@ -150,7 +150,8 @@ std::optional<Shapes> Origins::ofGetter(const Function &Getter) const {
     return std::nullopt;
   if (!Mark->getNumOperands())
     return OfType ? foreign() : Shapes::anything();
-  auto *Subject = mdconst::dyn_extract_or_null<GlobalValue>(Mark->getOperand(0));
+  auto *Subject =
+      mdconst::dyn_extract_or_null<GlobalValue>(Mark->getOperand(0));
   return OfType ? ofType(Shape::Metadata, P.nominal(Subject), /*IsExact=*/true)
                 : tableOf(Subject);
 }

@@ -80,10 +80,10 @@ bool Declarations::readGenerics(Address Header, TypeDecl &Type) {
         generics::IsKeyType)
       return false;
   readDepths(Type);
-  return readRequirements(Header + generics::Parameters +
-                              static_cast<int64_t>(
-                                  alignTo(Type.NumParameters, 4)),
-                          Half(generics::NumRequirements), Type.Tables) &&
+  return readRequirements(
+             Header + generics::Parameters +
+                 static_cast<int64_t>(alignTo(Type.NumParameters, 4)),
+             Half(generics::NumRequirements), Type.Tables) &&
          Type.NumParameters + Type.Tables.size() ==
              Half(generics::NumKeyArguments);
 }
@@ -95,10 +95,9 @@ void Declarations::readDepths(TypeDecl &Type) const {
        Parent; Parent = Data.indirectable(Parent + context::Parent)) {
     uint32_t Kind = word(Parent) & context::KindMask;
     // A private type has an anonymous parent that repeats its own parameters.
-    bool IsPrivacy =
-        Kind == context::AnonymousKind &&
-        Data.integer(Parent + context::AnonymousNumParameters, 2) ==
-            Counts.back();
+    bool IsPrivacy = Kind == context::AnonymousKind &&
+                     Data.integer(Parent + context::AnonymousNumParameters,
+                                  2) == Counts.back();
     if (!(word(Parent) & context::IsGeneric) || IsPrivacy)
       continue;
     // An extension or a function may stand for several depths.

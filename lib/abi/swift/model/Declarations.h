@@ -99,8 +99,7 @@ public:
   std::pair<Address, Address> subjectOf(Address Conformance) const;
 
 private:
-  template <typename Decl>
-  using Cache = std::map<Address, std::optional<Decl>>;
+  template <typename Decl> using Cache = std::map<Address, std::optional<Decl>>;
 
   uint32_t word(Address At) const { return Data.integer(At, 4).value_or(0); }
   std::optional<TypeDecl> readType(Address At);

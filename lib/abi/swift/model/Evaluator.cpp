@@ -308,9 +308,9 @@ Known Evaluator::resultOfRuntime(StringRef Name, CallBase &Call,
       return {};
     if (WantsType)
       return Known::of(Model.associatedType(*Table, *Slot));
-    return Known::of(
-        Model.conformance(Operand(2).metadata(),
-                          Decls.protocol(Table->Decl->Proto->at(*Slot)->Proto)));
+    return Known::of(Model.conformance(
+        Operand(2).metadata(),
+        Decls.protocol(Table->Decl->Proto->at(*Slot)->Proto)));
   }
 
   if (!isMangled(Name) || !Name.consume_back("Ma"))

@@ -100,12 +100,11 @@ static Known readMetadata(const ConcreteType &Type, int64_t Offset,
   if (!L || L->Is != ValueLayout::Aggregate)
     return {};
   const ValueLayout::Part *Field =
-      Type.Decl
-          ? elementAt(L->Parts, Offset - Type.Decl->FieldOffsetsOffset, 4)
-          : elementAt(L->Parts,
-                      Offset - metadata::TupleElements -
-                          metadata::TupleElementOffset,
-                      metadata::TupleElementSize);
+      Type.Decl ? elementAt(L->Parts, Offset - Type.Decl->FieldOffsetsOffset, 4)
+                : elementAt(L->Parts,
+                            Offset - metadata::TupleElements -
+                                metadata::TupleElementOffset,
+                            metadata::TupleElementSize);
   // The compiler gives an empty field of a fixed layout any offset it likes.
   return Field && (Field->Layout->Size || !L->IsFixed)
              ? Known::number(Field->Offset)

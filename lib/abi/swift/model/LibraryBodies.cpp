@@ -66,9 +66,8 @@ static void referThroughCells(GlobalVariable &Name) {
 /// point numbers may become calls to.
 static bool isInEveryProgram(StringRef Name) {
   if (!Name.consume_front("llvm."))
-    return is_contained({"malloc", "free", "malloc_usable_size", "memcmp",
-                         "strlen"},
-                        Name);
+    return is_contained(
+        {"malloc", "free", "malloc_usable_size", "memcmp", "strlen"}, Name);
   bool IsForFloats = any_of(drop_begin(split(Name, '.')), [](StringRef Type) {
     Type.consume_front("v");
     Type = Type.drop_while(isDigit);
@@ -135,9 +134,9 @@ Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
       referThroughCells(G);
     // Only debuggers read what a closure captures.
     if (G.getSection() == "swift5_capture")
-      G.replaceUsesWithIf(Constant::getNullValue(G.getType()), [](Use &Operand) {
-        return isa<ConstantStruct>(Operand.getUser());
-      });
+      G.replaceUsesWithIf(
+          Constant::getNullValue(G.getType()),
+          [](Use &Operand) { return isa<ConstantStruct>(Operand.getUser()); });
   }
   dropWhatCannotBeCopied(M, Image);
   if (verifyModule(M))

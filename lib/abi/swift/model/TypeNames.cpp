@@ -159,8 +159,8 @@ private:
       std::optional<unsigned> Number = takeNumber();
       char Letter = take();
       // After the alphabet comes `_`, and then `0_`.
-      size_t Index = Letter == '_' ? (Number ? *Number + 27 : 26)
-                                   : toLower(Letter) - 'a';
+      size_t Index =
+          Letter == '_' ? (Number ? *Number + 27 : 26) : toLower(Letter) - 'a';
       if (!(isAlpha(Letter) || Letter == '_') || Index >= Substitutions.size())
         return false;
       Stack.append(Letter == '_' ? 1 : Number.value_or(1),
@@ -213,9 +213,8 @@ private:
     std::string Labels;
     for (bool IsFirst = popIf(Node::EmptyList); !IsFirst;) {
       IsFirst = popIf(Node::FirstMarker);
-      Labels.insert(0, isOnTop(Node::Identifier)
-                           ? Stack.pop_back_val().Text + " "
-                           : " ");
+      Labels.insert(
+          0, isOnTop(Node::Identifier) ? Stack.pop_back_val().Text + " " : " ");
       Elements.insert(Elements.begin(), popType());
       if (!Elements.front())
         return nullptr;

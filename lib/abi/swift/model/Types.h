@@ -74,7 +74,8 @@ public:
 
   /// The type that a mangled name stands for, with the generic arguments of
   /// `Context` for its parameters.
-  const ConcreteType *named(Address Name, const ConcreteType *Context = nullptr);
+  const ConcreteType *named(Address Name,
+                            const ConcreteType *Context = nullptr);
   const ConcreteType *superclassOf(const ConcreteType &Class);
 
   /// The type whose complete metadata lies at this address, and the reverse.

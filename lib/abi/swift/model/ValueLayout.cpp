@@ -18,8 +18,8 @@ static constexpr uint32_t MaxExtraInhabitants = 0x7FFFFFFF;
 static constexpr uint64_t BufferSize = 3 * WordSize;
 /// A whole has these if any part has.
 static constexpr uint32_t InheritedFlags =
-    AlignmentMask | IsNontrivial | IsNotBitwiseTakable | IsNotBitwiseBorrowable |
-    IsAddressable;
+    AlignmentMask | IsNontrivial | IsNotBitwiseTakable |
+    IsNotBitwiseBorrowable | IsAddressable;
 
 static unsigned countTags(uint64_t PayloadSize, unsigned NumEmptyCases,
                           unsigned NumPayloadCases) {
