@@ -5,6 +5,7 @@ add_library(xltoPasses STATIC
   Exclusivity.cpp
   Existentials.cpp
   FoldFunctions.cpp
+  MetadataCaches.cpp
   Optimizer.cpp
   Options.cpp
   PruneNative.cpp
@@ -13,9 +14,11 @@ add_library(xltoPasses STATIC
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp
   Unpin.cpp
+  specialize/Copyable.cpp
   specialize/Folder.cpp
   specialize/Frames.cpp
   specialize/Growth.cpp
+  specialize/Guards.cpp
   specialize/Handles.cpp
   specialize/Importer.cpp
   specialize/Specialize.cpp

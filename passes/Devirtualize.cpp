@@ -1,15 +1,15 @@
 // Replaces a load from a table with the one function that it can yield.
 //
 // A call with two or three targets becomes a chain of comparisons and direct
-// calls, but only in a loop, and only if each target is small enough to be
+// calls, but only if it is hot, and only if each target is small enough to be
 // inlined. Elsewhere the comparisons cost more than the indirect call.
 //
 // lift/swift/Targets.cpp has the argument that the targets are complete.
 
+#include "lift/Heat.h"
+#include "lift/swift/Calls.h"
 #include "lift/swift/Targets.h"
 #include "passes/Passes.h"
-#include "llvm/ADT/SCCIterator.h"
-#include "llvm/IR/CFG.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 
 using namespace llvm;
@@ -38,33 +38,26 @@ static bool isWorthAGuard(const MethodSlot *Slot) {
          Slot->Body->getInstructionCount() <= MaxGuardedSize;
 }
 
-namespace {
-
-class LoopBlocks {
-public:
-  bool contains(const BasicBlock &Block) {
-    if (Seen.insert(Block.getParent()).second)
-      for (auto Part = scc_begin(Block.getParent()); !Part.isAtEnd(); ++Part)
-        if (Part.hasCycle())
-          Blocks.insert_range(*Part);
-    return Blocks.contains(&Block);
-  }
-
-private:
-  DenseSet<const Function *> Seen;
-  DenseSet<const BasicBlock *> Blocks;
-};
-
-} // namespace
-
-void DevirtualizePass::rewrite(Module &, const WholeProgram &Facts,
-                               Rewrites &Log) {
+void DevirtualizePass::rewrite(Module &M, const WholeProgram &Facts,
+                               Rewrites &Log) const {
   Targets Possible(Facts.Solved);
-  LoopBlocks Loops;
+  std::optional<Heat> Warmth;
+  std::map<Function *, BlockHeat> Blocks;
+  auto IsHot = [&](CallBase &Call) {
+    Function &F = *Call.getFunction();
+    if (!Warmth)
+      Warmth.emplace(M, Facts.Solved);
+    return Warmth->of(F) *
+               Blocks.try_emplace(&F, F).first->second.of(*Call.getParent()) >=
+           Heat::Hot;
+  };
   DenseSet<LoadInst *> Seen;
   SmallVector<LoadInst *> Replaced;
   SmallVector<std::pair<CallBase *, Targets::List>> Guarded;
-  for (const auto &[Load, Lookups] : Facts.Solved.resolvedLoads()) {
+  std::vector<ResolvedLoad> Loads = Facts.Solved.resolvedLoads();
+  if (!usesLibraryBeyondCore(M, Facts.Solved, Library.image()))
+    append_range(Loads, resolveBySignature(M, *Facts.Swift, Facts.Solved));
+  for (const auto &[Load, Lookups] : Loads) {
     StringRef Caller = Load->getFunction()->getName();
     if (!Seen.insert(Load).second || !Load->getType()->isPointerTy() ||
         !Facts.Solved.isLive(*Load->getFunction()))
@@ -86,7 +79,7 @@ void DevirtualizePass::rewrite(Module &, const WholeProgram &Facts,
       for (const Use &Operand : Load->uses())
         if (CallBase *Call = asCallOf(Operand);
             Call && !Call->isMustTailCall() &&
-            Loops.contains(*Call->getParent()) &&
+            IsHot(*Call) &&
             Log.allow("guard a call to " + Slots.front()->Body->getName() +
                       " in " + Caller))
           Guarded.emplace_back(Call, Slots);

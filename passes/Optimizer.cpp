@@ -3,6 +3,7 @@
 #include "ir/Text.h"
 #include "lift/Heat.h"
 #include "passes/FoldFunctions.h"
+#include "passes/MetadataCaches.h"
 #include "passes/Passes.h"
 #include "passes/PruneNative.h"
 #include "passes/ReferenceCounts.h"
@@ -32,7 +33,7 @@ static ModulePassManager rewritingPasses(const Options &Opts,
   ModulePassManager Passes;
   if (Chosen.Devirtualize) {
     Passes.addPass(ExistentialsPass(Log, Library));
-    Passes.addPass(DevirtualizePass(Log));
+    Passes.addPass(DevirtualizePass(Log, Library));
   }
   if (Chosen.Specialize) {
     Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
@@ -82,8 +83,10 @@ Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
   if (Outside.HasSwiftRules) {
     swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
     rewritingPasses(Opts, Library, Log).run(M, Analyses);
-    if (Opts.Passes.Specialize)
+    if (Opts.Passes.Specialize) {
       declareCountingEffects(M, Log);
+      keepAccessorsApart(M);
+    }
   }
   // This is the graph that decides what goes, and it still has the dead in it.
   if (!Opts.Why.empty() || !Opts.EmitIR.empty()) {
@@ -105,14 +108,15 @@ void Optimizer::sweep(Module &M) {
   Outside.addRootsOf(M);
   ModuleAnalysisManager Analyses = makeAnalyses(Outside);
   Log.takeChanged();
-  if (Opts.Passes.Specialize) {
-    // Whatever is wrong with the library has been reported already.
-    swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
-    ExclusivityPass(Log, Library).run(M, Analyses);
-  }
-  removingPasses(Opts.Passes, Log).run(M, Analyses);
+  // Whatever is wrong with the library has been reported already.
+  swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
   if (Opts.Passes.Specialize)
+    ExclusivityPass(Log, Library).run(M, Analyses);
+  removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Opts.Passes.Specialize) {
     finishInlinedCode(M, Log);
+    cacheMetadata(M, Library, Log);
+  }
   if (Opts.Passes.DeadFunctions)
     foldFunctions(M, Log);
 }
@@ -121,7 +125,7 @@ void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   TimeTraceScope Timer("xlto native");
   native::LiftedObjects Lifted;
   if (Link)
-    Lifted = native::liftNative(*Link);
+    Lifted = native::liftNative(*Link, !OpenQuestions.empty() || !Opts.EmitIR.empty());
   Liveness Live(Lifted.G);
   for (const NamePattern *Pattern : OpenQuestions)
     if (Error NoMatch = printWhy(outs(), Lifted.G, Live, *Pattern, Names))

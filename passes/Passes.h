@@ -31,50 +31,48 @@ private:
   Rewrites &Log;
 };
 
-/// Turns a dynamic call with one live target into a direct call.
-struct DevirtualizePass : RewritingPass<DevirtualizePass> {
-  using RewritingPass::RewritingPass;
+/// A pass that may also ask about the standard library.
+template <typename Derived> class LibraryPass : public RewritingPass<Derived> {
+public:
+  LibraryPass(Rewrites &Log, swift::StandardLibrary &Library)
+      : RewritingPass<Derived>(Log), Library(Library) {}
+
+protected:
+  swift::StandardLibrary &Library;
+};
+
+/// Turns a dynamic call with few live targets into direct calls.
+struct DevirtualizePass : LibraryPass<DevirtualizePass> {
+  using LibraryPass::LibraryPass;
   static constexpr bool KeepsLiveness = false;
-  static void rewrite(llvm::Module &M, const WholeProgram &Facts,
-                      Rewrites &Log);
+  void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
 };
 
 /// Opens, copies and destroys existentials directly where every conformer
 /// allows it.
-class ExistentialsPass : public RewritingPass<ExistentialsPass> {
-public:
-  ExistentialsPass(Rewrites &Log, swift::StandardLibrary &Library)
-      : RewritingPass(Log), Library(Library) {}
+struct ExistentialsPass : LibraryPass<ExistentialsPass> {
+  using LibraryPass::LibraryPass;
   static constexpr bool KeepsLiveness = true;
   void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
-
-private:
-  swift::StandardLibrary &Library;
 };
 
 /// Removes the exclusivity checks that make no difference.
-class ExclusivityPass : public RewritingPass<ExclusivityPass> {
-public:
-  ExclusivityPass(Rewrites &Log, swift::StandardLibrary &Library)
-      : RewritingPass(Log), Library(Library) {}
+struct ExclusivityPass : LibraryPass<ExclusivityPass> {
+  using LibraryPass::LibraryPass;
   static constexpr bool KeepsLiveness = true;
   void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
-
-private:
-  swift::StandardLibrary &Library;
 };
 
 /// Copies generic functions for the types that they are called with.
-class SpecializePass : public RewritingPass<SpecializePass> {
+class SpecializePass : public LibraryPass<SpecializePass> {
 public:
   SpecializePass(Rewrites &Log, swift::StandardLibrary &Library,
                  double GrowthPercent)
-      : RewritingPass(Log), Library(Library), GrowthPercent(GrowthPercent) {}
+      : LibraryPass(Log, Library), GrowthPercent(GrowthPercent) {}
   static constexpr bool KeepsLiveness = false;
   void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log) const;
 
 private:
-  swift::StandardLibrary &Library;
   double GrowthPercent;
 };
 

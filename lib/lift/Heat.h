@@ -24,6 +24,8 @@ private:
 
 class Heat {
 public:
+  /// Code that runs this often is worth some size.
+  static constexpr double Hot = 4;
   /// Estimates grow no further, so that a branch marked unlikely stays cold.
   static constexpr double Max = 1000;
 

@@ -129,11 +129,15 @@ static Error addInputs(lto::LTO *Self, Link &L) {
 /// lld asks this once, when it has added the last input.
 unsigned wrapGetMaxTasks(lto::LTO *Self) {
   Link &L = currentLink();
-  if (!std::exchange(L.IsResolved, true))
-    if (Error Failure = addInputs(Self, L)) {
-      lld::error(toString(std::move(Failure)));
-      L.HasFailed = true;
-    }
+  if (std::exchange(L.IsResolved, true))
+    return realGetMaxTasks(Self);
+  if (Error Failure = addInputs(Self, L)) {
+    lld::error(toString(std::move(Failure)));
+    L.HasFailed = true;
+  } else if (L.Inputs.empty()) {
+    // lld will not run LTO.
+    L.Observer->generated({}, /*IsComplete=*/true);
+  }
   return realGetMaxTasks(Self);
 }
 

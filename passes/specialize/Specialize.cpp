@@ -18,12 +18,12 @@
 #include "lift/Heat.h"
 #include "passes/Passes.h"
 #include "passes/Simplifier.h"
+#include "passes/specialize/Copyable.h"
 #include "passes/specialize/Folder.h"
+#include "passes/specialize/Guards.h"
 #include "passes/specialize/Frames.h"
 #include "passes/specialize/Growth.h"
-#include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -36,8 +36,7 @@ static constexpr const char *PassName = "xlto-specialize";
 
 static constexpr unsigned MaxDepth = 32;
 static constexpr unsigned MaxRounds = 10;
-/// A call is hot if it runs this often, or its callee loops.
-static constexpr double HotCalls = 4;
+/// A call counts this many times if its callee loops.
 static constexpr double LoopWeight = 16;
 /// Sizes, in instructions.
 static constexpr unsigned ThunkSize = 12;
@@ -49,48 +48,6 @@ static constexpr int64_t LeastEffort = 200'000;
 
 /// What is known of each parameter.
 using Bindings = std::vector<Known>;
-
-static bool isSwiftCode(const Function &F) {
-  return isSwiftConvention(F.getCallingConv()) || isMangled(F.getName()) ||
-         F.getName() == "main";
-}
-
-static bool canChange(const Function &F) {
-  return !F.isDeclarationForLinker() && !F.hasOptNone() &&
-         !F.hasFnAttribute(Attribute::Naked) && !F.isPresplitCoroutine();
-}
-
-static bool canCopy(const Function &F) {
-  if (!canChange(F) || F.isInterposable() || F.isVarArg() || F.hasSection() ||
-      F.hasPrefixData() || F.hasPrologueData())
-    return false;
-  return none_of(instructions(F), [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    const auto *Asm =
-        Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-    // Assembly may define labels, which can exist only once.
-    return I.getParent()->hasAddressTaken() ||
-           (Call && Call->cannotDuplicate()) ||
-           (Asm && !Asm->getAsmString().empty());
-  });
-}
-
-static bool canInline(CallInst &Call, Function &Callee) {
-  Function &Caller = *Call.getFunction();
-  auto Fits = [&](StringRef Name) {
-    return !Callee.hasFnAttribute(Name) ||
-           Callee.getFnAttribute(Name) == Caller.getFnAttribute(Name);
-  };
-  return &Callee != &Caller && !Call.isNoInline() && !Call.isMustTailCall() &&
-         Callee.getCallingConv() != CallingConv::SwiftTail &&
-         Callee.getCallingConv() == Call.getCallingConv() && canCopy(Callee) &&
-         Fits("target-cpu") && Fits("target-features") &&
-         AttributeFuncs::areInlineCompatible(Caller, Callee) &&
-         isInlineViable(Callee).isSuccess() &&
-         none_of(instructions(Callee), [](Instruction &I) {
-           return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();
-         });
-}
 
 static SmallVector<CallInst *> directCallsIn(Function &F) {
   SmallVector<CallInst *> Calls;
@@ -142,6 +99,7 @@ public:
     for (Function *F : Changed)
       if (Budget.isNeeded(*F))
         optimize(*F, Warmth.of(*F));
+    specializeEscapingClosures();
 
     eraseUnused(Old);
     Constants.realize();
@@ -163,7 +121,7 @@ private:
     return {InOrder.begin(), InOrder.end()};
   }
 
-  bool isCopy(const Function &F) const { return Made.contains(&F); }
+  bool isCopy(const Function &F) const { return TypesOf.contains(&F); }
 
   double worthOf(const Function &Callee, double Runs) {
     return Runs * (Warmth.loops(Callee) ? LoopWeight : 1);
@@ -174,7 +132,8 @@ private:
     for (Function *F : Functions) {
       std::optional<BlockHeat> Blocks;
       for (CallInst *Call : directCallsIn(*F)) {
-        if (none_of(bindingsOf(*Call), std::identity()))
+        if (none_of(bindingsOf(*Call), std::identity()) &&
+            !guessClassOfSelf(*Call, {}, Model))
           continue;
         if (!Blocks)
           Blocks.emplace(*F);
@@ -257,11 +216,57 @@ private:
 
   /// Returns whether it redirected the call, which runs `Runs` times.
   bool specialize(CallInst &Call, double Runs) {
-    Function &Callee = *Call.getCalledFunction();
+    if (isFallback(Call))
+      return false;
     Bindings Bound = bindingsOf(Call);
+    if (worthOf(*Call.getCalledFunction(), Runs) >= Heat::Hot)
+      if (auto Guess = guessClassOfSelf(
+              Call, TypesOf.lookup(Call.getFunction()), Model);
+          Guess && !Bound[Guess->second] &&
+          !Assumed.contains({Call.getCalledFunction(), Guess->second})) {
+        Bound[Guess->second] = Known::of(Guess->first, Known::Object);
+        return specializeFor(Call, Runs, Bound, [&] {
+          guardByClass(Call, Guess->second, Constants.of(*Guess->first));
+        });
+      }
+    return specializeFor(Call, Runs, Bound);
+  }
+
+  /// Nothing says how often such a closure runs, so these get what is left of
+  /// the budget.
+  void specializeEscapingClosures() {
+    // The list grows on the way.
+    while (!Unsearched.empty())
+      for (Function *F : Unsearched.takeVector())
+        if (Budget.isNeeded(*F))
+          specializeEscapingClosuresIn(*F);
+  }
+
+  void specializeEscapingClosuresIn(Function &F) {
+    for (auto [Code, Context] : findEscapingClosures(F, Values)) {
+      auto &Forwarder = *cast<Function>(Code->get());
+      Function *&Guard = ClosureGuards[{&Forwarder, Context}];
+      if (!Guard && Budget.allows(SmallSize)) {
+        CallInst &Call = guardByContext(Forwarder, Context, Constants);
+        Bindings Bound(Call.arg_size());
+        Bound[*Signature(Call).self()] = Context;
+        if (specializeFor(Call, LoopWeight, Bound, [] {}))
+          Guard = Call.getFunction();
+      }
+      if (Guard && Log.allow("guard a closure in " + F.getName())) {
+        Code->set(Guard);
+        Budget.update(F);
+      }
+    }
+  }
+
+  /// If `Bound` is a guess, `Guard` makes it true before the call is redirected.
+  bool specializeFor(CallInst &Call, double Runs, const Bindings &Bound,
+                     function_ref<void()> Guard = nullptr) {
+    Function &Callee = *Call.getCalledFunction();
     bool IsInCopy = isCopy(*Call.getFunction());
     bool IsBound = any_of(Bound, std::identity());
-    if (!IsBound && !(IsInCopy && Callee.isDeclaration() && Runs >= HotCalls &&
+    if (!IsBound && !(IsInCopy && Callee.isDeclaration() && Runs >= Heat::Hot &&
                       isMangled(Callee.getName())))
       return false;
     // Accessors are folded whole, or else left to the runtime.
@@ -270,7 +275,7 @@ private:
         Call.getType() == Library.responseType() ||
         instantiatesName(Callee.getName()) || hasSuffix(Callee, "WlTm"))
       return false;
-    if (Callee.isDeclaration() && Runs * LoopWeight < HotCalls)
+    if (Callee.isDeclaration() && Runs * LoopWeight < Heat::Hot)
       return false;
     Function *Generic =
         Callee.isDeclaration() ? Library.bodyOf(Callee) : &Callee;
@@ -282,9 +287,9 @@ private:
 
     unsigned Size = Generic->getInstructionCount();
     Function *&Copy = Copies[{Generic, Bound}];
-    bool IsHot = worthOf(*Generic, Runs) >= HotCalls;
+    bool IsHot = worthOf(*Generic, Runs) >= Heat::Hot;
     bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
-                  (hasTypes(Bound) && ((IsInCopy && Size <= ThunkSize) ||
+                  (!Guard && hasTypes(Bound) && ((IsInCopy && Size <= ThunkSize) ||
                                        replacesOriginal(*Generic, Bound)));
     if (!IsBound &&
         (Size > SmallSize || Generic->hasFnAttribute(Attribute::NoInline)))
@@ -319,6 +324,8 @@ private:
       Copy = makeCopy(*Generic, Callee.getName(), Bound);
       Budget.reserve(*Copy, Estimate);
     }
+    if (Guard)
+      Guard();
     redirect(Call, *Copy);
     Budget.releaseIfUnused(*Generic);
     if (IsNew)
@@ -336,10 +343,12 @@ private:
     Copy->setLinkage(GlobalValue::InternalLinkage);
     Copy->setComdat(nullptr);
     prepareAccessor(*Copy);
-    Made.insert(Copy);
+    SmallVector<const ConcreteType *, 2> &Types = TypesOf[Copy];
     for (auto [Parameter, Given] : zip(Copy->args(), Bound)) {
       unsigned Index = Parameter.getArgNo();
       Known Fact = Given ? Given : Values.evaluate(Generic.getArg(Index));
+      if (Fact.Type)
+        Types.push_back(Fact.Type);
       if (Constant *Value = Constants.of(Fact, Parameter.getType())) {
         Parameter.replaceAllUsesWith(Value);
         Replaced.insert({Copy, Index});
@@ -382,9 +391,9 @@ private:
 
   bool shouldInline(CallInst &Call, double Runs) {
     Function &Callee = *Call.getCalledFunction();
-    if (Callee.isDeclaration() || InProgress.contains(&Callee))
+    if (Callee.isDeclaration() || InProgress.contains(&Callee) || isFallback(Call))
       return false;
-    bool IsHot = Runs >= HotCalls && Budget.allows(0);
+    bool IsHot = Runs >= Heat::Hot && Budget.allows(0);
     bool IsAccessorPart =
         isRamp(Call.getCallingConv(), Call.getFunctionType(),
                Callee.getAttributes())
@@ -436,6 +445,7 @@ private:
         Tools.propagate(F);
     }
     InProgress.erase(&F);
+    Unsearched.insert(&F);
     Budget.update(F);
   }
 
@@ -469,7 +479,9 @@ private:
   int64_t Effort;
 
   std::map<std::pair<Function *, Bindings>, Function *> Copies;
-  DenseSet<const Function *> Made;
+  std::map<std::pair<Function *, Known>, Function *> ClosureGuards;
+  SetVector<Function *> Unsearched;
+  DenseMap<const Function *, SmallVector<const ConcreteType *, 2>> TypesOf;
   DenseSet<const Function *> InProgress;
   DenseSet<const Function *> Tidied;
   DenseSet<std::pair<const Function *, const Function *>> Remarked;

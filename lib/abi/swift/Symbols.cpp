@@ -54,3 +54,9 @@ bool swift::isPlaceholder(const GlobalValue &G) {
   return Name.starts_with(TrapName) || Name.starts_with("swift_deleted") ||
          Name.starts_with("_swift_dead_");
 }
+
+bool swift::isForwarder(const GlobalValue &F) {
+  StringRef Name = F.getName().split('.').first;
+  return isMangled(Name) && (Name.ends_with("TA") || Name.ends_with("Ta") ||
+                             Name.ends_with("TATm"));
+}

@@ -44,6 +44,9 @@ inline bool isContextMetadata(const llvm::GlobalValue &G) {
   return G.hasPrivateLinkage() && G.getName().split('.').first == "metadata";
 }
 
+/// Whether `F` is the function of a closure, which unpacks its context.
+bool isForwarder(const llvm::GlobalValue &F);
+
 /// xlto's own accessors have one of these attachments. It holds the descriptor
 /// of the type, or of the table's protocol, if that is the program's own.
 inline constexpr llvm::StringLiteral TypeGetterMark = "xlto.type";

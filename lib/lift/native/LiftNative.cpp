@@ -67,8 +67,8 @@ struct Place {
 
 class Lifter {
 public:
-  explicit Lifter(const Linked &Link)
-      : Link(Link), G(Out.G),
+  Lifter(const Linked &Link, bool NamesEverySymbol)
+      : Link(Link), NamesEverySymbol(NamesEverySymbol), G(Out.G),
         Lookup(G.add(NodeKind::Fact, "types are looked up by name")) {}
 
   LiftedObjects run() {
@@ -126,11 +126,9 @@ private:
     }
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = placeOf(U, Index);
-      // The user asks about a function, even if it has no atom of its own.
-      if (At && S.getType() == ELF::STT_FUNC && !WhyWhole.empty() &&
-          G[At.Part->Node].Name.split('.').first !=
-              U.O.nameOf(S).split('.').first)
-        G.addCondition(G.add(NodeKind::Function, U.O.nameOf(S)),
+      if (NamesEverySymbol && At && S.getType() != ELF::STT_SECTION &&
+          G[At.Part->Node].Name.split('.').first != U.O.nameOf(S).split('.').first)
+        G.addCondition(G.add(G[At.Part->Node].Kind, U.O.nameOf(S)),
                        {At.Part->Node});
       if (!At || S.getBinding() == ELF::STB_LOCAL)
         continue;
@@ -508,6 +506,7 @@ private:
   }
 
   const Linked &Link;
+  bool NamesEverySymbol;
   LiftedObjects Out;
   Graph &G;
   NodeId Lookup;
@@ -524,6 +523,6 @@ private:
 
 } // namespace
 
-LiftedObjects native::liftNative(const Linked &Link) {
-  return Lifter(Link).run();
+LiftedObjects native::liftNative(const Linked &Link, bool NamesEverySymbol) {
+  return Lifter(Link, NamesEverySymbol).run();
 }

@@ -26,7 +26,9 @@ struct LiftedObjects {
   std::vector<Optional> Optionals;
 };
 
-LiftedObjects liftNative(const Linked &Link);
+/// With `NamesEverySymbol`, those that share an atom get nodes too, so that the
+/// user can ask about them.
+LiftedObjects liftNative(const Linked &Link, bool NamesEverySymbol);
 
 } // namespace xlto::native
 

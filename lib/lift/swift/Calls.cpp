@@ -23,6 +23,20 @@ static bool servesReleases(const GlobalValue &Holder) {
          hasSuffix(Holder, "N");
 }
 
+static bool isOutsideCore(const GlobalValue &Declaration,
+                          const CoreImage *Core) {
+  StringRef Name = Declaration.getName();
+  return (isMangled(Name) || Name.starts_with("swift_")) &&
+         !(Core && Core->exported(Name));
+}
+
+bool swift::usesLibraryBeyondCore(const Module &M, const Solution &Solved,
+                                  const CoreImage *Core) {
+  return any_of(M.global_values(), [&](const GlobalValue &G) {
+    return G.isDeclaration() && Solved.isLive(G) && isOutsideCore(G, Core);
+  });
+}
+
 Calls::Calls(Module &M, const Program &P, const Solution &Solved,
              const CoreImage *Core)
     : Solved(Solved), Core(Core), Callees(CheckingCode + 1) {
@@ -40,9 +54,7 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
       Functions.push_back(&F);
       NodeOf[&F] = addNode();
     }
-  if (any_of(M.global_values(), [&](GlobalValue &G) {
-        return G.isDeclaration() && Solved.isLive(G) && isOutsideCore(G);
-      })) {
+  if (usesLibraryBeyondCore(M, Solved, Core)) {
     Callees[Deinits].push_back(Callbacks);
     Callees[Callbacks].push_back(CheckingCode);
   }
@@ -87,12 +99,6 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
 Calls::Node Calls::addNode() {
   Callees.emplace_back();
   return Callees.size() - 1;
-}
-
-bool Calls::isOutsideCore(const GlobalValue &Declaration) const {
-  StringRef Name = Declaration.getName();
-  return (isMangled(Name) || Name.starts_with("swift_")) &&
-         !(Core && Core->exported(Name));
 }
 
 void Calls::addAddressTaken(Function &F) {
@@ -148,7 +154,7 @@ std::optional<Calls::Node> Calls::nodeOfCallee(const Function &F) const {
   case CallsBack::Any:
     break;
   }
-  return F.getName().contains("KeyPath") || isOutsideCore(F) ? CheckingCode
+  return F.getName().contains("KeyPath") || isOutsideCore(F, Core) ? CheckingCode
                                                              : Callbacks;
 }
 

@@ -8,6 +8,10 @@
 
 namespace xlto::swift {
 
+/// Whether live code uses a Swift library other than libswiftCore.
+bool usesLibraryBeyondCore(const llvm::Module &M, const Solution &Solved,
+                           const CoreImage *Core);
+
 /// A graph of the live functions and of groups of them. It is complete only if
 /// no unknown Swift code may run.
 class Calls {
@@ -38,7 +42,6 @@ private:
   std::optional<Node> nodeOfCallee(const llvm::Function &F) const;
   Node groupOf(const Method &Called);
   Node groupOf(llvm::StringRef Signature);
-  bool isOutsideCore(const llvm::GlobalValue &Declaration) const;
 
   const Solution &Solved;
   const CoreImage *Core;

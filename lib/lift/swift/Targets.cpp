@@ -3,8 +3,13 @@
 // no unknown Swift code can subclass or conform, and no descriptor was left
 // unread. Of those, only the ones in live tables can be loaded, and through an
 // object only the ones of classes that are allocated.
+//
+// The standard library's methods are called through thunks. So with no other
+// library in use, a load from an object's vtable is of one of the program's own.
 
 #include "lift/swift/Targets.h"
+#include "abi/swift/Convention.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -62,4 +67,57 @@ Targets::List Targets::of(ArrayRef<Lookup> Lookups) {
       addOnce(All, *Slot);
   }
   return All.size() <= Limit ? All : List{};
+}
+
+/// The offset, if the load is from the vtable of the object that each of its
+/// uses then calls it on.
+static std::optional<int64_t> vtableOffsetOf(LoadInst &Load) {
+  APInt Offset(64, 0);
+  auto *Class = dyn_cast<LoadInst>(
+      Load.getPointerOperand()->stripAndAccumulateConstantOffsets(
+          Load.getDataLayout(), Offset, /*AllowNonInbounds=*/true));
+  if (!Class || Load.use_empty() || Offset.slt(FirstClassMember) ||
+      !Load.hasMetadata(LLVMContext::MD_invariant_load))
+    return std::nullopt;
+  bool IsMethod = all_of(Load.uses(), [&](Use &Operand) {
+    auto *Call = dyn_cast<CallBase>(Operand.getUser());
+    if (!Call || !Call->isCallee(&Operand))
+      return false;
+    Signature Shape(*Call);
+    return Shape.self() && !Shape.isWitness() &&
+           Call->getArgOperand(*Shape.self()) == Class->getPointerOperand();
+  });
+  return IsMethod ? std::optional(Offset.getSExtValue()) : std::nullopt;
+}
+
+std::vector<ResolvedLoad> swift::resolveBySignature(Module &M, const Program &P,
+                                                    const Solution &Solved) {
+  std::map<std::pair<int64_t, std::string>, SmallVector<Lookup, 1>> Fitting;
+  DenseSet<int64_t> Unknown;
+  for (const Method &Each : P.methods()) {
+    if (!Each.Class || Each.IsDestructor || !Solved.isLive(*Each.Class->Descriptor))
+      continue;
+    if (!Each.Offset)
+      return {};
+    if (!Each.HasAllSlots || (Each.HasUnknownSignature && !Each.Slots.empty()))
+      Unknown.insert(*Each.Offset);
+    for (const MethodSlot &Slot : Each.Slots) {
+      auto &Lookups = Fitting[{*Each.Offset, Signature(*Slot.Body).text().str()}];
+      if (Lookups.empty() || Lookups.back().Found != &Each)
+        Lookups.push_back({&Each, Each.Class, false, /*IsThroughObject=*/true});
+    }
+  }
+
+  constexpr size_t MaxMethods = 16;
+  std::vector<ResolvedLoad> Found;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Load = dyn_cast<LoadInst>(&I))
+        if (std::optional<int64_t> Offset = vtableOffsetOf(*Load); Offset && !Unknown.contains(*Offset))
+          if (auto Entry = Fitting.find(
+                  {*Offset,
+                   Signature(*cast<CallBase>(Load->user_back())).text().str()});
+              Entry != Fitting.end() && Entry->second.size() <= MaxMethods)
+            Found.push_back({Load, Entry->second});
+  return Found;
 }

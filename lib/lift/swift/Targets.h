@@ -25,6 +25,12 @@ private:
   std::map<Lookup, List> Known;
 };
 
+/// The loads of methods from objects of unknown classes, each with every method
+/// of the program's own that fits its offset and signature. Those are all that
+/// it can yield if the program uses no library beyond the core.
+std::vector<ResolvedLoad> resolveBySignature(llvm::Module &M, const Program &P,
+                                             const Solution &Solved);
+
 } // namespace xlto::swift
 
 #endif

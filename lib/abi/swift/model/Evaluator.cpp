@@ -29,12 +29,6 @@ static std::pair<Value *, int64_t> split(Value *Pointer, const DataLayout &DL) {
   return {Base, Offset.getSExtValue()};
 }
 
-static bool isForwarder(const GlobalValue &F) {
-  StringRef Name = F.getName().split('.').first;
-  return isMangled(Name) && (Name.ends_with("TA") || Name.ends_with("Ta") ||
-                             Name.ends_with("TATm"));
-}
-
 Known Evaluator::evaluate(Value *V, unsigned Lane) {
   Fuel = MaxSteps;
   return valueOf(V, nullptr, Lane);
@@ -398,16 +392,10 @@ Known Evaluator::evaluateContext(Value *Function, Value *Context) {
   return contextOf(Function, Context, MaxNesting);
 }
 
-Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
-  auto *Stack = dyn_cast<AllocaInst>(Context);
-  if (!Stack || !Depth || !isa<Function>(Code) ||
-      !isForwarder(*cast<Function>(Code)))
-    return {};
-
-  // A word that is written twice maps to null.
-  const DataLayout &DL = Stack->getDataLayout();
-  std::map<int64_t, std::pair<Value *, unsigned>> Stored;
-  SmallVector<Value *> Pointers{Stack};
+Evaluator::StoredWords Evaluator::storesTo(Instruction &Context) {
+  const DataLayout &DL = Context.getDataLayout();
+  StoredWords Stored;
+  SmallVector<Value *> Pointers{&Context};
   for (size_t At = 0; At < Pointers.size(); ++At)
     for (User *By : Pointers[At]->users()) {
       if (isa<GetElementPtrInst>(By))
@@ -416,8 +404,8 @@ Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
       if (!Store || Store->getPointerOperand() != Pointers[At])
         continue;
       auto [Base, Offset] = split(Pointers[At], DL);
-      // A context on the stack leaves its header unwritten.
-      if (Base != Stack || Offset < ObjectHeaderSize)
+      // No code writes the header of a context.
+      if (Base != &Context || Offset < ObjectHeaderSize)
         return {};
       Value *V = Store->getValueOperand();
       uint64_t Bytes = DL.getTypeStoreSize(V->getType());
@@ -428,7 +416,33 @@ Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
           Entry->second.first = nullptr;
       }
     }
+  return Stored;
+}
 
+Known Evaluator::intern(ContextWords Words) {
+  if (Words.At.empty())
+    return {};
+  return {.Is = Known::Context,
+          .Words = &*Contexts.insert(std::move(Words)).first};
+}
+
+Known Evaluator::typesStoredIn(Instruction &Context, ArrayRef<int64_t> Offsets) {
+  ContextWords Words;
+  for (auto [Offset, Word] : storesTo(Context))
+    if (Known Fact = evaluate(Word.first, Word.second);
+        is_contained(Offsets, Offset) &&
+        (Fact.Is == Known::Metadata || Fact.Is == Known::Table))
+      Words.At[Offset] = Fact;
+  return intern(std::move(Words));
+}
+
+Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
+  auto *Stack = dyn_cast<AllocaInst>(Context);
+  if (!Stack || !Depth || !isa<Function>(Code) ||
+      !isForwarder(*cast<Function>(Code)))
+    return {};
+
+  StoredWords Stored = storesTo(*Stack);
   ContextWords Words;
   for (auto [Offset, Word] : Stored) {
     Known Fact = evaluate(Word.first, Word.second);
@@ -439,8 +453,5 @@ Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
         (Fact.Is != Known::Global || Fact.function()))
       Words.At[Offset] = Fact;
   }
-  if (Words.At.empty())
-    return {};
-  return {.Is = Known::Context,
-          .Words = &*Contexts.insert(std::move(Words)).first};
+  return intern(std::move(Words));
 }

@@ -28,6 +28,10 @@ public:
   /// The context of a closure on the stack, which is passed after its function.
   Known evaluateContext(llvm::Value *Function, llvm::Value *Context);
 
+  /// The types and tables that a function stores at these offsets of a context
+  /// on the heap. Nothing shows which closure that belongs to.
+  Known typesStoredIn(llvm::Instruction &Context, llvm::ArrayRef<int64_t> Offsets);
+
   /// The witness that a call to one of the library's dispatch thunks runs.
   Known evaluateDispatch(llvm::CallBase &Call);
 
@@ -56,6 +60,10 @@ private:
                     llvm::function_ref<Known(unsigned)> Argument);
   bool isCache(llvm::Value *Pointer, const Frame *In);
   bool onlyFillsCaches(llvm::Function &F, const Frame &Inside);
+  /// The value and its lane in each word. Null for one that is written twice.
+  using StoredWords = std::map<int64_t, std::pair<llvm::Value *, unsigned>>;
+  static StoredWords storesTo(llvm::Instruction &Context);
+  Known intern(ContextWords Words);
   Known contextOf(llvm::Value *Function, llvm::Value *Context, unsigned Depth);
 
   /// A fact stays with its value when the value's uses are replaced.

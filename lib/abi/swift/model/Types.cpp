@@ -91,6 +91,15 @@ const ConcreteType *TypeModel::named(Address Name,
   return Entry->second;
 }
 
+const ConcreteType *TypeModel::onlyInstanceOf(const TypeDecl &Generic) const {
+  const ConcreteType *Only = nullptr;
+  for (auto Each = Types.lower_bound({.Decl = &Generic});
+       Each != Types.end() && Each->Decl == &Generic; ++Each)
+    if (Each->IsExact && std::exchange(Only, &*Each))
+      return nullptr;
+  return Only;
+}
+
 const ConcreteType *TypeModel::superclassOf(const ConcreteType &Class) {
   return Class.isClass() ? named(Class.Decl->SuperclassName, &Class) : nullptr;
 }

@@ -76,6 +76,8 @@ public:
   /// `Context` for its parameters.
   const ConcreteType *named(Address Name,
                             const ConcreteType *Context = nullptr);
+  /// The one instance of a generic type that has come up so far, if so.
+  const ConcreteType *onlyInstanceOf(const TypeDecl &Generic) const;
   const ConcreteType *superclassOf(const ConcreteType &Class);
 
   /// The type whose complete metadata lies at this address, and the reverse.

@@ -1,0 +1,17 @@
+// Which functions may be changed, copied and inlined.
+
+#ifndef XLTO_PASSES_SPECIALIZE_COPYABLE_H
+#define XLTO_PASSES_SPECIALIZE_COPYABLE_H
+
+#include "llvm/IR/Instructions.h"
+
+namespace xlto {
+
+bool isSwiftCode(const llvm::Function &F);
+bool canChange(const llvm::Function &F);
+bool canCopy(const llvm::Function &F);
+bool canInline(llvm::CallInst &Call, llvm::Function &Callee);
+
+} // namespace xlto
+
+#endif
