@@ -5,6 +5,7 @@ add_library(xltoPasses STATIC
   Exclusivity.cpp
   Existentials.cpp
   FoldFunctions.cpp
+  InlinedCode.cpp
   MetadataCaches.cpp
   Optimizer.cpp
   Options.cpp

@@ -38,22 +38,26 @@ static bool isWorthAGuard(const MethodSlot *Slot) {
          Slot->Body->getInstructionCount() <= MaxGuardedSize;
 }
 
+using GuardedCalls = SmallVector<std::pair<CallBase *, Targets::List>>;
+
+static void keepHot(Module &M, const Solution &Solved, GuardedCalls &Calls) {
+  if (Calls.empty())
+    return;
+  Heat Warmth(M, Solved);
+  std::map<Function *, BlockHeat> Blocks;
+  erase_if(Calls, [&](const auto &Each) {
+    Function &F = *Each.first->getFunction();
+    const BlockHeat &Within = Blocks.try_emplace(&F, F).first->second;
+    return Warmth.of(F) * Within.of(*Each.first->getParent()) < Heat::Hot;
+  });
+}
+
 void DevirtualizePass::rewrite(Module &M, const WholeProgram &Facts,
                                Rewrites &Log) const {
   Targets Possible(Facts.Solved);
-  std::optional<Heat> Warmth;
-  std::map<Function *, BlockHeat> Blocks;
-  auto IsHot = [&](CallBase &Call) {
-    Function &F = *Call.getFunction();
-    if (!Warmth)
-      Warmth.emplace(M, Facts.Solved);
-    return Warmth->of(F) *
-               Blocks.try_emplace(&F, F).first->second.of(*Call.getParent()) >=
-           Heat::Hot;
-  };
   DenseSet<LoadInst *> Seen;
   SmallVector<LoadInst *> Replaced;
-  SmallVector<std::pair<CallBase *, Targets::List>> Guarded;
+  GuardedCalls Guarded;
   std::vector<ResolvedLoad> Loads = Facts.Solved.resolvedLoads();
   if (!usesLibraryBeyondCore(M, Facts.Solved, Library.image()))
     append_range(Loads, resolveBySignature(M, *Facts.Swift, Facts.Solved));
@@ -77,19 +81,20 @@ void DevirtualizePass::rewrite(Module &M, const WholeProgram &Facts,
       }
     } else if (all_of(Slots, isWorthAGuard)) {
       for (const Use &Operand : Load->uses())
-        if (CallBase *Call = asCallOf(Operand);
-            Call && !Call->isMustTailCall() &&
-            IsHot(*Call) &&
-            Log.allow("guard a call to " + Slots.front()->Body->getName() +
-                      " in " + Caller))
+        if (CallBase *Call = asCallOf(Operand); Call && !Call->isMustTailCall())
           Guarded.emplace_back(Call, Slots);
     }
   }
 
   for (LoadInst *Load : Replaced)
     Load->eraseFromParent();
+  // The calls that are now direct pass their heat on.
+  keepHot(M, Facts.Solved, Guarded);
   // Each comparison refers to its function, which keeps that slot as it is.
   for (auto &[Call, Slots] : Guarded) {
+    if (!Log.allow("guard a call to " + Slots.front()->Body->getName() + " in " +
+                   Call->getFunction()->getName()))
+      break;
     for (const MethodSlot *Slot : drop_end(Slots))
       promoteCallWithIfThenElse(*Call, Slot->Body);
     promoteCall(*Call, Slots.back()->Body);

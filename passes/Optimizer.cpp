@@ -1,14 +1,12 @@
 #include "passes/Optimizer.h"
 #include "abi/swift/Dialect.h"
 #include "ir/Text.h"
-#include "lift/Heat.h"
 #include "passes/FoldFunctions.h"
+#include "passes/InlinedCode.h"
 #include "passes/MetadataCaches.h"
 #include "passes/Passes.h"
 #include "passes/PruneNative.h"
 #include "passes/ReferenceCounts.h"
-#include "passes/Simplifier.h"
-#include "passes/specialize/Frames.h"
 #include "report/Why.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/Path.h"
@@ -58,19 +56,6 @@ static Error writeGraph(StringRef Path, const Graph &G) {
     printGraph(OS, G);
     return Error::success();
   });
-}
-
-/// Inlining has put the two halves of accessors, and of retains, side by side.
-static void finishInlinedCode(Module &M, Rewrites &Log) {
-  for (Function &F : M)
-    if (moveFramesToStack(F))
-      Log.noteChanged(F);
-  cancelRetains(M, Log);
-  DenseSet<const Function *> Changed = Log.takeChanged();
-  Simplifier Tools;
-  for (Function &F : M)
-    if (Changed.contains(&F) && !F.hasOptNone() && hasLoop(F))
-      Tools.reoptimize(F);
 }
 
 Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {

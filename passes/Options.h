@@ -25,7 +25,7 @@ struct Options {
   std::string EmitIR;
   std::optional<uint64_t> Bisect;
   /// The percentage by which specialization may grow the program.
-  double Growth = 2;
+  double Growth = 1.5;
 
   static constexpr llvm::StringLiteral Names[] = {
       "passes", "keep", "why", "emit-ir", "bisect", "growth"};

@@ -36,7 +36,8 @@ Simplifier::Simplifier() : Passes(std::make_unique<Pipelines>()) {
                     "jump-threading,adce,simplifycfg"));
   cantFail(Builder.parsePassPipeline(
       Passes->Reoptimize,
-      "sroa,early-cse<memssa>,jump-threading,loop-mssa(licm),gvn,dse,"
+      "sroa,early-cse<memssa>,jump-threading,loop-mssa(loop-rotate,licm),gvn,"
+      "constraint-elimination,dse,"
       "instcombine<no-verify-fixpoint>,simplifycfg"));
 }
 

@@ -51,7 +51,7 @@ static constexpr StringLiteral Help =
   --xlto-why=GLOB      Print why each match lives, or that it was removed
   --xlto-emit-ir=FILE  Write the graph as .xir
   --xlto-growth=PERCENT
-                       Let specialization add this much code (default: 2)
+                       Let specialization add this much code (default: 1.5)
   --xlto-bisect=N      Make only the first N rewrites, and name the last
 
 )";

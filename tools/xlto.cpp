@@ -39,7 +39,7 @@ static void addRewriteOptions(CLI::App &Command, Request &R) {
                 "Print why each match lives, or that it was removed");
   addLinkOption(Command, R, "emit-ir", "FILE", "Write the graph as .xir");
   addLinkOption(Command, R, "growth", "PERCENT",
-                "Let specialization add this much code (default: 2)");
+                "Let specialization add this much code (default: 1.5)");
   addLinkOption(Command, R, "bisect", "N",
                 "Make only the first N rewrites, and name the last");
 }

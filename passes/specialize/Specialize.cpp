@@ -343,6 +343,11 @@ private:
     Copy->setLinkage(GlobalValue::InternalLinkage);
     Copy->setComdat(nullptr);
     prepareAccessor(*Copy);
+    // swiftc marks the calls in thunks, so that the thunks stay small.
+    for (Instruction &I : instructions(*Copy))
+      if (auto *Call = dyn_cast<CallInst>(&I);
+          Call && isSwiftConvention(Call->getCallingConv()))
+        Call->removeFnAttr(Attribute::NoInline);
     SmallVector<const ConcreteType *, 2> &Types = TypesOf[Copy];
     for (auto [Parameter, Given] : zip(Copy->args(), Bound)) {
       unsigned Index = Parameter.getArgNo();
@@ -362,7 +367,6 @@ private:
 
   void redirect(CallInst &Call, Function &Copy) {
     Call.setCalledFunction(&Copy);
-    // swiftc marks the calls in thunks, so that the thunks stay small.
     Call.removeFnAttr(Attribute::NoInline);
     ensureLocation(Call);
     for (unsigned Index : seq(Call.arg_size()))
