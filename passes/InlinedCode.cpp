@@ -1,0 +1,52 @@
+#include "passes/InlinedCode.h"
+#include "lift/Heat.h"
+#include "passes/ReferenceCounts.h"
+#include "passes/Simplifier.h"
+#include "passes/specialize/Copyable.h"
+#include "passes/specialize/Frames.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace xlto;
+
+/// LLVM finds out which closure is called only after its inliner has run.
+static void inlineTinyClosures(Function &F, Rewrites &Log) {
+  constexpr unsigned MaxSize = 8;
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I))
+      if (Function *Callee = Call->getCalledFunction();
+          Callee && Call->getCallingConv() == CallingConv::Swift &&
+          !Callee->isDeclaration() &&
+          hasNItemsOrLess(instructions(*Callee), MaxSize) &&
+          canInline(*Call, *Callee))
+        Calls.push_back(Call);
+  for (CallInst *Call : Calls) {
+    InlineFunctionInfo Info;
+    if (Log.allow("inline " + Call->getCalledFunction()->getName() + " in " +
+                  F.getName()) &&
+        InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
+      Log.noteChanged(F);
+  }
+}
+
+void xlto::finishInlinedCode(Module &M, Rewrites &Log) {
+  SmallVector<Function *> Looping;
+  for (Function &F : M) {
+    if (!canChange(F))
+      continue;
+    if (hasLoop(F)) {
+      Looping.push_back(&F);
+      inlineTinyClosures(F, Log);
+    }
+    if (moveFramesToStack(F))
+      Log.noteChanged(F);
+  }
+  cancelRetains(M, Log);
+  DenseSet<const Function *> Changed = Log.takeChanged();
+  Simplifier Tools;
+  for (Function *F : Looping)
+    if (Changed.contains(F))
+      Tools.reoptimize(*F);
+}
