@@ -92,8 +92,8 @@ void DevirtualizePass::rewrite(Module &M, const WholeProgram &Facts,
   keepHot(M, Facts.Solved, Guarded);
   // Each comparison refers to its function, which keeps that slot as it is.
   for (auto &[Call, Slots] : Guarded) {
-    if (!Log.allow("guard a call to " + Slots.front()->Body->getName() + " in " +
-                   Call->getFunction()->getName()))
+    if (!Log.allow("guard a call to " + Slots.front()->Body->getName() +
+                   " in " + Call->getFunction()->getName()))
       break;
     for (const MethodSlot *Slot : drop_end(Slots))
       promoteCallWithIfThenElse(*Call, Slot->Body);

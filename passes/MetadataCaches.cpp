@@ -1,6 +1,6 @@
 // Generic code asks the runtime for `Optional<T>` or `Array<T>` at each call,
-// and a lookup takes some 300 instructions. Here it first looks in a small table
-// of that generic type's own, at a place chosen by the arguments.
+// and a lookup takes some 300 instructions. Here it first looks in a small
+// table of that generic type's own, at a place chosen by the arguments.
 //
 // Soundness: metadata holds its own arguments, so an entry is one word, and is
 // checked against the question before it is used. Only complete metadata is
@@ -44,10 +44,9 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   Cached->addFnAttr(Attribute::OptimizeForSize);
   IRBuilder<> B(BasicBlock::Create(Context, "", Cached));
   auto *TableType = ArrayType::get(B.getPtrTy(), NumEntries);
-  auto *Table = new GlobalVariable(M, TableType, /*isConstant=*/false,
-                                   GlobalValue::InternalLinkage,
-                                   Constant::getNullValue(TableType),
-                                   Accessor.getName() + ".cache");
+  auto *Table = new GlobalVariable(
+      M, TableType, /*isConstant=*/false, GlobalValue::InternalLinkage,
+      Constant::getNullValue(TableType), Accessor.getName() + ".cache");
   auto WordAt = [&](Value *Base, int64_t Offset) {
     return B.CreateLoad(B.getPtrTy(), B.CreateConstInBoundsGEP1_64(
                                           B.getInt8Ty(), Base, Offset));
@@ -69,7 +68,8 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   }
   Value *Slot = B.CreateInBoundsGEP(
       B.getPtrTy(), Table,
-      B.CreateZExt(B.CreateLShr(Hash, 32 - Log2_64(NumEntries)), B.getInt64Ty()));
+      B.CreateZExt(B.CreateLShr(Hash, 32 - Log2_64(NumEntries)),
+                   B.getInt64Ty()));
   LoadInst *Entry = B.CreateLoad(B.getPtrTy(), Slot);
   Entry->setAtomic(AtomicOrdering::Acquire);
 
@@ -82,8 +82,9 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   };
   Require(B.CreateIsNotNull(Entry));
   for (size_t Index : seq(Count))
-    Require(B.CreateICmpEQ(
-        WordAt(Entry, *Decl.ArgumentsOffset + WordSize * Index), Argument(Index)));
+    Require(
+        B.CreateICmpEQ(WordAt(Entry, *Decl.ArgumentsOffset + WordSize * Index),
+                       Argument(Index)));
   B.CreateRet(B.CreateInsertValue(
       Constant::getNullValue(Accessor.getReturnType()), Entry, 0));
 
@@ -125,8 +126,9 @@ void xlto::cacheMetadata(Module &M, StandardLibrary &Library, Rewrites &Log) {
     if (Calls.empty())
       continue;
     std::string Name = (Accessor->getName().drop_back() + "n").str();
-    Address Descriptor = Accessor->isDeclaration() ? Data.symbol(Name)
-                                                   : Address{M.getNamedValue(Name)};
+    Address Descriptor = Accessor->isDeclaration()
+                             ? Data.symbol(Name)
+                             : Address{M.getNamedValue(Name)};
     const TypeDecl *Decl = Decls.type(Descriptor);
     if (!Decl || !Decl->NumParameters || !Decl->ArgumentsOffset ||
         (!Accessor->isDeclaration() &&

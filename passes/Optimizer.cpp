@@ -110,7 +110,8 @@ void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   TimeTraceScope Timer("xlto native");
   native::LiftedObjects Lifted;
   if (Link)
-    Lifted = native::liftNative(*Link, !OpenQuestions.empty() || !Opts.EmitIR.empty());
+    Lifted = native::liftNative(*Link,
+                                !OpenQuestions.empty() || !Opts.EmitIR.empty());
   Liveness Live(Lifted.G);
   for (const NamePattern *Pattern : OpenQuestions)
     if (Error NoMatch = printWhy(outs(), Lifted.G, Live, *Pattern, Names))

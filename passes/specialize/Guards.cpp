@@ -1,15 +1,15 @@
 // An object that comes from memory, and the context of a closure that escapes,
-// carry their types with them. Names and nearness suggest which types those are,
-// but prove nothing. So the specialized code runs only after the very words that
-// the generic code would read have been compared with the guess.
+// carry their types with them. Names and nearness suggest which types those
+// are, but prove nothing. So the specialized code runs only after the very
+// words that the generic code would read have been compared with the guess.
 
 #include "passes/specialize/Guards.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -36,8 +36,9 @@ static SmallVector<int64_t> wordsReadFromSelf(Function &F, unsigned Self) {
     if (std::optional<int64_t> First =
             Load->getPointerOperand()->getPointerOffsetFrom(F.getArg(Self),
                                                             F.getDataLayout()))
-      for (int64_t At = 0; At < static_cast<int64_t>(
-                                    F.getDataLayout().getTypeStoreSize(I.getType()));
+      for (int64_t At = 0;
+           At < static_cast<int64_t>(
+                    F.getDataLayout().getTypeStoreSize(I.getType()));
            At += WordSize)
         Offsets.push_back(*First + At);
   }
@@ -50,7 +51,8 @@ xlto::guessClassOfSelf(CallInst &Call, ArrayRef<const ConcreteType *> InScope,
   Function &Method = *Call.getCalledFunction();
   std::optional<unsigned> Self = Signature(Call).self();
   if (!Self || Method.isDeclaration() || Call.isMustTailCall() ||
-      Call.doesNotReturn() || !is_contained(wordsReadFromSelf(Method, *Self), 0))
+      Call.doesNotReturn() ||
+      !is_contained(wordsReadFromSelf(Method, *Self), 0))
     return std::nullopt;
   // A method's name starts with that of its class.
   StringRef Name = Method.getName();
@@ -78,8 +80,8 @@ xlto::guessClassOfSelf(CallInst &Call, ArrayRef<const ConcreteType *> InScope,
 
 void xlto::guardByClass(CallInst &Call, unsigned Self, Constant *Class) {
   IRBuilder<> B(&Call);
-  Value *Matches =
-      B.CreateICmpEQ(B.CreateLoad(B.getPtrTy(), Call.getArgOperand(Self)), Class);
+  Value *Matches = B.CreateICmpEQ(
+      B.CreateLoad(B.getPtrTy(), Call.getArgOperand(Self)), Class);
   Instruction *Then = nullptr;
   Instruction *Else = nullptr;
   SplitBlockAndInsertIfThenElse(
@@ -115,14 +117,16 @@ std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F,
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallInst>(&I);
     if (Call && Call->getCalledOperand()->getName() == "swift_allocObject")
-      if (Address Type = resolveAddress(Call->getArgOperand(0), F.getDataLayout());
+      if (Address Type =
+              resolveAddress(Call->getArgOperand(0), F.getDataLayout());
           Type && isContextMetadata(*Type.Base))
         LastContext = Call;
     if (!LastContext || isa<ICmpInst>(I))
       continue;
     for (Use &Operand : I.operands()) {
       auto *Forwarder = dyn_cast<Function>(Operand);
-      if (!Forwarder || !isForwarder(*Forwarder) || Forwarder->isDeclaration() ||
+      if (!Forwarder || !isForwarder(*Forwarder) ||
+          Forwarder->isDeclaration() ||
           Forwarder->getCallingConv() != CallingConv::Swift ||
           (Call && Call->isCallee(&Operand)))
         continue;
@@ -149,8 +153,9 @@ CallInst &xlto::guardByContext(Function &Forwarder, const Known &Context,
   Value *Self = Guard->getArg(*Signature(Forwarder).self());
   for (const auto &[Offset, Word] : Context.Words->At) {
     auto *Next = BasicBlock::Create(Ctx, "", Guard);
-    Value *Held = B.CreateLoad(
-        B.getPtrTy(), B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Self, Offset));
+    Value *Held =
+        B.CreateLoad(B.getPtrTy(),
+                     B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Self, Offset));
     B.CreateCondBr(B.CreateICmpEQ(Held, Constants.of(Word, B.getPtrTy())), Next,
                    Otherwise, MDBuilder(Ctx).createLikelyBranchWeights());
     B.SetInsertPoint(Next);

@@ -20,9 +20,9 @@
 #include "passes/Simplifier.h"
 #include "passes/specialize/Copyable.h"
 #include "passes/specialize/Folder.h"
-#include "passes/specialize/Guards.h"
 #include "passes/specialize/Frames.h"
 #include "passes/specialize/Growth.h"
+#include "passes/specialize/Guards.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -220,8 +220,8 @@ private:
       return false;
     Bindings Bound = bindingsOf(Call);
     if (worthOf(*Call.getCalledFunction(), Runs) >= Heat::Hot)
-      if (auto Guess = guessClassOfSelf(
-              Call, TypesOf.lookup(Call.getFunction()), Model);
+      if (auto Guess =
+              guessClassOfSelf(Call, TypesOf.lookup(Call.getFunction()), Model);
           Guess && !Bound[Guess->second] &&
           !Assumed.contains({Call.getCalledFunction(), Guess->second})) {
         Bound[Guess->second] = Known::of(Guess->first, Known::Object);
@@ -260,7 +260,8 @@ private:
     }
   }
 
-  /// If `Bound` is a guess, `Guard` makes it true before the call is redirected.
+  /// If `Bound` is a guess, `Guard` makes it true before the call is
+  /// redirected.
   bool specializeFor(CallInst &Call, double Runs, const Bindings &Bound,
                      function_ref<void()> Guard = nullptr) {
     Function &Callee = *Call.getCalledFunction();
@@ -271,8 +272,7 @@ private:
       return false;
     // Accessors are folded whole, or else left to the runtime.
     if (Known Result = Values.evaluate(&Call);
-        Result.Is == Known::Table || Result.Is == Known::Metadata ||
-        Call.getType() == Library.responseType() ||
+        Result.Is == Known::Table || Call.getType() == Library.responseType() ||
         instantiatesName(Callee.getName()) || hasSuffix(Callee, "WlTm"))
       return false;
     if (Callee.isDeclaration() && Runs * LoopWeight < Heat::Hot)
@@ -289,8 +289,9 @@ private:
     Function *&Copy = Copies[{Generic, Bound}];
     bool IsHot = worthOf(*Generic, Runs) >= Heat::Hot;
     bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
-                  (!Guard && hasTypes(Bound) && ((IsInCopy && Size <= ThunkSize) ||
-                                       replacesOriginal(*Generic, Bound)));
+                  (!Guard && hasTypes(Bound) &&
+                   ((IsInCopy && Size <= ThunkSize) ||
+                    replacesOriginal(*Generic, Bound)));
     if (!IsBound &&
         (Size > SmallSize || Generic->hasFnAttribute(Attribute::NoInline)))
       return false;
@@ -395,7 +396,8 @@ private:
 
   bool shouldInline(CallInst &Call, double Runs) {
     Function &Callee = *Call.getCalledFunction();
-    if (Callee.isDeclaration() || InProgress.contains(&Callee) || isFallback(Call))
+    if (Callee.isDeclaration() || InProgress.contains(&Callee) ||
+        isFallback(Call))
       return false;
     bool IsHot = Runs >= Heat::Hot && Budget.allows(0);
     bool IsAccessorPart =

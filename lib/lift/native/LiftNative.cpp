@@ -127,7 +127,8 @@ private:
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = placeOf(U, Index);
       if (NamesEverySymbol && At && S.getType() != ELF::STT_SECTION &&
-          G[At.Part->Node].Name.split('.').first != U.O.nameOf(S).split('.').first)
+          G[At.Part->Node].Name.split('.').first !=
+              U.O.nameOf(S).split('.').first)
         G.addCondition(G.add(G[At.Part->Node].Kind, U.O.nameOf(S)),
                        {At.Part->Node});
       if (!At || S.getBinding() == ELF::STB_LOCAL)

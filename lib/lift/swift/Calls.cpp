@@ -154,8 +154,9 @@ std::optional<Calls::Node> Calls::nodeOfCallee(const Function &F) const {
   case CallsBack::Any:
     break;
   }
-  return F.getName().contains("KeyPath") || isOutsideCore(F, Core) ? CheckingCode
-                                                             : Callbacks;
+  return F.getName().contains("KeyPath") || isOutsideCore(F, Core)
+             ? CheckingCode
+             : Callbacks;
 }
 
 std::optional<Calls::Node> Calls::resolve(const CallBase &Call) {

@@ -5,7 +5,8 @@
 // object only the ones of classes that are allocated.
 //
 // The standard library's methods are called through thunks. So with no other
-// library in use, a load from an object's vtable is of one of the program's own.
+// library in use, a load from an object's vtable is of one of the program's
+// own.
 
 #include "lift/swift/Targets.h"
 #include "abi/swift/Convention.h"
@@ -95,14 +96,16 @@ std::vector<ResolvedLoad> swift::resolveBySignature(Module &M, const Program &P,
   std::map<std::pair<int64_t, std::string>, SmallVector<Lookup, 1>> Fitting;
   DenseSet<int64_t> Unknown;
   for (const Method &Each : P.methods()) {
-    if (!Each.Class || Each.IsDestructor || !Solved.isLive(*Each.Class->Descriptor))
+    if (!Each.Class || Each.IsDestructor ||
+        !Solved.isLive(*Each.Class->Descriptor))
       continue;
     if (!Each.Offset)
       return {};
     if (!Each.HasAllSlots || (Each.HasUnknownSignature && !Each.Slots.empty()))
       Unknown.insert(*Each.Offset);
     for (const MethodSlot &Slot : Each.Slots) {
-      auto &Lookups = Fitting[{*Each.Offset, Signature(*Slot.Body).text().str()}];
+      auto &Lookups =
+          Fitting[{*Each.Offset, Signature(*Slot.Body).text().str()}];
       if (Lookups.empty() || Lookups.back().Found != &Each)
         Lookups.push_back({&Each, Each.Class, false, /*IsThroughObject=*/true});
     }
@@ -113,7 +116,8 @@ std::vector<ResolvedLoad> swift::resolveBySignature(Module &M, const Program &P,
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       if (auto *Load = dyn_cast<LoadInst>(&I))
-        if (std::optional<int64_t> Offset = vtableOffsetOf(*Load); Offset && !Unknown.contains(*Offset))
+        if (std::optional<int64_t> Offset = vtableOffsetOf(*Load);
+            Offset && !Unknown.contains(*Offset))
           if (auto Entry = Fitting.find(
                   {*Offset,
                    Signature(*cast<CallBase>(Load->user_back())).text().str()});

@@ -426,7 +426,8 @@ Known Evaluator::intern(ContextWords Words) {
           .Words = &*Contexts.insert(std::move(Words)).first};
 }
 
-Known Evaluator::typesStoredIn(Instruction &Context, ArrayRef<int64_t> Offsets) {
+Known Evaluator::typesStoredIn(Instruction &Context,
+                               ArrayRef<int64_t> Offsets) {
   ContextWords Words;
   for (auto [Offset, Word] : storesTo(Context))
     if (Known Fact = evaluate(Word.first, Word.second);

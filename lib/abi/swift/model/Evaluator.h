@@ -30,7 +30,8 @@ public:
 
   /// The types and tables that a function stores at these offsets of a context
   /// on the heap. Nothing shows which closure that belongs to.
-  Known typesStoredIn(llvm::Instruction &Context, llvm::ArrayRef<int64_t> Offsets);
+  Known typesStoredIn(llvm::Instruction &Context,
+                      llvm::ArrayRef<int64_t> Offsets);
 
   /// The witness that a call to one of the library's dispatch thunks runs.
   Known evaluateDispatch(llvm::CallBase &Call);

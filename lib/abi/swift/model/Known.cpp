@@ -75,7 +75,7 @@ static Known readClass(const ConcreteType &Class, int64_t Offset,
     if (const ValueLayout *L = Layouts.ofInstance(*Each))
       if (const auto *Field = elementAt(
               L->Parts, Offset - Each->Decl->FieldOffsetsOffset, WordSize))
-        return Known::number(Field->Offset);
+        return Field->Layout->Size ? Known::number(Field->Offset) : Known{};
   }
   return readMethod(Model.program().nominal(Class.Decl->Descriptor.Base),
                     Offset);

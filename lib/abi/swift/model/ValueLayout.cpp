@@ -197,11 +197,17 @@ ValueLayouts::Result ValueLayouts::fromFields(const ConcreteType &Type) {
 
 ValueLayouts::Result
 ValueLayouts::aggregate(ArrayRef<const ConcreteType *> Types, ValueLayout L) {
+  bool HasHeader = L.Size;
   L.Is = ValueLayout::Aggregate;
   for (const ConcreteType *Type : Types) {
     const ValueLayout *Part = of(Type);
     if (!Part)
       return std::nullopt;
+    // Unlike a struct, a class gives an empty field no place.
+    if (HasHeader && !Part->Size) {
+      L.Parts.push_back({Type, Part});
+      continue;
+    }
     L.Parts.push_back({Type, Part, alignTo(L.Size, Part->alignment())});
     L.Size = L.Parts.back().Offset + Part->Size;
     L.Flags |= Part->Flags & InheritedFlags;
@@ -254,10 +260,5 @@ const ValueLayout *ValueLayouts::ofInstance(const ConcreteType &Class) {
       !Decl.SuperclassName && !Decl.IsActor)
     Entry->second = aggregate(fieldTypes(Class),
                               {.Size = 2 * WordSize, .Flags = WordSize - 1});
-  // Unlike a struct, a class gives an empty field no place.
-  if (Entry->second && any_of(Entry->second->Parts, [](const auto &Field) {
-        return !Field.Layout->Size;
-      }))
-    Entry->second.reset();
   return Entry->second ? &*Entry->second : nullptr;
 }
