@@ -34,6 +34,8 @@ add_library(xltoAnalysis STATIC
   lift/native/Atoms.cpp
   lift/native/HiddenPointers.cpp
   lift/native/LiftNative.cpp
+  lift/native/Places.cpp
+  lift/native/SwiftRules.cpp
   lift/swift/Accesses.cpp
   lift/swift/Allocation.cpp
   lift/swift/Calls.cpp

@@ -15,6 +15,7 @@ add_library(xltoPasses STATIC
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp
   Unpin.cpp
+  specialize/Bindings.cpp
   specialize/Copyable.cpp
   specialize/Folder.cpp
   specialize/Frames.cpp

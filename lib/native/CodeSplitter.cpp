@@ -29,8 +29,6 @@
 using namespace llvm;
 using namespace xlto::native;
 
-static constexpr int64_t FieldSize = 4;
-
 namespace {
 
 struct Instruction {
@@ -278,11 +276,7 @@ private:
         if (!isLoaded(S))
           return createStringError(O.nameOf(S) + " describes it as a whole");
         const Symbol &Base = O.symbols()[symbolOf(R)];
-        // In code, a distance counts from the end of its field.
-        bool IsDistance = isCode(S) && kindOf(R) != ELF::R_X86_64_64 &&
-                          kindOf(R) != ELF::R_X86_64_32 &&
-                          kindOf(R) != ELF::R_X86_64_32S;
-        uint64_t Offset = R.r_addend + (IsDistance ? FieldSize : 0);
+        uint64_t Offset = isCode(S) ? addendInCode(R) : R.r_addend.value();
         if (Base.getType() != ELF::STT_SECTION) {
           if (Offset > Base.st_size && Offset >= FieldSize)
             return refuse("a relocation points past its symbol", Base.st_value);

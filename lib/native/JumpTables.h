@@ -15,8 +15,6 @@ struct JumpTable {
   unsigned CodeSection;
   uint64_t User;
   std::vector<const Relocation *> Entries;
-
-  static constexpr int64_t EntrySize = 4;
 };
 
 /// Each run of relative pointers that has no symbol, whose address some code

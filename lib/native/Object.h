@@ -21,6 +21,24 @@ inline bool isLoaded(const Section &S) {
   return S.sh_flags & llvm::ELF::SHF_ALLOC;
 }
 
+/// The size of a distance, in code or in Swift's data.
+inline constexpr int64_t FieldSize = 4;
+
+/// Zero if it lies outside.
+inline uint32_t wordAt(llvm::StringRef Bytes, int64_t Offset) {
+  llvm::StringRef Word = Bytes.substr(Offset, FieldSize);
+  return Word.size() == FieldSize ? llvm::support::endian::read32le(Word.data())
+                                  : 0;
+}
+
+/// In code, a distance counts from the end of its field.
+inline int64_t addendInCode(const Relocation &R) {
+  bool IsAbsolute = llvm::is_contained<uint32_t>(
+      {llvm::ELF::R_X86_64_64, llvm::ELF::R_X86_64_32, llvm::ELF::R_X86_64_32S},
+      kindOf(R));
+  return R.r_addend + (IsAbsolute ? 0 : FieldSize);
+}
+
 class Object {
 public:
   /// Nothing if it is of another kind or damaged, which is for lld to report.

@@ -140,7 +140,6 @@ private:
         if (auto Meant = Split->Meant.find(&Old); Meant != Split->Meant.end())
           PointAt(New, Meant->second);
     for (auto [Field, Target] : Split->Links) {
-      constexpr int64_t FieldSize = 4;
       Relocations[Index].push_back(
           makeRelocation(Field, ELF::R_X86_64_PC32, 0,
                          static_cast<int64_t>(Target) - FieldSize));

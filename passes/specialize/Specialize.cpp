@@ -18,6 +18,7 @@
 #include "lift/Heat.h"
 #include "passes/Passes.h"
 #include "passes/Simplifier.h"
+#include "passes/specialize/Bindings.h"
 #include "passes/specialize/Copyable.h"
 #include "passes/specialize/Folder.h"
 #include "passes/specialize/Frames.h"
@@ -46,9 +47,6 @@ static constexpr unsigned MaxCallerSize = 4000;
 /// Folding costs link time even if it adds no code.
 static constexpr int64_t LeastEffort = 200'000;
 
-/// What is known of each parameter.
-using Bindings = std::vector<Known>;
-
 static SmallVector<CallInst *> directCallsIn(Function &F) {
   SmallVector<CallInst *> Calls;
   for (Instruction &I : instructions(F))
@@ -57,12 +55,6 @@ static SmallVector<CallInst *> directCallsIn(Function &F) {
         !Call->getCalledFunction()->isIntrinsic())
       Calls.push_back(Call);
   return Calls;
-}
-
-static bool hasTypes(const Bindings &Bound) {
-  return any_of(Bound, [](const Known &Fact) {
-    return Fact && Fact.Is != Known::Global;
-  });
 }
 
 namespace {
@@ -132,7 +124,7 @@ private:
     for (Function *F : Functions) {
       std::optional<BlockHeat> Blocks;
       for (CallInst *Call : directCallsIn(*F)) {
-        if (none_of(bindingsOf(*Call), std::identity()) &&
+        if (none_of(Binds.of(*Call), std::identity()) &&
             !guessClassOfSelf(*Call, {}, Model))
           continue;
         if (!Blocks)
@@ -143,47 +135,6 @@ private:
     return largestFirst(Sites, [&](const Site &Each) {
       return worthOf(*Each.Call->getCalledFunction(), Each.Runs);
     });
-  }
-
-  bool isOfGenericClass(const ConcreteType *Class) {
-    for (; Class; Class = Model.superclassOf(*Class))
-      if (!Class->Arguments.empty())
-        return Data.isInProgram(Class->Decl->Descriptor);
-    return false;
-  }
-
-  bool isWorthBinding(const Known &Fact, const Function &Callee) {
-    if (Fact.Is == Known::Object)
-      return isOfGenericClass(Fact.Type);
-    // swiftc merges functions that differ in their types, and passes what it
-    // takes to make those.
-    if (GlobalValue *G = Fact.At.start())
-      return G->getParent() == &M && isSwiftCode(Callee) &&
-             (isa<Function>(G) || hasSuffix(*G, "MD") || hasSuffix(*G, "WL") ||
-              hasSuffix(*G, "Mc"));
-    return Fact.Is == Known::Metadata || Fact.Is == Known::Table ||
-           Fact.Is == Known::Context;
-  }
-
-  Bindings bindingsOf(CallInst &Call) {
-    Function &Callee = *Call.getCalledFunction();
-    Bindings Bound(Call.arg_size());
-    if (Callee.isDeclaration() ? !isMangled(Callee.getName())
-                               : Callee.isVarArg())
-      return Bound;
-    for (auto [Index, Fact] : enumerate(Bound)) {
-      Value *Argument = Call.getArgOperand(Index);
-      if (!Argument->getType()->isPointerTy() ||
-          (!Callee.isDeclaration() && Callee.getArg(Index)->use_empty()) ||
-          Assumed.contains({&Callee, Index}))
-        continue;
-      Fact = Values.evaluate(Argument);
-      if (!Fact && Index)
-        Fact = Values.evaluateContext(Call.getArgOperand(Index - 1), Argument);
-      if (!isWorthBinding(Fact, Callee))
-        Fact = {};
-    }
-    return Bound;
   }
 
   /// Whether every call that the program needs has these bindings.
@@ -199,7 +150,7 @@ private:
         return true;
       auto *Call = dyn_cast<CallInst>(I);
       return Call && Call->isCallee(&Operand) && Call->getCalledFunction() &&
-             bindingsOf(*Call) == Bound;
+             Binds.of(*Call) == Bound;
     });
   }
 
@@ -218,12 +169,12 @@ private:
   bool specialize(CallInst &Call, double Runs) {
     if (isFallback(Call))
       return false;
-    Bindings Bound = bindingsOf(Call);
+    Bindings Bound = Binds.of(Call);
     if (worthOf(*Call.getCalledFunction(), Runs) >= Heat::Hot)
       if (auto Guess =
               guessClassOfSelf(Call, TypesOf.lookup(Call.getFunction()), Model);
           Guess && !Bound[Guess->second] &&
-          !Assumed.contains({Call.getCalledFunction(), Guess->second})) {
+          !Binds.isAssumed(*Call.getCalledFunction(), Guess->second)) {
         Bound[Guess->second] = Known::of(Guess->first, Known::Object);
         return specializeFor(Call, Runs, Bound, [&] {
           guardByClass(Call, Guess->second, Constants.of(*Guess->first));
@@ -359,8 +310,7 @@ private:
         Parameter.replaceAllUsesWith(Value);
         Replaced.insert({Copy, Index});
       } else if (Fact) {
-        Values.assume(Parameter, Fact);
-        Assumed.insert({Copy, Index});
+        Binds.assume(Parameter, Fact);
       }
     }
     return Copy;
@@ -475,6 +425,7 @@ private:
   TypeModel Model;
   ValueLayouts Layouts;
   Evaluator Values;
+  Binder Binds{Values};
   Importer Library;
   Handles Constants;
   Folder Folds;
@@ -491,9 +442,8 @@ private:
   DenseSet<const Function *> InProgress;
   DenseSet<const Function *> Tidied;
   DenseSet<std::pair<const Function *, const Function *>> Remarked;
-  /// Parameters of copies that became constants, and that have facts.
+  /// Parameters of copies that became constants.
   DenseSet<std::pair<const Function *, unsigned>> Replaced;
-  DenseSet<std::pair<const Function *, unsigned>> Assumed;
 };
 
 } // namespace

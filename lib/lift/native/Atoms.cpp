@@ -60,7 +60,7 @@ Atoms::Atoms(const Object &O, bool CutsData) {
       if (Count)
         Known[Table.DataSection].push_back(
             {Table.DataSection, Table.Start,
-             Table.Start + Count * JumpTable::EntrySize, "", Atom::JumpTable});
+             Table.Start + Count * FieldSize, "", Atom::JumpTable});
     }
 
   for (auto [Index, S] : enumerate(O.sections())) {

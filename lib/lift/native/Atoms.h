@@ -24,6 +24,10 @@ struct Atom {
   /// Private data has no symbols, so this may be several things, or part of
   /// one.
   bool isUnknown() const { return Name.empty() && Is == Plain; }
+  /// Whether it only holds the address of something else.
+  bool isCell() const {
+    return Name.starts_with("got.") && End - Start == sizeof(uint64_t);
+  }
   /// Whether it has a Swift name that ends in this mangling operator.
   bool is(llvm::StringRef Suffix) const {
     return swift::isMangled(Name) && Name.split('.').first.ends_with(Suffix);

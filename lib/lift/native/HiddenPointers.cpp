@@ -11,13 +11,6 @@ using namespace xlto;
 using namespace xlto::native;
 using namespace xlto::swift::layout;
 
-static constexpr int64_t FieldSize = 4;
-
-static uint32_t wordAt(StringRef Bytes, int64_t Offset) {
-  StringRef Word = Bytes.substr(Offset, FieldSize);
-  return Word.size() == FieldSize ? support::endian::read32le(Word.data()) : 0;
-}
-
 static bool isNumberInType(StringRef Bytes, int64_t Field) {
   uint32_t Flags = wordAt(Bytes, 0);
   bool IsClass = (Flags & context::KindMask) == context::ClassKind;

@@ -1,0 +1,211 @@
+// A conformance record lives if its type lives and its protocol is asked for,
+// or if its descriptor is in use. Any reference to the start of a protocol's
+// descriptor asks for it, except a conformance's own, and those by which one
+// protocol inherits another. Other records live with their descriptors.
+//
+// A mangled name refers to a standard type by a letter, which the runtime finds
+// in a table. So the names are the references, and the table is not.
+//
+// Soundness: the runtime searches the records with a type's metadata and a
+// protocol's descriptor in hand, and can get those only from a reference or
+// from a name. Names are in the objects, unless the program looks types up, and
+// then every record lives.
+
+#include "lift/native/SwiftRules.h"
+#include "abi/swift/Layout.h"
+#include "abi/swift/MangledName.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::native;
+namespace layout = swift::layout;
+
+static constexpr StringLiteral TypeByName = "$ss11_typeByNameyypXpSgSSF";
+
+static bool isTableOfStandardTypes(StringRef Name) {
+  return Name.contains("descriptorFromStandardMangling") ||
+         Name.contains("setupStandardConcurrencyDescriptorsvE");
+}
+
+SwiftRules::SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out)
+    : Where(Where), Out(Out), G(Out.G),
+      Lookup(G.add(NodeKind::Fact, "types are looked up by name")) {
+  if (!Link.LooksUpTypes.empty())
+    G.addRoot(Lookup, Link.LooksUpTypes);
+}
+
+void SwiftRules::note(const Atom &A) {
+  if (A.is("Mp"))
+    AskedFor[A.Node] = G.add(NodeKind::Fact, A.Name + " may be asked for");
+  if (A.is("Mp") || A.is("Mn"))
+    Descriptors.push_back(&A);
+}
+
+void SwiftRules::addRoot(NodeId Node, const std::string &Why) {
+  G.addRoot(Node, Why);
+  if (std::optional<NodeId> Asked = askedIfUsed(Node))
+    G.addUse(Node, *Asked);
+}
+
+bool SwiftRules::claims(Place Field, const Relocation &R, Place Target) {
+  const Atom &User = *Field.Part;
+  if (Field.In->File.IsRuntime && isTableOfStandardTypes(User.Name) &&
+      (Target.Part->is("Mn") || Target.Part->is("Mp"))) {
+    refer(Lookup, Target);
+    Out.Optionals.push_back({&R, Target.Part->Node});
+    return true;
+  }
+  // Only debuggers read what a closure captures.
+  if (User.Is == Atom::ContextMetadata && Field.Offset) {
+    Out.Optionals.push_back({&R, Target.Part->Node});
+    Out.Optionals.push_back({&R, User.Node});
+    return true;
+  }
+  return addPrespecialization(Field, R, Target);
+}
+
+std::optional<NodeId> SwiftRules::askedIfUsed(NodeId Protocol) const {
+  auto Entry = AskedFor.find(Protocol);
+  return Entry == AskedFor.end() ? std::nullopt
+                                 : std::optional(Entry->second);
+}
+
+std::optional<NodeId> SwiftRules::askedBy(Place Target) {
+  // The inside of a protocol's descriptor names a requirement.
+  Place Meant = Where.throughCell(Target);
+  return Meant && Meant.Offset < FieldSize ? askedIfUsed(Meant.Part->Node)
+                                           : std::nullopt;
+}
+
+void SwiftRules::refer(NodeId User, Place Target) {
+  if (!Target)
+    return;
+  G.addUse(User, Target.Part->Node);
+  if (std::optional<NodeId> Asked = askedBy(Target))
+    G.addUse(User, *Asked);
+}
+
+void SwiftRules::referFrom(Place Field, Place Target) {
+  const Atom &User = *Field.Part;
+  if (!User.isCell() && !User.is("Mp") && !User.is("Mc"))
+    return refer(User.Node, Target);
+  G.addUse(User.Node, Target.Part->Node);
+  // A conformance's conditions are checked only when it is searched for.
+  std::optional<NodeId> Condition = askedBy(Target);
+  if (!User.is("Mc") || Field.Offset == 0 || !Condition)
+    return;
+  if (std::optional<NodeId> Own = askedBy(Where.fieldOf(Field, 0)))
+    G.addCondition(*Condition, {User.Node, *Own});
+  else
+    G.addUse(User.Node, *Condition);
+}
+
+/// A generic type lists the metadata that was made for it ahead of time, so
+/// that the runtime does not make it again. One that nothing else uses may as
+/// well be made again, and its entry repeats another. Returns whether the
+/// relocation is such an entry.
+bool SwiftRules::addPrespecialization(Place Field, const Relocation &R, Place Target) {
+  bool IsAccessor = Target.Part->is("Mb");
+  if (!Field.Part->is("Mn") || !(IsAccessor || Target.Part->is("Mf")) ||
+      !(Field.wordAt(0) & layout::context::IsGeneric))
+    return false;
+  const Relocation *Shortest = nullptr;
+  Place Kept;
+  for (const Relocation &Other :
+       Field.In->O.relocationsOf(Field.Part->Section)) {
+    if (Other.r_offset < Field.Part->Start ||
+        Other.r_offset >= Field.Part->End)
+      continue;
+    Place Each = Where.targetOf(*Field.In, Other, /*IsInCode=*/false);
+    if (!Each)
+      continue;
+    // A class is registered by its accessor.
+    if (IsAccessor && Each.Part->is("Mf") &&
+        Each.Part->Name.drop_back() == Target.Part->Name.drop_back())
+      G.addUse(Each.Part->Node, Target.Part->Node);
+    if (Each.Part->is(IsAccessor ? "Mb" : "Mf") &&
+        (!Kept || Each.Part->Name.size() < Kept.Part->Name.size())) {
+      Kept = Each;
+      Shortest = &Other;
+    }
+  }
+  Out.Optionals.push_back({&R, Field.Part->Node});
+  if (Shortest == &R)
+    refer(Field.Part->Node, Target);
+  else
+    Out.Repeats.push_back({&R, Target.Part->Node, Shortest});
+  return true;
+}
+
+void SwiftRules::addSpelledTypes(NodeId User, StringRef Text) {
+  for (StringRef Spelled : swift::spelledDeclarations(Text))
+    for (const Atom *Descriptor : descriptorsNamed(Spelled))
+      refer(User, {nullptr, Descriptor});
+}
+
+/// This goes by the last identifier alone, and so may find too many.
+ArrayRef<const Atom *> SwiftRules::descriptorsNamed(StringRef Identifier) {
+  auto [Entry, IsNew] = ByIdentifier.try_emplace(Identifier);
+  if (IsNew)
+    for (const Atom *A : Descriptors)
+      if (A->Name.drop_back(A->is("Mp") ? 2 : 3).ends_with(Identifier))
+        Entry->second.push_back(A);
+  return Entry->second;
+}
+
+void SwiftRules::addNames(const Unit &U, unsigned Index) {
+  StringRef Bytes = U.O.contentsOf(U.O.sections()[Index]);
+  for (const Atom &A : U.Parts.of(Index)) {
+    // A reference is zero until it is relocated, and so reads as no letter.
+    StringRef Text = Bytes.slice(A.Start, A.End);
+    for (const std::string &Stem : swift::abbreviationsIn(Text))
+      for (StringRef Suffix : {"Mn", "Mp"})
+        refer(A.Node, Where.symbol((Stem + Suffix).str()));
+    addSpelledTypes(A.Node, Text);
+  }
+}
+
+/// Foundation looks a few types up by names that are literals in it.
+void SwiftRules::addLiteralLookups(const Unit &U) {
+  Place Finder = Where.symbol(TypeByName);
+  if (!Finder || none_of(U.O.symbols(), [&](const Symbol &S) {
+        return S.isUndefined() && U.O.nameOf(S) == TypeByName;
+      }))
+    return;
+  for (const Section &S : U.O.sections())
+    if (isLoaded(S) && S.sh_flags & ELF::SHF_STRINGS)
+      addSpelledTypes(Finder.Part->Node, U.O.contentsOf(S));
+}
+
+void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
+  NodeId Node = Record.Part->Node;
+  Out.Optionals.push_back({&Keeper, Node});
+  G.addUse(Lookup, Node);
+  Place Subject = Where.throughCell(Where.pointerAt(Record));
+  bool IsConformance =
+      swift::classifySection(Record.In->O.nameOf(Record.section())) ==
+      swift::Section::ConformanceRecords;
+  if (!Subject || Record.Part->End != FieldSize ||
+      Subject.Part->Name.empty() ||
+      (IsConformance && !Subject.Part->is("Mc"))) {
+    G.addRoot(
+        Node, "a Swift runtime record that xlto does not understand");
+    return;
+  }
+  G.addCondition(Node, {Subject.Part->Node});
+  if (!IsConformance)
+    return;
+
+  // What is out of sight, or has a copy in each module, may always be in use.
+  Condition Needs;
+  if (std::optional<NodeId> Asked = askedBy(Where.fieldOf(Subject, 0)))
+    Needs.push_back(*Asked);
+  if (Place Type = Where.fieldOf(Subject, layout::conformance::Type);
+      Type && Type.Part->is("Mn") &&
+      Type.wordAt(0) & layout::context::IsUnique)
+    Needs.push_back(Type.Part->Node);
+  if (Needs.empty())
+    G.addRoot(Node, "the Swift runtime can find it");
+  else
+    G.addCondition(Node, std::move(Needs));
+}

@@ -1,0 +1,48 @@
+// What the Swift runtime finds in native objects with no reference, and which
+// references it never follows.
+
+#ifndef XLTO_LIFT_NATIVE_SWIFTRULES_H
+#define XLTO_LIFT_NATIVE_SWIFTRULES_H
+
+#include "lift/native/LiftNative.h"
+#include "lift/native/Places.h"
+
+namespace xlto::native {
+
+class SwiftRules {
+public:
+  SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out);
+
+  /// Every atom must be noted before any rule is added.
+  void note(const Atom &A);
+
+  /// Any use of a protocol's descriptor from outside may ask for it.
+  void addRoot(NodeId Node, const std::string &Why);
+  void refer(NodeId User, Place Target);
+  void referFrom(Place Field, Place Target);
+  /// Returns whether the relocation is no plain reference, and has been lifted.
+  bool claims(Place Field, const Relocation &R, Place Target);
+
+  void addRecord(Place Record, const Relocation &Keeper);
+  void addNames(const Unit &U, unsigned Section);
+  void addLiteralLookups(const Unit &U);
+
+private:
+  std::optional<NodeId> askedIfUsed(NodeId Protocol) const;
+  std::optional<NodeId> askedBy(Place Target);
+  bool addPrespecialization(Place Field, const Relocation &R, Place Target);
+  void addSpelledTypes(NodeId User, llvm::StringRef Text);
+  llvm::ArrayRef<const Atom *> descriptorsNamed(llvm::StringRef Identifier);
+
+  Places &Where;
+  LiftedObjects &Out;
+  Graph &G;
+  NodeId Lookup;
+  llvm::DenseMap<NodeId, NodeId> AskedFor;
+  std::vector<const Atom *> Descriptors;
+  llvm::StringMap<std::vector<const Atom *>> ByIdentifier;
+};
+
+} // namespace xlto::native
+
+#endif
