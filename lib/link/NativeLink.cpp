@@ -31,7 +31,8 @@ Collection xlto::planCollection(ArrayRef<const char *> Arguments) {
   bool KeepsNamedSections = any_of(Arguments, [](StringRef Argument) {
     return Argument.ends_with("nostart-stop-gc");
   });
-  return {IsAsked || HasStaticRuntime,
+  // lld would keep every record, even one whose descriptor is cut.
+  return {HasStaticRuntime || (IsAsked && !KeepsNamedSections),
           HasStaticRuntime && (!IsAsked || KeepsNamedSections)};
 }
 

@@ -116,7 +116,8 @@ public:
     for (unsigned Number : seq(Functions.size()))
       if (Error Failure = decode(Number))
         return Failure;
-    readJumpTables();
+    if (Error Failure = readJumpTables())
+      return Failure;
     if (Error Failure = readRelocations())
       return Failure;
 
@@ -248,24 +249,29 @@ private:
     return Error::success();
   }
 
-  void readJumpTables() {
+  Error readJumpTables() {
     for (const JumpTable &Table : findJumpTables(O)) {
       if (Table.CodeSection != Index)
         continue;
       unsigned Owner = functionAt(Table.User);
       const Function &F = Functions[Owner];
+      bool HasEnded = false;
       for (const Relocation *Entry : Table.Entries) {
         // A case that cannot happen may point just past the function.
         uint64_t Case = Entry->r_addend - (Entry->r_offset - Table.Start);
-        if (Case <= F.Start || Case > F.End ||
-            (Case < F.End && !IsBoundary[Case]))
-          break;
+        HasEnded |= Case <= F.Start || Case > F.End ||
+                    (Case < F.End && !IsBoundary[Case]);
+        if (HasEnded && Entry != Table.Entries.front() && startsFunction(Case))
+          return refuse("a table of functions is used", Table.User);
+        if (HasEnded)
+          continue;
         Result.Meant[Entry] = F.Start;
         // It could also be a pointer that only follows the table.
         if (startsFunction(Entry->r_addend))
           join(Owner, functionAt(Entry->r_addend));
       }
     }
+    return Error::success();
   }
 
   Error readRelocations() {

@@ -20,10 +20,12 @@ static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
   std::vector<NewArchiveMember> Members;
   forEachMember(File, [&](MemoryBufferRef Member) {
     std::optional<Object> O = Object::read(Member.getBuffer());
-    if (std::optional<std::string> New = O ? Change(*O) : std::nullopt)
-      Member = {Storage.emplace_back(std::move(*New)),
-                Member.getBufferIdentifier()};
-    Members.emplace_back(Member);
+    std::optional<std::string> New = O ? Change(*O) : std::nullopt;
+    // The members of a thin archive last only as long as this visit.
+    Members.emplace_back(MemoryBufferRef(
+        Storage.emplace_back(New ? std::move(*New) : Member.getBuffer().str()),
+        Storage.emplace_back(
+            sys::path::filename(Member.getBufferIdentifier()))));
   });
   if (identify_magic(File.getBuffer()) != file_magic::archive) {
     OS << Members.front().Buf->getBuffer();
@@ -36,9 +38,6 @@ static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
 }
 
 std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
-  // The members of a thin archive are files that lld opens by other means.
-  if (File.getBuffer().starts_with(object::ThinArchiveMagic))
-    return nullptr;
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
   bool IsRuntime = swift::isRuntimeFile(Name) && Name.ends_with(".a");
   bool IsSwift = IsRuntime;

@@ -22,8 +22,7 @@ std::vector<JumpTable> xlto::native::findJumpTables(const Object &O) {
       if (!Target || !isLoaded(S) || isCode(S) == isCode(O.sections()[Target]))
         continue;
       if (isCode(S))
-        Users.try_emplace({Target, R.r_addend + FieldSize}, Index,
-                          R.r_offset);
+        Users.try_emplace({Target, R.r_addend + FieldSize}, Index, R.r_offset);
       else
         PointersToCode[{Index, R.r_offset}] = &R;
     }
@@ -35,8 +34,7 @@ std::vector<JumpTable> xlto::native::findJumpTables(const Object &O) {
   std::vector<JumpTable> Tables;
   for (auto [Start, User] : Users) {
     JumpTable Table{Start.first, Start.second, User.first, User.second};
-    for (Place At = Start; !Named.contains(At);
-         At.second += FieldSize) {
+    for (Place At = Start; !Named.contains(At); At.second += FieldSize) {
       const Relocation *Entry = PointersToCode.lookup(At);
       if (!Entry || TargetOf(*Entry) != User.first ||
           (At != Start && Users.contains(At)))

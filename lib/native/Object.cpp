@@ -79,9 +79,13 @@ unsigned Object::sectionOf(unsigned SymbolIndex) const {
 }
 
 bool Object::definesSwift() const {
-  return any_of(Symbols, [&](const Symbol &S) {
-    return S.isDefined() && swift::isMangled(nameOf(S));
-  });
+  return any_of(Symbols,
+                [&](const Symbol &S) {
+                  return S.isDefined() && swift::isMangled(nameOf(S));
+                }) ||
+         any_of(Sections, [&](const Section &S) {
+           return S.sh_size && nameOf(S) == "swift5_typeref";
+         });
 }
 
 bool native::forEachMember(MemoryBufferRef File,

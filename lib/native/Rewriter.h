@@ -9,7 +9,7 @@
 namespace xlto::native {
 
 /// Changes whenever the same object would be rewritten differently.
-inline constexpr unsigned RewriterVersion = 2;
+inline constexpr unsigned RewriterVersion = 3;
 
 /// An empty section that is retained, with one relocation for each runtime
 /// record. Clearing a relocation lets go of its record.

@@ -35,8 +35,7 @@ bool Binder::isWorthBinding(const Known &Fact, const Function &Callee) {
 Bindings Binder::of(CallInst &Call) {
   Function &Callee = *Call.getCalledFunction();
   Bindings Bound(Call.arg_size());
-  if (Callee.isDeclaration() ? !isMangled(Callee.getName())
-                             : Callee.isVarArg())
+  if (Callee.isDeclaration() ? !isMangled(Callee.getName()) : Callee.isVarArg())
     return Bound;
   for (auto [Index, Fact] : enumerate(Bound)) {
     Value *Argument = Call.getArgOperand(Index);

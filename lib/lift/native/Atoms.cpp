@@ -30,8 +30,30 @@ static void findContextMetadata(const Object &O, unsigned Section,
           {Section, R.r_offset, R.r_offset + Size, "", Atom::ContextMetadata});
 }
 
+/// A public alias points into its metadata, whose own symbol is private. If
+/// that was stripped, the remaining symbols do not say where things start.
+static bool hasStrippedMetadata(const Object &O) {
+  DenseSet<StringRef> Whole;
+  for (const Symbol &S : O.symbols())
+    if (StringRef Name = O.nameOf(S); Name.consume_back("Mf"))
+      Whole.insert(Name);
+  return any_of(seq(O.symbols().size()), [&](size_t Index) {
+    StringRef Name = O.nameOf(O.symbols()[Index]);
+    return xlto::swift::isMangled(Name) && Name.consume_back("N") &&
+           StringRef("VOC").contains(Name.back()) &&
+           holdsManyThings(O.nameOf(O.sections()[O.sectionOf(Index)])) &&
+           !Whole.contains(Name);
+  });
+}
+
 Atoms::Atoms(const Object &O, bool CutsData) {
   bool IsSwift = O.definesSwift();
+  CutsData = CutsData && !(IsSwift && hasStrippedMetadata(O));
+  for (auto [Index, S] : enumerate(O.sections()))
+    if (CutsData && IsSwift && isCode(S))
+      for (const Relocation &R : O.relocationsOf(Index))
+        if (O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
+          UsedByCode.insert({O.sectionOf(symbolOf(R)), addendInCode(R)});
   std::vector<SmallVector<Atom, 1>> Known(O.sections().size());
   DenseSet<std::pair<unsigned, uint64_t>> FunctionStarts;
   for (auto [Index, S] : enumerate(O.symbols())) {
@@ -48,19 +70,15 @@ Atoms::Atoms(const Object &O, bool CutsData) {
   if (CutsData)
     for (const JumpTable &Table : findJumpTables(O)) {
       // No case is the start of a function, and every other pointer is.
-      size_t Count =
-          find_if(Table.Entries,
-                  [&](const Relocation *Entry) {
-                    uint64_t Case =
-                        Entry->r_addend - (Entry->r_offset - Table.Start);
-                    return !Case || !Entry->r_addend ||
-                           FunctionStarts.contains({Table.CodeSection, Case});
-                  }) -
-          Table.Entries.begin();
-      if (Count)
+      if (none_of(Table.Entries, [&](const Relocation *Entry) {
+            uint64_t Case = Entry->r_addend - (Entry->r_offset - Table.Start);
+            return !Case || !Entry->r_addend ||
+                   FunctionStarts.contains({Table.CodeSection, Case});
+          }))
         Known[Table.DataSection].push_back(
             {Table.DataSection, Table.Start,
-             Table.Start + Count * FieldSize, "", Atom::JumpTable});
+             Table.Start + Table.Entries.size() * FieldSize, "",
+             Atom::JumpTable});
     }
 
   for (auto [Index, S] : enumerate(O.sections())) {
@@ -105,4 +123,14 @@ const Atom *Atoms::at(unsigned Section, int64_t Offset) const {
                            return static_cast<int64_t>(A.Start) <= Offset;
                          }) -
          1;
+}
+
+std::optional<int64_t> Atoms::offsetInTable(unsigned Section,
+                                            uint64_t Field) const {
+  const Atom &Holder = *at(Section, Field);
+  auto After = UsedByCode.upper_bound({Section, Field});
+  if (!Holder.isUnknown() || After == UsedByCode.begin() ||
+      *std::prev(After) < std::pair(Section, Holder.Start))
+    return std::nullopt;
+  return Field - std::prev(After)->second;
 }

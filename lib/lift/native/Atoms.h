@@ -6,6 +6,7 @@
 #include "abi/swift/Symbols.h"
 #include "ir/Graph.h"
 #include "native/Object.h"
+#include <set>
 
 namespace xlto::native {
 
@@ -48,7 +49,14 @@ public:
   /// The atom that holds the offset, or else the nearest.
   const Atom *at(unsigned Section, int64_t Offset) const;
 
+  /// LLVM turns a `switch` that picks an address into a table with no symbol,
+  /// whose entries count from its start. If this byte may be such an entry,
+  /// returns how far into the table it is.
+  std::optional<int64_t> offsetInTable(unsigned Section, uint64_t Field) const;
+
 private:
+  /// The offsets in each section whose address some code takes.
+  std::set<std::pair<unsigned, uint64_t>> UsedByCode;
   std::vector<Atom> List;
   std::vector<unsigned> First;
 };

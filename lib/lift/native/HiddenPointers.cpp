@@ -39,6 +39,14 @@ static bool isNumber(const Atom &A, StringRef Bytes, int64_t Field) {
          A.Is == Atom::ContextMetadata || A.Is == Atom::JumpTable;
 }
 
+static bool canBeTarget(const Atom &A, uint64_t At, StringRef Bytes) {
+  bool IsClass = A.is("Mn") && (wordAt(Bytes, A.Start) & context::KindMask) ==
+                                   context::ClassKind;
+  return A.Is != Atom::JumpTable &&
+         (At - A.Start < FieldSize || A.isUnknown() || A.is("Mp") ||
+          A.is("Mf") || IsClass);
+}
+
 void native::forEachHiddenPointer(
     const Object &O, const Atoms &Parts, unsigned Section,
     function_ref<void(const Atom &, int64_t, const Atom &, int64_t)> Visit) {
@@ -47,16 +55,15 @@ void native::forEachHiddenPointer(
     for (uint64_t At = alignTo(A.Start, FieldSize); At < A.End;
          At += FieldSize) {
       auto Distance = static_cast<int32_t>(wordAt(Bytes, At));
-      uint64_t To = At + Distance;
-      if (!Distance || To >= Bytes.size() ||
-          isNumber(A, Bytes.slice(A.Start, A.End), At - A.Start))
+      if (!Distance || isNumber(A, Bytes.slice(A.Start, A.End), At - A.Start))
         continue;
-      const Atom &B = *Parts.at(Section, To);
-      int64_t Offset = To - B.Start;
-      if (&B != &A && B.Is != Atom::JumpTable &&
-          (Offset < FieldSize || B.isUnknown() || B.is("Mp") || B.is("Mf") ||
-           (B.is("Mn") && (wordAt(Bytes, B.Start) & context::KindMask) ==
-                              context::ClassKind)))
-        Visit(A, At - A.Start, B, Offset);
+      auto Try = [&](uint64_t To) {
+        const Atom &B = *Parts.at(Section, To);
+        if (To < Bytes.size() && &B != &A && canBeTarget(B, To, Bytes))
+          Visit(A, At - A.Start, B, To - B.Start);
+      };
+      Try(At + Distance);
+      if (std::optional<int64_t> InTable = Parts.offsetInTable(Section, At))
+        Try(At - *InTable + Distance);
     }
 }

@@ -3,8 +3,8 @@
 // price of keeping more. SwiftRules.cpp adds what the runtime finds by itself.
 //
 // Soundness: lld still follows every relocation that is not cleared, so what
-// matters is that the graph keeps all that can run or be read. Its roots include
-// all that lld keeps for no reference.
+// matters is that the graph keeps all that can run or be read. Its roots
+// include all that lld keeps for no reference.
 
 #include "lift/native/LiftNative.h"
 #include "abi/swift/Symbols.h"
@@ -77,7 +77,7 @@ private:
       A.Node = G.add(isCode(U.O.sections()[A.Section]) ? NodeKind::Function
                                                        : NodeKind::Data,
                      nameOf(U, A, WhyWhole), A.End - A.Start);
-      Swift.note(A);
+      Swift.note(U, A);
     }
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = Places::of(U, Index);
@@ -125,7 +125,8 @@ private:
         forEachHiddenPointer(U.O, U.Parts, Index,
                              [&](const Atom &From, int64_t Field,
                                  const Atom &To, int64_t Offset) {
-                               Swift.referFrom({&U, &From, Field}, {&U, &To, Offset});
+                               Swift.referFrom({&U, &From, Field},
+                                               {&U, &To, Offset});
                                Referenced.insert(&To);
                              });
       if (Name == "swift5_typeref")
@@ -187,21 +188,32 @@ private:
       else
         Swift.referFrom(Field, Target);
       Referenced.insert(Target.Part);
-      // Unless the distance is exact, a constant may follow it in the
-      // instruction, or the code may mean to index from before its target.
-      ArrayRef<Atom> Parts = Target.In->Parts.of(Target.Part->Section);
-      if (!U.IsSwift && !Target.Part->isUnknown() &&
-          (Target.Part->Is != Atom::JumpTable || Target.Offset) &&
-          U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
-        if (const Atom *Private = find_if(Parts, std::mem_fn(&Atom::isUnknown));
-            Private != Parts.end())
-          G.addUse(User.Node, Private->Node);
-      if (U.IsSwift && isCode(S) && Target.Offset &&
-          Target.Part + 1 != Parts.end() &&
-          U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION &&
-          ((Target.Part->Name.empty() && Target.Part[1].isUnknown()) ||
-           Target.Part->Start + Target.Offset + FieldSize >= Target.Part->End))
-        Swift.refer(User.Node, {Target.In, Target.Part + 1});
+      if (U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
+        addOtherReadings(Field, R, Target);
+    }
+  }
+
+  /// A relocation against a section does not say which atom it means.
+  void addOtherReadings(Place Field, const Relocation &R, Place Target) {
+    const Unit &U = *Field.In;
+    const Atom &Hit = *Target.Part;
+    ArrayRef<Atom> Parts = U.Parts.of(Hit.Section);
+    if (!U.IsSwift) {
+      const Atom *Private = find_if(Parts, std::mem_fn(&Atom::isUnknown));
+      if (Private != Parts.end() && !Hit.isUnknown() &&
+          (Hit.Is != Atom::JumpTable || Target.Offset))
+        G.addUse(Field.Part->Node, Private->Node);
+    } else if (!isCode(Field.section())) {
+      if (auto InTable = U.Parts.offsetInTable(Field.Part->Section, R.r_offset))
+        Swift.refer(Field.Part->Node,
+                    Places::of(U, symbolOf(R), R.r_addend - *InTable));
+    } else if (&Hit + 1 != Parts.end()) {
+      // A constant may follow the distance in the instruction, or the code may
+      // mean to index from before its target.
+      const Atom &Next = (&Hit)[1];
+      if (Hit.Start + Target.Offset + FieldSize >= Hit.End ||
+          (Target.Offset && Hit.Name.empty() && Next.isUnknown()))
+        Swift.refer(Field.Part->Node, {&U, &Next});
     }
   }
 

@@ -4,14 +4,14 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
 
-Place Places::of(const Unit &U, unsigned SymbolIndex,
-                     int64_t Addend) {
+Place Places::of(const Unit &U, unsigned SymbolIndex, int64_t Addend) {
   int64_t Offset = U.O.symbols()[SymbolIndex].st_value + Addend;
   const Atom *A = U.Parts.at(U.O.sectionOf(SymbolIndex), Offset);
   return A ? Place{&U, A, Offset - static_cast<int64_t>(A->Start)} : Place{};
 }
 
-Place Places::targetOf(const Unit &U, const Relocation &R, bool IsInCode) const {
+Place Places::targetOf(const Unit &U, const Relocation &R,
+                       bool IsInCode) const {
   const Symbol &S = U.O.symbols()[symbolOf(R)];
   int64_t Addend = IsInCode ? addendInCode(R) : R.r_addend.value();
   if (S.getType() == ELF::STT_SECTION)
@@ -39,7 +39,7 @@ Place Places::throughCell(Place At) {
   return At && At.Part->isCell() ? pointerAt({At.In, At.Part}) : At;
 }
 
-Place Places::fieldOf(Place Descriptor, int64_t Offset) {
+Place Places::relativeAt(Place Descriptor, int64_t Offset) {
   Place At{Descriptor.In, Descriptor.Part, Offset};
   Place Target = pointerAt(At);
   if (auto Distance = static_cast<int32_t>(At.wordAt(Offset));
@@ -48,6 +48,10 @@ Place Places::fieldOf(Place Descriptor, int64_t Offset) {
     const Atom *Near = At.In->Parts.at(At.Part->Section, To);
     Target = {At.In, Near, To - static_cast<int64_t>(Near->Start)};
   }
-  Target = throughCell(Target);
+  return Target;
+}
+
+Place Places::fieldOf(Place Descriptor, int64_t Offset) {
+  Place Target = throughCell(relativeAt(Descriptor, Offset));
   return Target.Offset == 0 ? Target : Place{};
 }

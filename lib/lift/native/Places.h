@@ -42,7 +42,10 @@ public:
   Place pointerAt(Place At);
   /// A cell stands for what it points to.
   Place throughCell(Place At);
-  /// What a relative pointer in a descriptor leads to, if that is certain.
+  /// Where a relative pointer in a descriptor leads, with or without a
+  /// relocation.
+  Place relativeAt(Place Descriptor, int64_t Offset);
+  /// The descriptor that it leads to, directly or through a cell, if certain.
   Place fieldOf(Place Descriptor, int64_t Offset);
 
 private:

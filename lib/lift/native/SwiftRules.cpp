@@ -14,6 +14,7 @@
 #include "lift/native/SwiftRules.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/MangledName.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -21,6 +22,9 @@ using namespace xlto::native;
 namespace layout = swift::layout;
 
 static constexpr StringLiteral TypeByName = "$ss11_typeByNameyypXpSgSSF";
+
+static constexpr StringLiteral TypeFinder =
+    "swift_stdlib_getTypeByMangledNameUntrusted";
 
 static bool isTableOfStandardTypes(StringRef Name) {
   return Name.contains("descriptorFromStandardMangling") ||
@@ -34,11 +38,11 @@ SwiftRules::SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out)
     G.addRoot(Lookup, Link.LooksUpTypes);
 }
 
-void SwiftRules::note(const Atom &A) {
+void SwiftRules::note(const Unit &U, const Atom &A) {
   if (A.is("Mp"))
     AskedFor[A.Node] = G.add(NodeKind::Fact, A.Name + " may be asked for");
   if (A.is("Mp") || A.is("Mn"))
-    Descriptors.push_back(&A);
+    Descriptors.push_back({&U, &A});
 }
 
 void SwiftRules::addRoot(NodeId Node, const std::string &Why) {
@@ -66,8 +70,7 @@ bool SwiftRules::claims(Place Field, const Relocation &R, Place Target) {
 
 std::optional<NodeId> SwiftRules::askedIfUsed(NodeId Protocol) const {
   auto Entry = AskedFor.find(Protocol);
-  return Entry == AskedFor.end() ? std::nullopt
-                                 : std::optional(Entry->second);
+  return Entry == AskedFor.end() ? std::nullopt : std::optional(Entry->second);
 }
 
 std::optional<NodeId> SwiftRules::askedBy(Place Target) {
@@ -104,7 +107,8 @@ void SwiftRules::referFrom(Place Field, Place Target) {
 /// that the runtime does not make it again. One that nothing else uses may as
 /// well be made again, and its entry repeats another. Returns whether the
 /// relocation is such an entry.
-bool SwiftRules::addPrespecialization(Place Field, const Relocation &R, Place Target) {
+bool SwiftRules::addPrespecialization(Place Field, const Relocation &R,
+                                      Place Target) {
   bool IsAccessor = Target.Part->is("Mb");
   if (!Field.Part->is("Mn") || !(IsAccessor || Target.Part->is("Mf")) ||
       !(Field.wordAt(0) & layout::context::IsGeneric))
@@ -113,8 +117,7 @@ bool SwiftRules::addPrespecialization(Place Field, const Relocation &R, Place Ta
   Place Kept;
   for (const Relocation &Other :
        Field.In->O.relocationsOf(Field.Part->Section)) {
-    if (Other.r_offset < Field.Part->Start ||
-        Other.r_offset >= Field.Part->End)
+    if (Other.r_offset < Field.Part->Start || Other.r_offset >= Field.Part->End)
       continue;
     Place Each = Where.targetOf(*Field.In, Other, /*IsInCode=*/false);
     if (!Each)
@@ -143,14 +146,16 @@ void SwiftRules::addSpelledTypes(NodeId User, StringRef Text) {
       refer(User, {nullptr, Descriptor});
 }
 
-/// This goes by the last identifier alone, and so may find too many.
+/// A symbol may abbreviate words, so this goes by the name in the descriptor.
 ArrayRef<const Atom *> SwiftRules::descriptorsNamed(StringRef Identifier) {
-  auto [Entry, IsNew] = ByIdentifier.try_emplace(Identifier);
-  if (IsNew)
-    for (const Atom *A : Descriptors)
-      if (A->Name.drop_back(A->is("Mp") ? 2 : 3).ends_with(Identifier))
-        Entry->second.push_back(A);
-  return Entry->second;
+  for (Place Descriptor : std::exchange(Descriptors, {})) {
+    Place Name = Where.relativeAt(Descriptor, layout::context::Name);
+    StringRef Text = Name ? Name.In->O.contentsOf(Name.section())
+                                .substr(Name.Part->Start + Name.Offset)
+                          : "";
+    ByIdentifier[Text.split('\0').first].push_back(Descriptor.Part);
+  }
+  return ByIdentifier[Identifier];
 }
 
 void SwiftRules::addNames(const Unit &U, unsigned Index) {
@@ -165,16 +170,31 @@ void SwiftRules::addNames(const Unit &U, unsigned Index) {
   }
 }
 
-/// Foundation looks a few types up by names that are literals in it.
+/// The runtime libraries look a few types up by names that are literals in
+/// them, either mangled or as `Module.Type`.
 void SwiftRules::addLiteralLookups(const Unit &U) {
-  Place Finder = Where.symbol(TypeByName);
+  Place Finder = Where.symbol(TypeFinder);
   if (!Finder || none_of(U.O.symbols(), [&](const Symbol &S) {
-        return S.isUndefined() && U.O.nameOf(S) == TypeByName;
+        return S.isUndefined() &&
+               (U.O.nameOf(S) == TypeByName || U.O.nameOf(S) == TypeFinder);
       }))
     return;
-  for (const Section &S : U.O.sections())
-    if (isLoaded(S) && S.sh_flags & ELF::SHF_STRINGS)
-      addSpelledTypes(Finder.Part->Node, U.O.contentsOf(S));
+  for (const Section &S : U.O.sections()) {
+    if (!isLoaded(S) || !(S.sh_flags & ELF::SHF_STRINGS))
+      continue;
+    addSpelledTypes(Finder.Part->Node, U.O.contentsOf(S));
+    for (StringRef Literal : split(U.O.contentsOf(S), '\0')) {
+      // The module may be added at run time. It is never the standard library,
+      // whose types every other one can refer to.
+      auto [Module, Name] = Literal.split('.');
+      std::string Prefix =
+          Module.empty() ? "" : ("$s" + Twine(Module.size()) + Module).str();
+      if (!Name.empty())
+        for (const Atom *Descriptor : descriptorsNamed(Name))
+          if (Descriptor->Name.starts_with(Prefix))
+            refer(Finder.Part->Node, {nullptr, Descriptor});
+    }
+  }
 }
 
 void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
@@ -185,11 +205,9 @@ void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
   bool IsConformance =
       swift::classifySection(Record.In->O.nameOf(Record.section())) ==
       swift::Section::ConformanceRecords;
-  if (!Subject || Record.Part->End != FieldSize ||
-      Subject.Part->Name.empty() ||
+  if (!Subject || Record.Part->End != FieldSize || Subject.Part->Name.empty() ||
       (IsConformance && !Subject.Part->is("Mc"))) {
-    G.addRoot(
-        Node, "a Swift runtime record that xlto does not understand");
+    G.addRoot(Node, "a Swift runtime record that xlto does not understand");
     return;
   }
   G.addCondition(Node, {Subject.Part->Node});
@@ -201,8 +219,7 @@ void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
   if (std::optional<NodeId> Asked = askedBy(Where.fieldOf(Subject, 0)))
     Needs.push_back(*Asked);
   if (Place Type = Where.fieldOf(Subject, layout::conformance::Type);
-      Type && Type.Part->is("Mn") &&
-      Type.wordAt(0) & layout::context::IsUnique)
+      Type && Type.Part->is("Mn") && Type.wordAt(0) & layout::context::IsUnique)
     Needs.push_back(Type.Part->Node);
   if (Needs.empty())
     G.addRoot(Node, "the Swift runtime can find it");

@@ -14,7 +14,7 @@ public:
   SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out);
 
   /// Every atom must be noted before any rule is added.
-  void note(const Atom &A);
+  void note(const Unit &U, const Atom &A);
 
   /// Any use of a protocol's descriptor from outside may ask for it.
   void addRoot(NodeId Node, const std::string &Why);
@@ -39,7 +39,8 @@ private:
   Graph &G;
   NodeId Lookup;
   llvm::DenseMap<NodeId, NodeId> AskedFor;
-  std::vector<const Atom *> Descriptors;
+  /// Those that are not yet in `ByIdentifier`.
+  std::vector<Place> Descriptors;
   llvm::StringMap<std::vector<const Atom *>> ByIdentifier;
 };
 
