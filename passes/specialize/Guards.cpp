@@ -1,12 +1,17 @@
 // An object that comes from memory, and the context of a closure that escapes,
-// carry their types with them. Names and nearness suggest which types those
-// are, but prove nothing. So the specialized code runs only after the very
-// words that the generic code would read have been compared with the guess.
+// carry their types with them. Nearness suggests which types those are, but
+// proves nothing. So the specialized code runs only after the very words that
+// the generic code would read have been compared with the guess.
+//
+// Soundness: code that is a class's method, or equal to one, never changes the
+// first word of `self`. What looks like a context may be a box or an object,
+// which can change. So its words are trusted only until the first write.
 
 #include "passes/specialize/Guards.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"
@@ -26,23 +31,55 @@ static void markFallback(CallInst &Call) {
   Call.setMetadata(FallbackMark, MDNode::get(Call.getContext(), {}));
 }
 
-/// The offsets of the pointers that a function is sure to load from `self`.
-static SmallVector<int64_t> wordsReadFromSelf(Function &F, unsigned Self) {
-  SmallVector<int64_t> Offsets;
-  for (Instruction &I : F.front()) {
+/// The loads of pointers from `self` that come before anything could change it,
+/// with their offsets.
+static SmallVector<std::pair<LoadInst *, int64_t>> firstLoads(Argument &Self) {
+  SmallVector<std::pair<LoadInst *, int64_t>> Loads;
+  for (Instruction &I : Self.getParent()->front()) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    if (I.mayWriteToMemory() && !I.isLifetimeStartOrEnd() &&
+        !(Store && isa<AllocaInst>(getUnderlyingObject(Store->getOperand(1)))))
+      break;
     auto *Load = dyn_cast<LoadInst>(&I);
-    if (!Load || !Load->getType()->isPtrOrPtrVectorTy())
-      continue;
-    if (std::optional<int64_t> First =
-            Load->getPointerOperand()->getPointerOffsetFrom(F.getArg(Self),
-                                                            F.getDataLayout()))
-      for (int64_t At = 0;
-           At < static_cast<int64_t>(
-                    F.getDataLayout().getTypeStoreSize(I.getType()));
-           At += WordSize)
-        Offsets.push_back(*First + At);
+    if (Load && Load->getType()->isPtrOrPtrVectorTy())
+      if (auto Offset = Load->getPointerOperand()->getPointerOffsetFrom(
+              &Self, I.getDataLayout()))
+        Loads.emplace_back(Load, *Offset);
   }
-  return Offsets;
+  return Loads;
+}
+
+static int64_t countWords(const LoadInst &Load) {
+  return Load.getDataLayout().getTypeStoreSize(Load.getType()) / WordSize;
+}
+
+static bool readsClassOf(Argument &Self) {
+  return any_of(Self.users(), [&](User *By) {
+    return isa<LoadInst>(By) && cast<LoadInst>(By)->getParent()->isEntryBlock();
+  });
+}
+
+/// A method's name starts with that of its type.
+static const TypeDecl *ownerOf(Function &Method, TypeModel &Model) {
+  StringRef Name = Method.getName();
+  for (size_t End = Name.find_last_of("COV"); End && End != StringRef::npos;
+       End = Name.find_last_of("COV", End))
+    if (GlobalValue *Descriptor = Method.getParent()->getNamedValue(
+            (Name.take_front(End + 1) + "Mn").str()))
+      return Model.declarations().type({Descriptor});
+  return nullptr;
+}
+
+/// Asking for the metadata of a type that breaks its requirements is a crash.
+static bool isSurelyValid(const ConcreteType &Guess, TypeModel &Model) {
+  return Guess.IsExact &&
+         none_of(
+             Guess.Tables,
+             [](const WitnessTable *T) { return T->Decl->IsConditional; }) &&
+         none_of(Guess.Arguments, [&](const ConcreteType *Argument) {
+           return Argument->Decl && Argument->Decl->MayBeNoncopyable &&
+                  Model.data().isInProgram(Argument->Decl->Descriptor);
+         });
 }
 
 std::optional<std::pair<const ConcreteType *, unsigned>>
@@ -51,29 +88,23 @@ xlto::guessClassOfSelf(CallInst &Call, ArrayRef<const ConcreteType *> InScope,
   Function &Method = *Call.getCalledFunction();
   std::optional<unsigned> Self = Signature(Call).self();
   if (!Self || Method.isDeclaration() || Call.isMustTailCall() ||
-      Call.doesNotReturn() ||
-      !is_contained(wordsReadFromSelf(Method, *Self), 0))
+      Call.doesNotReturn() || !readsClassOf(*Method.getArg(*Self)))
     return std::nullopt;
-  // A method's name starts with that of its class.
-  StringRef Name = Method.getName();
-  const TypeDecl *Class = nullptr;
-  for (size_t End = Name.find('C'); End != StringRef::npos;
-       End = Name.find('C', End + 1))
-    if (GlobalValue *Descriptor = Method.getParent()->getNamedValue(
-            (Name.take_front(End + 1) + "Mn").str()))
-      Class = Model.declarations().type({Descriptor});
-  if (!Class || !Class->NumParameters)
+  const TypeDecl *Class = ownerOf(Method, Model);
+  if (!Class || Class->Is != TypeDecl::Class || !Class->NumParameters)
     return std::nullopt;
 
   const ConcreteType *Guess = nullptr;
-  for (const ConcreteType *Type : InScope)
+  if (!Class->HasOtherRequirements) {
+    for (const ConcreteType *Type : InScope)
+      if (!Guess)
+        Guess = Model.nominal(Class, Type->Arguments);
     if (!Guess)
-      Guess = Model.nominal(Class, Type->Arguments);
-  if (!Guess)
-    Guess = Model.nominal(Class, InScope);
+      Guess = Model.nominal(Class, InScope);
+  }
   if (!Guess)
     Guess = Model.onlyInstanceOf(*Class);
-  if (!Guess || !Guess->IsExact)
+  if (!Guess || !isSurelyValid(*Guess, Model))
     return std::nullopt;
   return std::pair(Guess, *Self);
 }
@@ -130,10 +161,15 @@ std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F,
           Forwarder->getCallingConv() != CallingConv::Swift ||
           (Call && Call->isCallee(&Operand)))
         continue;
-      if (std::optional<unsigned> Self = Signature(*Forwarder).self())
-        if (Known Context = Values.typesStoredIn(
-                *LastContext, wordsReadFromSelf(*Forwarder, *Self)))
-          Found.push_back({&Operand, Context});
+      std::optional<unsigned> Self = Signature(*Forwarder).self();
+      if (!Self)
+        continue;
+      SmallVector<int64_t> Offsets;
+      for (auto [Load, First] : firstLoads(*Forwarder->getArg(*Self)))
+        for (int64_t Lane : seq(countWords(*Load)))
+          Offsets.push_back(First + Lane * WordSize);
+      if (Known Context = Values.typesStoredIn(*LastContext, Offsets))
+        Found.push_back({&Operand, Context});
     }
   }
   return Found;
@@ -176,4 +212,24 @@ CallInst &xlto::guardByContext(Function &Forwarder, const Known &Context,
   B.SetInsertPoint(Otherwise);
   markFallback(*Forward());
   return *Fast;
+}
+
+void xlto::foldCheckedWords(Argument &Self, const Known &Context,
+                            Handles &Constants) {
+  for (auto [Load, First] : firstLoads(Self)) {
+    Value *Result = Load;
+    IRBuilder<> B(Load->getNextNode());
+    SmallVector<Use *> Uses(make_pointer_range(Load->uses()));
+    for (int64_t Lane : seq(countWords(*Load))) {
+      auto Word = Context.Words->At.find(First + Lane * WordSize);
+      if (Word == Context.Words->At.end())
+        continue;
+      Constant *Checked = Constants.of(Word->second, B.getPtrTy());
+      Result = Load->getType()->isVectorTy()
+                   ? B.CreateInsertElement(Result, Checked, Lane)
+                   : Checked;
+    }
+    for (Use *Operand : Uses)
+      Operand->set(Result);
+  }
 }

@@ -37,6 +37,10 @@ std::vector<EscapingClosure> findEscapingClosures(llvm::Function &F,
 llvm::CallInst &guardByContext(llvm::Function &Forwarder,
                                const swift::Known &Context, Handles &Constants);
 
+/// In a copy of the forwarder for that call, uses what was checked.
+void foldCheckedWords(llvm::Argument &Self, const swift::Known &Context,
+                      Handles &Constants);
+
 } // namespace xlto
 
 #endif

@@ -309,6 +309,8 @@ private:
       if (Constant *Value = Constants.of(Fact, Parameter.getType())) {
         Parameter.replaceAllUsesWith(Value);
         Replaced.insert({Copy, Index});
+      } else if (Fact.Is == Known::CheckedWords) {
+        foldCheckedWords(Parameter, Fact, Constants);
       } else if (Fact) {
         Binds.assume(Parameter, Fact);
       }

@@ -2,6 +2,7 @@
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "llvm/ADT/APInt.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Instructions.h"
 

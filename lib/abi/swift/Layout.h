@@ -75,6 +75,8 @@ inline constexpr int64_t RequirementSubject = 4;
 inline constexpr int64_t RequirementProtocol = 8;
 /// A conformance requirement that comes with one witness table.
 inline constexpr uint32_t RequiresTable = 0x80;
+/// One that lifts a default requirement, as `~Copyable` does.
+inline constexpr uint32_t AllowsMore = 5;
 } // namespace generics
 
 namespace metadata {

@@ -80,10 +80,14 @@ bool Declarations::readGenerics(Address Header, TypeDecl &Type) {
         generics::IsKeyType)
       return false;
   readDepths(Type);
-  return readRequirements(
-             Header + generics::Parameters +
-                 static_cast<int64_t>(alignTo(Type.NumParameters, 4)),
-             Half(generics::NumRequirements), Type.Tables) &&
+  Address First = Header + generics::Parameters +
+                  static_cast<int64_t>(alignTo(Type.NumParameters, 4));
+  unsigned Count = Half(generics::NumRequirements);
+  Type.HasOtherRequirements = any_of(seq(Count), [&](unsigned Index) {
+    uint32_t Flags = word(First + Index * generics::RequirementSize);
+    return Flags != generics::RequiresTable && Flags != generics::AllowsMore;
+  });
+  return readRequirements(First, Count, Type.Tables) &&
          Type.NumParameters + Type.Tables.size() ==
              Half(generics::NumKeyArguments);
 }

@@ -31,6 +31,8 @@ struct TypeDecl {
   /// these requirements.
   unsigned NumParameters = 0;
   llvm::SmallVector<TableRequirement, 0> Tables;
+  /// Whether it also asks for a superclass, a layout or equal types.
+  bool HasOtherRequirements = false;
   /// The first parameter of each depth of nesting, as far as that is known.
   llvm::SmallVector<unsigned, 2> FirstAtDepth;
   /// Where the arguments lie in the metadata. Unknown if an ancestor may grow.

@@ -419,11 +419,10 @@ Evaluator::StoredWords Evaluator::storesTo(Instruction &Context) {
   return Stored;
 }
 
-Known Evaluator::intern(ContextWords Words) {
+Known Evaluator::intern(ContextWords Words, Known::Kind Is) {
   if (Words.At.empty())
     return {};
-  return {.Is = Known::Context,
-          .Words = &*Contexts.insert(std::move(Words)).first};
+  return {.Is = Is, .Words = &*Contexts.insert(std::move(Words)).first};
 }
 
 Known Evaluator::typesStoredIn(Instruction &Context,
@@ -434,7 +433,7 @@ Known Evaluator::typesStoredIn(Instruction &Context,
         is_contained(Offsets, Offset) &&
         (Fact.Is == Known::Metadata || Fact.Is == Known::Table))
       Words.At[Offset] = Fact;
-  return intern(std::move(Words));
+  return intern(std::move(Words), Known::CheckedWords);
 }
 
 Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
@@ -454,5 +453,5 @@ Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
         (Fact.Is != Known::Global || Fact.function()))
       Words.At[Offset] = Fact;
   }
-  return intern(std::move(Words));
+  return intern(std::move(Words), Known::Context);
 }

@@ -64,7 +64,7 @@ private:
   /// The value and its lane in each word. Null for one that is written twice.
   using StoredWords = std::map<int64_t, std::pair<llvm::Value *, unsigned>>;
   static StoredWords storesTo(llvm::Instruction &Context);
-  Known intern(ContextWords Words);
+  Known intern(ContextWords Words, Known::Kind Is);
   Known contextOf(llvm::Value *Function, llvm::Value *Context, unsigned Depth);
 
   /// A fact stays with its value when the value's uses are replaced.

@@ -24,6 +24,8 @@ struct Known {
     Object,
     /// The context of a closure.
     Context,
+    /// Words that `self` holds when a function is entered, and maybe no longer.
+    CheckedWords,
   };
 
   Kind Is = Nothing;
