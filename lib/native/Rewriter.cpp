@@ -6,6 +6,7 @@
 #include "native/Rewriter.h"
 #include "abi/swift/Symbols.h"
 #include "native/CodeSplitter.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/LEB128.h"

@@ -24,6 +24,7 @@
 #include "passes/specialize/Frames.h"
 #include "passes/specialize/Growth.h"
 #include "passes/specialize/Guards.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"

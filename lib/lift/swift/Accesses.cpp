@@ -17,6 +17,7 @@
 #include "lift/swift/Accesses.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Runtime.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
