@@ -242,7 +242,7 @@ private:
   }
 
   std::optional<std::string> write() {
-    auto Table = find_if(O.sections(), [](const Section &S) {
+    const auto *Table = find_if(O.sections(), [](const Section &S) {
       return S.sh_type == ELF::SHT_SYMTAB;
     });
     if (Table == O.sections().end())

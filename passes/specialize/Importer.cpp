@@ -98,7 +98,8 @@ Value *Importer::materialize(Value *V) {
   }
   if (!F)
     return Own = declareData(Name);
-  if ((Own = findDeclaration(Name)))
+  Own = findDeclaration(Name);
+  if (Own)
     return Own;
   Function *New =
       declareFunction(Name, cast<FunctionType>(remapType(F->getFunctionType())),
