@@ -1,10 +1,9 @@
 add_library(xltoGraph STATIC
   ir/Graph.cpp
   ir/Parser.cpp
-  ir/Printer.cpp
-  solve/Explain.cpp
-  solve/Liveness.cpp)
+  ir/Printer.cpp)
 target_link_libraries(xltoGraph PUBLIC LLVM)
+add_subdirectory(solve)
 
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
@@ -58,16 +57,16 @@ add_library(xltoAnalysis STATIC
   native/JumpTables.cpp
   native/Object.cpp
   native/Rewriter.cpp
-  report/Names.cpp
-  report/Why.cpp
   support/Cache.cpp
   support/Subprocess.cpp)
 target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
+add_subdirectory(report)
 
 add_library(xltoLld STATIC
   link/Lld.cpp
   link/NativeFiles.cpp
   link/NativeLink.cpp
+  link/RustLibraries.cpp
   link/Survey.cpp
   link/ThinModules.cpp)
 target_link_libraries(xltoLld PUBLIC

@@ -9,6 +9,7 @@ add_library(xltoPasses STATIC
   MetadataCaches.cpp
   Optimizer.cpp
   Options.cpp
+  Pipeline.cpp
   PruneNative.cpp
   ReferenceCounts.cpp
   Simplifier.cpp

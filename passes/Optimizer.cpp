@@ -1,55 +1,15 @@
 #include "passes/Optimizer.h"
 #include "abi/swift/Dialect.h"
 #include "ir/Text.h"
-#include "passes/FoldFunctions.h"
-#include "passes/InlinedCode.h"
-#include "passes/MetadataCaches.h"
-#include "passes/Passes.h"
+#include "passes/Pipeline.h"
 #include "passes/PruneNative.h"
-#include "passes/ReferenceCounts.h"
 #include "report/Why.h"
-#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
-
-static ModuleAnalysisManager makeAnalyses(const World &Outside) {
-  ModuleAnalysisManager Analyses;
-  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  Analyses.registerPass([&] { return WholeProgramAnalysis(Outside); });
-  return Analyses;
-}
-
-static ModulePassManager rewritingPasses(const Options &Opts,
-                                         swift::StandardLibrary &Library,
-                                         Rewrites &Log) {
-  PassSelection Chosen = Opts.Passes;
-  ModulePassManager Passes;
-  if (Chosen.Devirtualize) {
-    Passes.addPass(ExistentialsPass(Log, Library));
-    Passes.addPass(DevirtualizePass(Log, Library));
-  }
-  if (Chosen.Specialize) {
-    Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
-    Passes.addPass(ExclusivityPass(Log, Library));
-  }
-  return Passes;
-}
-
-static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
-  ModulePassManager Passes;
-  if (Chosen.DeadTables)
-    Passes.addPass(DeadTablesPass(Log));
-  if (Chosen.DeadFunctions)
-    Passes.addPass(DeadFunctionsPass(Log));
-  if (!Passes.isEmpty())
-    Passes.addPass(GlobalDCEPass());
-  return Passes;
-}
 
 static Error writeGraph(StringRef Path, const Graph &G) {
   return writeToOutput(Path, [&](raw_ostream &OS) {
@@ -62,48 +22,18 @@ Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
   TimeTraceScope Timer("xlto");
   Outside = std::move(Seen);
   completeWorld(M);
-  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
-
-  // Only Swift's tables are understood, so other programs need no graph.
-  if (Outside.HasSwiftRules) {
-    swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
-    rewritingPasses(Opts, Library, Log).run(M, Analyses);
-    if (Opts.Passes.Specialize) {
-      declareCountingEffects(M, Log);
-      keepAccessorsApart(M);
-    }
-  }
-  // This is the graph that decides what goes, and it still has the dead in it.
-  if (!Opts.Why.empty() || !Opts.EmitIR.empty()) {
-    const Solution &Solved = Analyses.getResult<WholeProgramAnalysis>(M).Solved;
-    if (Error Failure = report(Solved.graph(), Solved.liveness(), Defined))
-      return Failure;
-  }
-  if (Outside.HasSwiftRules)
-    removingPasses(Opts.Passes, Log).run(M, Analyses);
-  else if (Opts.Passes.DeadTables || Opts.Passes.DeadFunctions)
-    GlobalDCEPass().run(M, Analyses);
-  return Error::success();
+  auto Report = [&](const Solution &Solved) {
+    return report(Solved.graph(), Solved.liveness(), Defined);
+  };
+  bool IsAsked = !Opts.Why.empty() || !Opts.EmitIR.empty();
+  return runPasses(M, Outside, Opts, Log, Warn,
+                   IsAsked ? GraphObserver(Report) : nullptr);
 }
 
 void Optimizer::sweep(Module &M) {
-  if (!Outside.HasSwiftRules)
-    return;
   TimeTraceScope Timer("xlto sweep");
   Outside.addRootsOf(M);
-  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
-  Log.takeChanged();
-  // Whatever is wrong with the library has been reported already.
-  swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
-  if (Opts.Passes.Specialize)
-    ExclusivityPass(Log, Library).run(M, Analyses);
-  removingPasses(Opts.Passes, Log).run(M, Analyses);
-  if (Opts.Passes.Specialize) {
-    finishInlinedCode(M, Log);
-    cacheMetadata(M, Library, Log);
-  }
-  if (Opts.Passes.DeadFunctions)
-    foldFunctions(M, Log);
+  runLatePasses(M, Outside, Opts, Log, nullptr);
 }
 
 void Optimizer::runOnNative(std::optional<native::Linked> Link) {

@@ -6,6 +6,7 @@
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "link/NativeLink.h"
+#include "link/RustLibraries.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
@@ -50,6 +51,9 @@ public:
         Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
 
   std::unique_ptr<MemoryBuffer> opened(MemoryBufferRef File) override {
+    if (Opts.Passes.DeadTables && Opts.Passes.DeadFunctions)
+      if (auto Bitcode = withEmbeddedBitcode(File, Arguments))
+        return Bitcode;
     return Plan.IsPossible ? Native.replace(File) : nullptr;
   }
 
@@ -72,12 +76,7 @@ public:
       if (sys::path::stem(File.getBufferIdentifier()) == "libswiftCore")
         Xlto.names().useToolchainOf(File.getBufferIdentifier());
 
-    // These make a part of a program, or no code at all.
-    IsWhole = !Inputs.empty() &&
-              !hasOption(Arguments,
-                         {"r", "i", "relocatable", "thinlto-index-only",
-                          "thinlto-distributor", "thinlto-emit-index-files",
-                          "thinlto-single-module"});
+    IsWhole = !Inputs.empty() && makesWholeProgram(Arguments);
     if (!IsWhole)
       return Xlto.skip();
 

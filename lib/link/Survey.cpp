@@ -37,6 +37,13 @@ bool xlto::hasOption(ArrayRef<const char *> Arguments,
                 [&](StringRef Argument) { return isOption(Argument, Names); });
 }
 
+bool xlto::makesWholeProgram(ArrayRef<const char *> Arguments) {
+  return !hasOption(Arguments,
+                    {"r", "i", "relocatable", "thinlto-index-only",
+                     "thinlto-distributor", "thinlto-emit-index-files",
+                     "thinlto-single-module"});
+}
+
 static StringRef fileNameOf(MemoryBufferRef File) {
   return sys::path::filename(File.getBufferIdentifier());
 }

@@ -17,6 +17,9 @@ World surveyLink(llvm::ArrayRef<const char *> Arguments,
                  llvm::ArrayRef<llvm::MemoryBufferRef> Files,
                  llvm::ArrayRef<BitcodeInput> Inputs);
 
+/// Some options make a part of a program, or no code at all.
+bool makesWholeProgram(llvm::ArrayRef<const char *> Arguments);
+
 } // namespace xlto
 
 #endif

@@ -1,0 +1,1 @@
+target_sources(xltoAnalysis PRIVATE Names.cpp Why.cpp)

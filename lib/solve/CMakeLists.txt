@@ -1,0 +1,1 @@
+target_sources(xltoGraph PRIVATE Explain.cpp Liveness.cpp)

@@ -1,0 +1,91 @@
+#include "passes/Pipeline.h"
+#include "passes/FoldFunctions.h"
+#include "passes/InlinedCode.h"
+#include "passes/MetadataCaches.h"
+#include "passes/Passes.h"
+#include "passes/ReferenceCounts.h"
+#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static ModuleAnalysisManager makeAnalyses(const World &Outside) {
+  ModuleAnalysisManager Analyses;
+  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  Analyses.registerPass([&] { return WholeProgramAnalysis(Outside); });
+  return Analyses;
+}
+
+static ModulePassManager rewritingPasses(const Options &Opts,
+                                         swift::StandardLibrary &Library,
+                                         Rewrites &Log) {
+  PassSelection Chosen = Opts.Passes;
+  ModulePassManager Passes;
+  if (Chosen.Devirtualize) {
+    Passes.addPass(ExistentialsPass(Log, Library));
+    Passes.addPass(DevirtualizePass(Log, Library));
+  }
+  if (Chosen.Specialize) {
+    Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
+    Passes.addPass(ExclusivityPass(Log, Library));
+  }
+  return Passes;
+}
+
+static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
+  ModulePassManager Passes;
+  if (Chosen.DeadTables)
+    Passes.addPass(DeadTablesPass(Log));
+  if (Chosen.DeadFunctions)
+    Passes.addPass(DeadFunctionsPass(Log));
+  if (!Passes.isEmpty())
+    Passes.addPass(GlobalDCEPass());
+  return Passes;
+}
+
+Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
+                      Rewrites &Log,
+                      const std::function<void(const Twine &)> &Warn,
+                      GraphObserver Observe) {
+  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+  if (Outside.HasSwiftRules) {
+    swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
+    rewritingPasses(Opts, Library, Log).run(M, Analyses);
+    if (Opts.Passes.Specialize) {
+      declareCountingEffects(M, Log);
+      keepAccessorsApart(M);
+    }
+  }
+  if (Observe)
+    if (Error Failure =
+            Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved))
+      return Failure;
+  if (Outside.HasSwiftRules)
+    removingPasses(Opts.Passes, Log).run(M, Analyses);
+  else if (Opts.Passes.DeadTables || Opts.Passes.DeadFunctions)
+    GlobalDCEPass().run(M, Analyses);
+  return Error::success();
+}
+
+void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
+                         Rewrites &Log,
+                         function_ref<void(const Solution &)> Observe) {
+  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+  if (Observe)
+    Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved);
+  if (!Outside.HasSwiftRules)
+    return;
+  Log.takeChanged();
+  // Whatever is wrong with the library has been reported already.
+  swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
+  if (Opts.Passes.Specialize)
+    ExclusivityPass(Log, Library).run(M, Analyses);
+  removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Opts.Passes.Specialize) {
+    finishInlinedCode(M, Log);
+    cacheMetadata(M, Library, Log);
+  }
+  if (Opts.Passes.DeadFunctions)
+    foldFunctions(M, Log);
+}
