@@ -7,6 +7,9 @@ add_subdirectory(solve)
 
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
+  abi/References.cpp
+  abi/itanium/Vtables.cpp
+  abi/rust/Vtables.cpp
   abi/swift/Callbacks.cpp
   abi/swift/Convention.cpp
   abi/swift/DescriptorReader.cpp
@@ -27,9 +30,11 @@ add_library(xltoAnalysis STATIC
   abi/swift/model/TypeNames.cpp
   abi/swift/model/Types.cpp
   abi/swift/model/ValueLayout.cpp
+  flow/Operations.cpp
+  flow/PointerFlow.cpp
+  flow/PointerSets.cpp
   lift/Heat.cpp
   lift/Lift.cpp
-  lift/References.cpp
   lift/native/Atoms.cpp
   lift/native/HiddenPointers.cpp
   lift/native/LiftNative.cpp
@@ -49,6 +54,9 @@ add_library(xltoAnalysis STATIC
   lift/swift/Shape.cpp
   lift/swift/Targets.cpp
   lift/swift/TypeUses.cpp
+  lift/tables/Foreign.cpp
+  lift/tables/FrontEnd.cpp
+  lift/tables/Sites.cpp
   link/Mergeable.cpp
   link/Standalone.cpp
   link/World.cpp

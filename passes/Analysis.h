@@ -17,12 +17,13 @@ public:
     Solution Solved;
   };
 
-  explicit WholeProgramAnalysis(const World &Outside) : Outside(Outside) {}
+  WholeProgramAnalysis(const World &Outside, bool WithTables)
+      : Outside(Outside), WithTables(WithTables) {}
 
   Result run(llvm::Module &M, llvm::ModuleAnalysisManager &) {
     auto Swift = Outside.HasSwiftRules ? std::make_unique<swift::Program>(M)
                                        : std::make_unique<swift::Program>();
-    Solution Solved = liftAndSolve(M, Outside, *Swift);
+    Solution Solved = liftAndSolve(M, Outside, *Swift, WithTables);
     return {Outside, std::move(Swift), std::move(Solved)};
   }
 
@@ -31,6 +32,7 @@ private:
   static inline llvm::AnalysisKey Key;
 
   const World &Outside;
+  bool WithTables;
 };
 
 using WholeProgram = WholeProgramAnalysis::Result;

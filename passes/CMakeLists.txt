@@ -1,5 +1,6 @@
 add_library(xltoPasses STATIC
   DeadFunctions.cpp
+  DeadSlots.cpp
   DeadTables.cpp
   Devirtualize.cpp
   Exclusivity.cpp
@@ -15,6 +16,7 @@ add_library(xltoPasses STATIC
   Simplifier.cpp
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp
+  Trap.cpp
   Unpin.cpp
   specialize/Bindings.cpp
   specialize/Copyable.cpp

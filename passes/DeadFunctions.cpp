@@ -9,6 +9,8 @@ using namespace xlto;
 
 void DeadFunctionsPass::rewrite(Module &M, const WholeProgram &Facts,
                                 Rewrites &Log) {
-  unpin(M, Facts, Log,
-        [](const GlobalValue &G) { return G.getValueType()->isFunctionTy(); });
+  if (Facts.Outside.HasSwiftRules)
+    unpin(M, Facts, Log, [](const GlobalValue &G) {
+      return G.getValueType()->isFunctionTy();
+    });
 }

@@ -8,49 +8,15 @@
 // addresses of methods, so all dead slots can share one trap.
 
 #include "abi/swift/Symbols.h"
+#include "passes/DeadSlots.h"
 #include "passes/Passes.h"
+#include "passes/Trap.h"
 #include "passes/Unpin.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Constants.h"
 
 using namespace llvm;
 using namespace xlto;
-
-static Function *getTrap(Module &M) {
-  if (Function *Known = M.getFunction(swift::TrapName))
-    return Known;
-  IRBuilder<> Builder(M.getContext());
-  Function *Trap = Function::createWithDefaultAttr(
-      FunctionType::get(Builder.getVoidTy(), false),
-      GlobalValue::InternalLinkage, 0, swift::TrapName, &M);
-  Trap->addFnAttr(Attribute::Cold);
-  BasicBlock *Entry = BasicBlock::Create(M.getContext(), "", Trap);
-  BasicBlock *Explain = BasicBlock::Create(M.getContext(), "", Trap);
-  BasicBlock *Stop = BasicBlock::Create(M.getContext(), "", Trap);
-
-  // Weak, since a program that needs nothing of the runtime links without it.
-  constexpr StringLiteral ReportName = "swift_reportError";
-  FunctionType *ReportType = FunctionType::get(
-      Builder.getVoidTy(), {Builder.getInt32Ty(), Builder.getPtrTy()}, false);
-  Function *Report = M.getFunction(ReportName);
-  if (!Report)
-    Report = Function::Create(ReportType, GlobalValue::ExternalWeakLinkage,
-                              ReportName, M);
-  Builder.SetInsertPoint(Entry);
-  Builder.CreateCondBr(Builder.CreateIsNotNull(Report), Explain, Stop);
-  Builder.SetInsertPoint(Explain);
-  Builder.CreateCall(
-      ReportType, Report,
-      {Builder.getInt32(0),
-       Builder.CreateGlobalString(
-           "xlto removed this method as unreachable. Keep it with "
-           "--xlto-keep=GLOB, or link with --xlto-passes=none.\n")});
-  Builder.CreateBr(Stop);
-  Builder.SetInsertPoint(Stop);
-  Builder.CreateIntrinsic(Intrinsic::trap, {});
-  Builder.CreateUnreachable();
-  return Trap;
-}
 
 /// An async slot holds a record of the function and its context's size.
 static GlobalVariable *getAsyncTrap(Module &M) {
@@ -65,7 +31,7 @@ static GlobalVariable *getAsyncTrap(Module &M) {
       new GlobalVariable(M, Record->getType(), /*isConstant=*/true,
                          GlobalValue::InternalLinkage, Record, Name);
   Pointer->setAlignment(Align(8));
-  retargetFields(*Pointer, {{0, getTrap(M)}});
+  retargetFields(*Pointer, {{0, &getTrap(M)}});
   return Pointer;
 }
 
@@ -79,9 +45,9 @@ static void cutDeadFields(Module &M, const WholeProgram &Facts, Rewrites &Log) {
           !Log.allow("cut the slot of " + Slot.Body->getName() + " in " +
                      Table->getName()))
         continue;
-      Cuts[Table][Slot.Field.Offset] = Slot.Target == Slot.Body
-                                           ? static_cast<Constant *>(getTrap(M))
-                                           : getAsyncTrap(M);
+      Cuts[Table][Slot.Field.Offset] =
+          Slot.Target == Slot.Body ? static_cast<Constant *>(&getTrap(M))
+                                   : getAsyncTrap(M);
     }
   for (auto [Field, Target] : Facts.Solved.optionalFields())
     if (Facts.Solved.isLive(*Field.first) && !Facts.Solved.isLive(*Target) &&
@@ -94,6 +60,9 @@ static void cutDeadFields(Module &M, const WholeProgram &Facts, Rewrites &Log) {
 void DeadTablesPass::rewrite(Module &M, const WholeProgram &Facts,
                              Rewrites &Log) {
   cutDeadFields(M, Facts, Log);
-  unpin(M, Facts, Log,
-        [](const GlobalValue &G) { return !G.getValueType()->isFunctionTy(); });
+  cutDeadSlots(M, Facts.Solved, Log);
+  if (Facts.Outside.HasSwiftRules)
+    unpin(M, Facts, Log, [](const GlobalValue &G) {
+      return !G.getValueType()->isFunctionTy();
+    });
 }

@@ -4,16 +4,19 @@
 #include "passes/MetadataCaches.h"
 #include "passes/Passes.h"
 #include "passes/ReferenceCounts.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 
 using namespace llvm;
 using namespace xlto;
 
-static ModuleAnalysisManager makeAnalyses(const World &Outside) {
+static ModuleAnalysisManager makeAnalyses(const World &Outside,
+                                          bool WithTables) {
   ModuleAnalysisManager Analyses;
   Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  Analyses.registerPass([&] { return WholeProgramAnalysis(Outside); });
+  Analyses.registerPass(
+      [&] { return WholeProgramAnalysis(Outside, WithTables); });
   return Analyses;
 }
 
@@ -48,8 +51,11 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
                       Rewrites &Log,
                       const std::function<void(const Twine &)> &Warn,
                       GraphObserver Observe) {
-  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+  if (Outside.StripsDebugInfo)
+    StripDebugInfo(M);
   if (Outside.HasSwiftRules) {
+    ModuleAnalysisManager Analyses =
+        makeAnalyses(Outside, /*WithTables=*/false);
     swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
     rewritingPasses(Opts, Library, Log).run(M, Analyses);
     if (Opts.Passes.Specialize) {
@@ -57,25 +63,25 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
       keepAccessorsApart(M);
     }
   }
+  ModuleAnalysisManager Analyses = makeAnalyses(Outside, /*WithTables=*/true);
   if (Observe)
     if (Error Failure =
             Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved))
       return Failure;
-  if (Outside.HasSwiftRules)
-    removingPasses(Opts.Passes, Log).run(M, Analyses);
-  else if (Opts.Passes.DeadTables || Opts.Passes.DeadFunctions)
-    GlobalDCEPass().run(M, Analyses);
+  removingPasses(Opts.Passes, Log).run(M, Analyses);
   return Error::success();
 }
 
 void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
                          Rewrites &Log,
                          function_ref<void(const Solution &)> Observe) {
-  ModuleAnalysisManager Analyses = makeAnalyses(Outside);
+  ModuleAnalysisManager Analyses = makeAnalyses(Outside, /*WithTables=*/true);
   if (Observe)
     Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved);
-  if (!Outside.HasSwiftRules)
+  if (!Outside.HasSwiftRules) {
+    removingPasses(Opts.Passes, Log).run(M, Analyses);
     return;
+  }
   Log.takeChanged();
   // Whatever is wrong with the library has been reported already.
   swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});

@@ -9,9 +9,11 @@
 // Each round assumes no more than the round before it proved.
 
 #include "lift/Lift.h"
-#include "lift/References.h"
+#include "abi/References.h"
 #include "lift/swift/Flow.h"
 #include "lift/swift/FrontEnd.h"
+#include "lift/tables/FrontEnd.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -28,9 +30,25 @@ static uint64_t sizeOf(const GlobalValue &G) {
   return 0;
 }
 
-static void addNodes(Module &M, const swift::Program &Swift, Lifted &Out) {
+namespace {
+
+/// What the front ends know in one round.
+struct Evidence {
+  const swift::Program &Swift;
+  std::optional<swift::Flow> SwiftValues;
+  /// Null if only Swift's tables count.
+  std::shared_ptr<const std::vector<DispatchTable>> Tables;
+  std::optional<flow::PointerFlow> Pointers;
+};
+
+} // namespace
+
+static void addNodes(Module &M, const Evidence &Known, Lifted &Out) {
   DenseSet<const GlobalValue *> Tables;
-  for (const swift::Method &Method : Swift.methods())
+  if (Known.Tables)
+    for (const DispatchTable &Table : *Known.Tables)
+      Tables.insert(Table.Data);
+  for (const swift::Method &Method : Known.Swift.methods())
     for (const swift::MethodSlot &Slot : Method.Slots)
       Tables.insert(Slot.Field.Base);
 
@@ -51,7 +69,7 @@ static void addNodes(Module &M, const swift::Program &Swift, Lifted &Out) {
 }
 
 static void addReferences(GlobalValue &G, NodeId User, Lifted &Out,
-                          swift::FrontEnd *Swift) {
+                          swift::FrontEnd *Swift, tables::FrontEnd *Tables) {
   SmallPtrSet<const GlobalValue *, 16> Seen{&G};
   auto Refer = [&](Address At) {
     if (Swift)
@@ -60,19 +78,32 @@ static void addReferences(GlobalValue &G, NodeId User, Lifted &Out,
         Node != Out.NodeOf.end() && Seen.insert(At.Base).second)
       Out.G.addUse(User, Node->second);
   };
+  auto TakeAddress = [&](Address At) {
+    if (!Tables || !Tables->claimsAddress(User, *At.Base))
+      Refer(At);
+  };
   const DataLayout &DL = G.getDataLayout();
 
   if (auto *F = dyn_cast<Function>(&G)) {
-    forEachAddress(*F, [&](Use &, Address At) { Refer(At); });
+    forEachAddress(*F, [&](Use &Operand, Address At) {
+      auto *Call = dyn_cast<CallBase>(Operand.getUser());
+      if (Operand.getUser() == F || (Call && Call->isCallee(&Operand)))
+        Refer(At);
+      else
+        TakeAddress(At);
+    });
   } else if (auto *Data = dyn_cast<GlobalVariable>(&G)) {
     if (Data->hasInitializer())
       forEachField(*Data, [&](int64_t Offset, Constant *Field) {
-        if (!Swift || !Swift->claims(*Data, Offset))
-          forEachAddress(Field, DL, [&](Address At) {
-            // A relative pointer mentions the field that holds it.
-            if (At != Address{Data, Offset})
-              Refer(At);
-          });
+        if (isa<ConstantData>(Field) ||
+            (Swift && Swift->claims(*Data, Offset)) ||
+            (Tables && Tables->claims(*Data, Offset)))
+          return;
+        forEachAddress(Field, DL, [&](Address At) {
+          // A relative pointer mentions the field that holds it.
+          if (At != Address{Data, Offset})
+            TakeAddress(At);
+        });
       });
   } else {
     forEachAddress(cast<Constant>(G.getOperand(0)), DL, Refer);
@@ -87,19 +118,25 @@ static void keepWithAliasee(GlobalAlias &Alias, Lifted &Out) {
     Out.G.addCondition(Out.NodeOf.at(&Alias), {Aliasee->second});
 }
 
-static Lifted lift(Module &M, const World &Outside, const swift::Program &Swift,
-                   const swift::Flow *Values) {
+static Solution solve(Module &M, const World &Outside, const Evidence &Known) {
+  TimeTraceScope Timer("xlto lift");
   Lifted Out;
-  addNodes(M, Swift, Out);
+  addNodes(M, Known, Out);
   std::optional<swift::FrontEnd> SwiftRules;
   if (Outside.HasSwiftRules)
-    SwiftRules.emplace(M, Outside, Swift, Values, Out);
+    SwiftRules.emplace(M, Outside, Known.Swift,
+                       Known.SwiftValues ? &*Known.SwiftValues : nullptr, Out);
+  std::optional<tables::FrontEnd> TableRules;
+  if (Known.Tables)
+    TableRules.emplace(M, Outside, Known.Tables,
+                       Known.Pointers ? &*Known.Pointers : nullptr, Out);
 
   for (GlobalValue &G : M.global_values()) {
     auto Node = Out.NodeOf.find(&G);
     if (Node == Out.NodeOf.end())
       continue;
-    addReferences(G, Node->second, Out, SwiftRules ? &*SwiftRules : nullptr);
+    addReferences(G, Node->second, Out, SwiftRules ? &*SwiftRules : nullptr,
+                  TableRules ? &*TableRules : nullptr);
     if (auto *Alias = dyn_cast<GlobalAlias>(&G))
       keepWithAliasee(*Alias, Out);
     if (auto Why = Outside.Visible.find(G.getName());
@@ -108,7 +145,9 @@ static Lifted lift(Module &M, const World &Outside, const swift::Program &Swift,
   }
   if (SwiftRules)
     SwiftRules->addRules();
-  return Out;
+  if (TableRules)
+    TableRules->addRules();
+  return {std::move(Out), Outside};
 }
 
 static size_t countLive(const Solution &S) {
@@ -117,20 +156,41 @@ static size_t countLive(const Solution &S) {
   });
 }
 
-Solution xlto::liftAndSolve(Module &M, const World &Outside,
-                            const swift::Program &Swift) {
+/// Solves again after each `Learn`, while that pays.
+static void refine(Solution &Best, function_ref<Solution()> Learn) {
   constexpr unsigned MaxRefinements = 4;
-  Solution Best(lift(M, Outside, Swift, nullptr), Outside);
-  if (Swift.methods().empty())
-    return Best;
   for (unsigned Round = 0; Round < MaxRefinements; ++Round) {
     size_t Before = countLive(Best);
-    swift::Flow Values(M, Swift, Best);
-    Best = Solution(lift(M, Outside, Swift, &Values), Outside);
+    Best = Learn();
     // A round that gains less than a hundredth leaves little for the next.
     if (countLive(Best) + Before / 100 >= Before)
       break;
   }
+}
+
+Solution xlto::liftAndSolve(Module &M, const World &Outside,
+                            const swift::Program &Swift, bool WithTables) {
+  Evidence Known{Swift};
+  if (WithTables && tables::hasAny(M))
+    Known.Tables = std::make_shared<std::vector<DispatchTable>>(
+        tables::findDispatchTables(M, Outside));
+  Solution Best = solve(M, Outside, Known);
+  if (!Swift.methods().empty())
+    refine(Best, [&] {
+      Known.SwiftValues.emplace(M, Swift, Best);
+      return solve(M, Outside, Known);
+    });
+  if (Known.Tables)
+    refine(Best, [&] {
+      TimeTraceScope Timer("xlto pointers");
+      Known.Pointers.emplace(
+          M, *Known.Tables,
+          [&](const GlobalValue &G) {
+            return !G.hasLocalLinkage() || G.hasSection() || Outside.sees(G);
+          },
+          [&](const GlobalValue &G) { return Best.isLive(G); });
+      return solve(M, Outside, Known);
+    });
   return Best;
 }
 

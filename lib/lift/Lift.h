@@ -5,6 +5,7 @@
 
 #include "abi/swift/Program.h"
 #include "lift/swift/Dispatch.h"
+#include "lift/tables/Facts.h"
 #include "link/World.h"
 #include "solve/Liveness.h"
 #include "llvm/ADT/MapVector.h"
@@ -27,6 +28,7 @@ struct Lifted {
   /// The facts that unknown Swift code runs, and that symbols are looked up.
   std::optional<NodeId> UnknownSwiftCode;
   std::optional<NodeId> SymbolLookup;
+  tables::Facts Tables;
 };
 
 /// Answers questions about a module from its solved graph.
@@ -56,6 +58,8 @@ public:
   }
   const auto &optionalFields() const { return Lift.OptionalFields; }
 
+  const tables::Facts &tables() const { return Lift.Tables; }
+
 private:
   bool holds(std::optional<NodeId> Fact) const {
     return Fact && Live.isLive(*Fact);
@@ -66,8 +70,9 @@ private:
   const World *Outside;
 };
 
+/// Without `WithTables`, all tables but Swift's are plain data.
 Solution liftAndSolve(llvm::Module &M, const World &Outside,
-                      const swift::Program &Swift);
+                      const swift::Program &Swift, bool WithTables);
 
 } // namespace xlto
 

@@ -3,6 +3,7 @@
 #ifndef XLTO_LINK_NATIVEFILES_H
 #define XLTO_LINK_NATIVEFILES_H
 
+#include "link/World.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -22,6 +23,9 @@ void forEachNativeSymbol(llvm::MemoryBufferRef File,
 
 /// Whether the file belongs to the runtime of C, C++ or Rust.
 bool isSystemRuntimeFile(llvm::StringRef FileName);
+
+/// How far the code of a native file can be trusted with the program's objects.
+World::Provider::Kind kindOfProvider(llvm::MemoryBufferRef File);
 
 } // namespace xlto
 

@@ -57,6 +57,9 @@ public:
         IsShared(hasOption(Arguments, {"shared", "Bshareable"})) {}
 
   World run(ArrayRef<BitcodeInput> Inputs) {
+    Result.ForeignCode = IsShared ? "the output is a shared library" : "";
+    Result.StripsDebugInfo =
+        hasOption(Arguments, {"s", "S", "strip-all", "strip-debug"});
     for (const BitcodeInput &Input : Inputs)
       collectSeen(Input);
     for (const BitcodeInput &Input : Inputs)
@@ -89,8 +92,10 @@ private:
   void collectSeen(const BitcodeInput &Input) {
     for (auto [Symbol, Resolution] :
          zip(Input.File->symbols(), Input.Resolutions)) {
-      if (!Resolution.Prevailing)
+      if (!Resolution.Prevailing) {
+        Needed[Symbol.getName()] = Symbol.getIRName();
         continue;
+      }
       Defined[Symbol.getName()] = Symbol.getIRName();
       if (Resolution.VisibleToRegularObj || Resolution.LinkerRedefined)
         Seen[Symbol.getName()] = {
@@ -120,9 +125,24 @@ private:
       Result.NativeLookups.emplace_back(Name, Symbol.Origin);
   }
 
+  /// Of several files that define a symbol, the least known one counts.
+  void noteProvider(const NativeSymbol &Symbol, World::Provider::Kind Kind) {
+    StringRef Name = Symbol.Name.split('@').first;
+    if (Defined.contains(Name)) {
+      if (Kind == World::Provider::Foreign && Result.ForeignCode.empty())
+        Result.ForeignCode = (Symbol.Origin + " has the symbol " + Name).str();
+    } else if (auto Use = Needed.find(Name);
+               Use != Needed.end() && Symbol.IsDefined) {
+      World::Provider &Known = Result.Providers[Use->second];
+      if (Kind > Known.Is)
+        Known = {Kind, Symbol.Origin.str()};
+    }
+  }
+
   /// A module that stays thin is as opaque as a native object.
   void readThinModule(const lto::InputFile &File) {
     StringRef Origin = sys::path::filename(File.getName());
+    Result.ForeignCode = (Origin + " cannot be merged").str();
     for (const lto::InputFile::Symbol &Symbol : File.symbols()) {
       noteOwnSymbol({Symbol.getName(), !Symbol.isUndefined(), Origin});
       if (auto Own = Defined.find(Symbol.getName()); Own != Defined.end())
@@ -143,7 +163,11 @@ private:
     if (Name.split('.').first == "libswiftCore")
       Result.SwiftCore = File.getBufferIdentifier();
     bool IsRuntime = isSystemRuntimeFile(Name) || swift::isRuntimeFile(Name);
+    std::optional<World::Provider::Kind> Kind;
     forEachNativeSymbol(File, [&](const NativeSymbol &Symbol) {
+      if (!Kind)
+        Kind = IsRuntime ? World::Provider::Runtime : kindOfProvider(File);
+      noteProvider(Symbol, *Kind);
       noteMention(Symbol.Name, "used by " + Symbol.Origin);
       if (!IsRuntime)
         noteOwnSymbol(Symbol);
@@ -201,6 +225,8 @@ private:
   bool IsShared;
   /// The IR name of each symbol that bitcode defines.
   DenseMap<StringRef, StringRef> Defined;
+  /// The same for each that it only uses, or has a losing definition of.
+  DenseMap<StringRef, StringRef> Needed;
   MapVector<StringRef, SeenSymbol> Seen;
   World Result;
 };

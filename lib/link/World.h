@@ -27,6 +27,21 @@ struct World {
   /// native file of the program's own that uses it.
   std::vector<std::pair<std::string, std::string>> NativeLookups;
 
+  /// Why code that is neither bitcode nor a known runtime may get at the
+  /// program's objects, whatever the bitcode calls. Empty if none can.
+  std::string ForeignCode = "the rest of the link is not known";
+
+  struct Provider {
+    enum Kind : uint8_t { Runtime, SystemC, Foreign };
+    Kind Is = Runtime;
+    std::string File;
+  };
+  /// The native file that defines each symbol that the bitcode needs.
+  llvm::StringMap<Provider> Providers;
+
+  /// Whether the output will have no debug information.
+  bool StripsDebugInfo = false;
+
   /// The path of the libswiftCore that lld resolved, if any.
   std::string SwiftCore;
 

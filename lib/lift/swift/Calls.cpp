@@ -6,10 +6,10 @@
 // is in use: its objects may call closures as they die.
 
 #include "lift/swift/Calls.h"
+#include "abi/References.h"
 #include "abi/swift/Callbacks.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
-#include "lift/References.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 

@@ -19,10 +19,10 @@
 // may well be called with a `B`.
 
 #include "lift/swift/Flow.h"
+#include "abi/References.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/MemoryEffects.h"
 #include "abi/swift/Symbols.h"
-#include "lift/References.h"
 #include "lift/swift/Memory.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstVisitor.h"

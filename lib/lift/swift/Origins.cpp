@@ -1,8 +1,8 @@
 #include "lift/swift/Origins.h"
+#include "abi/References.h"
 #include "abi/swift/MangledName.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
-#include "lift/References.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;

@@ -1,4 +1,4 @@
-#include "lift/References.h"
+#include "abi/References.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 

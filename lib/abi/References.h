@@ -1,7 +1,7 @@
 // The globals that a constant or a function mentions.
 
-#ifndef XLTO_LIFT_REFERENCES_H
-#define XLTO_LIFT_REFERENCES_H
+#ifndef XLTO_ABI_REFERENCES_H
+#define XLTO_ABI_REFERENCES_H
 
 #include "abi/ConstantData.h"
 #include "llvm/IR/Function.h"

@@ -1,0 +1,45 @@
+// What the nodes that the table rules add stand for.
+
+#ifndef XLTO_LIFT_TABLES_FACTS_H
+#define XLTO_LIFT_TABLES_FACTS_H
+
+#include "abi/DispatchTable.h"
+#include "ir/Graph.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstrTypes.h"
+
+namespace xlto::tables {
+
+struct LiftedSlot {
+  const DispatchTable *Table;
+  const DispatchTable::Slot *Slot;
+  /// The slot is needed if one of these lives.
+  llvm::SmallVector<NodeId, 4> Needs;
+};
+
+struct LiftedCall {
+  llvm::CallBase *Call;
+  /// The functions that the flow of pointers brings here.
+  llvm::SmallVector<llvm::Function *, 1> Followed;
+  /// The selectors that it calls in tables that have escaped.
+  llvm::SmallVector<NodeId, 1> Selectors;
+  /// Why it may also reach something else. Empty if it cannot, unless one of
+  /// `Doubts` lives.
+  llvm::StringRef OpenBecause;
+  llvm::SmallVector<NodeId, 2> Doubts;
+};
+
+struct Facts {
+  std::shared_ptr<const std::vector<DispatchTable>> Tables;
+  std::vector<LiftedSlot> Slots;
+  /// Indexes into `Slots`.
+  llvm::DenseMap<NodeId, llvm::SmallVector<unsigned>> SlotsOf;
+  /// Functions that their addresses do not keep, and what holds those.
+  llvm::MapVector<llvm::Function *, llvm::SmallVector<NodeId, 1>> Holders;
+  /// Known only once pointers have been followed.
+  std::vector<LiftedCall> Calls;
+};
+
+} // namespace xlto::tables
+
+#endif

@@ -1,0 +1,63 @@
+// The runtimes of C, C++ and Swift call only the slots that their own classes
+// declare. Rust's standard library is different when it is not in the bitcode:
+// a vtable does not name its trait, so any may be one that the library calls.
+// The system's C libraries know no C++ class, but may be given a constant that
+// looks like a vtable of Rust's.
+
+#include "lift/tables/Foreign.h"
+#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::tables;
+
+static bool isRust(StringRef Name) {
+  // A legacy name ends in a hash: 17h, sixteen digits and E.
+  constexpr size_t HashSize = 20;
+  Name = Name.split(".llvm.").first;
+  return Name.starts_with("_R") ||
+         (Name.starts_with("_ZN") &&
+          Name.take_back(HashSize).starts_with("17h"));
+}
+
+/// For when no linker has said where a symbol comes from.
+static bool isNamedLikeRuntime(const GlobalValue &G) {
+  static constexpr StringLiteral Prefixes[] = {
+      "_ZSt",           "_ZNS",
+      "_ZNKS",          "_ZTVS",
+      "_ZTVNS",         "_ZTTS",
+      "_ZTTNS",         "_ZTIS",
+      "_ZTINS",         "_ZTVN10__cxxabiv1",
+      "__cxa_",         "__gxx_",
+      "_Unwind",        "pthread_",
+      "swift_",         "stdout",
+      "stderr",         "__dso_handle",
+      "__dynamic_cast", "__errno_location",
+      "__stack_chk_",   "__assert_fail"};
+  StringRef Name = G.getName();
+  if (any_of(Prefixes, [&](StringRef Each) { return Name.starts_with(Each); }))
+    return true;
+  if (swift::isMangled(Name))
+    return swift::isInToolchainModule(Name);
+  static const TargetLibraryInfoImpl Library(G.getParent()->getTargetTriple());
+  LibFunc Known;
+  return Library.getLibFunc(Name, Known);
+}
+
+Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
+  StringRef Name = Declared.getName();
+  World::Provider::Kind Kind = World::Provider::Runtime;
+  if (auto Known = Outside.Providers.find(Name);
+      Known != Outside.Providers.end())
+    Kind = Known->second.Is;
+  else if (!Declared.hasExternalWeakLinkage() && !isNamedLikeRuntime(Declared))
+    Kind = World::Provider::Foreign;
+
+  if (Kind == World::Provider::Foreign || Name == "dlopen" ||
+      Name == "dlmopen" || swift::powersOf(Name).LoadsCode)
+    return {true, true, true};
+  return {false, Kind == World::Provider::SystemC || isRust(Name),
+          Name.starts_with("__ubsan_handle_dynamic_type")};
+}

@@ -1,0 +1,21 @@
+// Which native functions may call the slots of the program's tables.
+
+#ifndef XLTO_LIFT_TABLES_FOREIGN_H
+#define XLTO_LIFT_TABLES_FOREIGN_H
+
+#include "link/World.h"
+
+namespace xlto::tables {
+
+/// What a symbol that the bitcode only declares may do.
+struct Threat {
+  bool CallsCxx = false;
+  bool CallsRust = false;
+  bool ReadsTypeInfo = false;
+};
+
+Threat threatOf(const llvm::GlobalValue &Declared, const World &Outside);
+
+} // namespace xlto::tables
+
+#endif

@@ -1,0 +1,68 @@
+// What the tables of C++, Rust and C add to the plain references of a graph.
+
+#ifndef XLTO_LIFT_TABLES_FRONTEND_H
+#define XLTO_LIFT_TABLES_FRONTEND_H
+
+#include "flow/PointerFlow.h"
+#include "lift/Lift.h"
+#include "lift/tables/Sites.h"
+
+namespace xlto::tables {
+
+/// Whether the module takes the address of a function that is not Swift's.
+bool hasAny(const llvm::Module &M);
+
+std::vector<DispatchTable> findDispatchTables(llvm::Module &M,
+                                              const World &Outside);
+
+class FrontEnd {
+public:
+  /// `Out` must have a node for each global already. With no `Pointers`,
+  /// everything has escaped.
+  FrontEnd(llvm::Module &M, const World &Outside,
+           std::shared_ptr<const std::vector<DispatchTable>> Tables,
+           const flow::PointerFlow *Pointers, Lifted &Out);
+
+  /// Whether a rule covers this field, so that it is no plain reference.
+  bool claims(const llvm::GlobalVariable &G, int64_t Offset) const {
+    return SlotAt.contains({&G, Offset});
+  }
+  /// The same for the address of `Target`, wherever `Holder` has it.
+  bool claimsAddress(NodeId Holder, llvm::GlobalValue &Target);
+
+  void addRules();
+
+private:
+  NodeId node(const llvm::GlobalValue *G) const { return Out.NodeOf.at(G); }
+  NodeId selector(const llvm::Twine &Name);
+  NodeId pointerTo(const llvm::Function &F);
+  NodeId slotSelector(std::optional<int64_t> Offset, llvm::StringRef Signature,
+                      llvm::StringRef Class = "");
+  void use(NodeId User, NodeId Used);
+  flow::Pointees pointees(const llvm::Value &V) const;
+
+  void visit(llvm::Instruction &I);
+  void addCall(llvm::CallBase &Call);
+  void addRead(llvm::Instruction &I, llvm::Value &Address, int64_t Width);
+  void addPeek(llvm::Instruction &I, llvm::Value &Address);
+  void addSlot(unsigned Index, NodeId Selector);
+  void addEscapedSlot(unsigned Index);
+  void addThreats();
+
+  llvm::Module &M;
+  const World &Outside;
+  const flow::PointerFlow *Pointers;
+  Lifted &Out;
+  NodeId ForeignCxx;
+  NodeId ForeignRust;
+  NodeId ReadsByHand;
+  llvm::DenseMap<std::pair<const llvm::GlobalObject *, int64_t>, unsigned>
+      SlotAt;
+  llvm::DenseMap<const llvm::GlobalObject *, const DispatchTable *> TableOf;
+  llvm::DenseSet<std::pair<NodeId, NodeId>> Uses;
+  llvm::DenseSet<std::pair<unsigned, NodeId>> AddedSlots;
+};
+
+} // namespace xlto::tables
+
+#endif

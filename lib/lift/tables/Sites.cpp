@@ -1,0 +1,261 @@
+// A compiler loads a slot and calls it at once. The optimizer may then merge
+// loads into a phi or a select, or move one into the callers of an internal
+// function, but it never puts the value in memory. So following the callee back
+// through those finds every load of a virtual call.
+
+#include "lift/tables/Sites.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::tables;
+
+static constexpr size_t MaxOrigins = 256;
+
+/// Compilers differ in how they group what goes in registers.
+static void spell(Type &Ty, const DataLayout &DL, raw_ostream &OS,
+                  ListSeparator &Comma) {
+  if (Ty.isAggregateType()) {
+    for (Type *Part : Ty.subtypes())
+      spell(*Part, DL, OS, Comma);
+  } else if (Ty.isPointerTy() || Ty.isIntegerTy(DL.getPointerSizeInBits())) {
+    OS << Comma << "word";
+  } else if (Ty.isFloatingPointTy() || Ty.isVectorTy()) {
+    OS << Comma << 'f' << DL.getTypeSizeInBits(&Ty).getKnownMinValue();
+  } else {
+    OS << Comma << Ty;
+  }
+}
+
+std::string tables::signatureOf(const FunctionType &Type,
+                                const DataLayout &DL) {
+  if (Type.isVarArg())
+    return "";
+  std::string Text = "(";
+  raw_string_ostream OS(Text);
+  ListSeparator Parameters, Results;
+  for (llvm::Type *Parameter : Type.params())
+    spell(*Parameter, DL, OS, Parameters);
+  OS << ") -> ";
+  spell(*Type.getReturnType(), DL, OS, Results);
+  return Text;
+}
+
+/// Visits what `V` is a copy of, and returns whether that is all of them.
+static bool forEachSource(Value &V, function_ref<void(Value &)> Visit) {
+  if (auto *Merge = dyn_cast<PHINode>(&V)) {
+    for (Value *Incoming : Merge->incoming_values())
+      Visit(*Incoming);
+    return true;
+  }
+  if (auto *Choice = dyn_cast<SelectInst>(&V)) {
+    Visit(*Choice->getTrueValue());
+    Visit(*Choice->getFalseValue());
+    return true;
+  }
+  if (isa<FreezeInst, IntToPtrInst, PtrToIntInst>(V)) {
+    Visit(*cast<Instruction>(V).getOperand(0));
+    return true;
+  }
+  return false;
+}
+
+SmallVector<Read, 1> tables::placesOf(Value &Address, const DataLayout &DL) {
+  SmallVector<Read, 1> Places;
+  // A value that is met at two offsets is met at any.
+  SmallDenseMap<Value *, std::optional<int64_t>> Seen;
+  SmallVector<Read> Pending{{&Address, 0}};
+  while (!Pending.empty()) {
+    auto [V, Offset] = Pending.pop_back_val();
+    if (auto [Earlier, IsNew] = Seen.try_emplace(V, Offset); !IsNew) {
+      if (!Earlier->second || Earlier->second == Offset)
+        continue;
+      Earlier->second = Offset = std::nullopt;
+    }
+    if (Seen.size() > MaxOrigins)
+      return {{&Address, std::nullopt}};
+    auto Follow = [&](Value &Source) { Pending.push_back({&Source, Offset}); };
+    if (auto *Step = dyn_cast<GEPOperator>(V)) {
+      APInt Shift(DL.getIndexTypeSizeInBits(Step->getType()), 0);
+      bool IsFixed = Offset && Step->accumulateConstantOffset(DL, Shift) &&
+                     Shift.isSignedIntN(32);
+      Offset = IsFixed ? std::optional(*Offset + Shift.getSExtValue())
+                       : std::nullopt;
+      Follow(*Step->getPointerOperand());
+    } else if (!forEachSource(*V, Follow)) {
+      Places.push_back({V, Offset});
+    }
+  }
+  return Places;
+}
+
+namespace {
+
+/// What type-based alias analysis says of a load.
+struct Access {
+  StringRef Type;
+  /// Whether it is a field of a struct, and not the first.
+  bool IsLaterField = false;
+
+  explicit Access(const Value &V) {
+    const auto *Load = dyn_cast<LoadInst>(&V);
+    const MDNode *Tag =
+        Load ? Load->getMetadata(LLVMContext::MD_tbaa) : nullptr;
+    if (!Tag || Tag->getNumOperands() < 3)
+      return;
+    const auto *Node = dyn_cast<MDNode>(Tag->getOperand(1));
+    const auto *Name = Node ? dyn_cast<MDString>(Node->getOperand(0)) : nullptr;
+    if (!Name)
+      return;
+    Type = Name->getString();
+    IsLaterField = !mdconst::extract<ConstantInt>(Tag->getOperand(2))->isZero();
+  }
+
+  bool isVtable() const { return Type == "vtable pointer"; }
+  /// The types under which code handles the address of a function.
+  bool isWord() const {
+    return is_contained<StringRef>(
+        {"", "omnipotent char", "any pointer", "long", "long long"}, Type);
+  }
+};
+
+} // namespace
+
+bool tables::mayBeVtable(const Value &Table) {
+  if (isa<Constant, AllocaInst>(Table))
+    return false;
+  Access Tag(Table);
+  return !Tag.IsLaterField &&
+         (Tag.isWord() || Tag.isVtable() || Tag.Type.starts_with("any p") ||
+          Tag.Type.starts_with("p1 long"));
+}
+
+bool tables::mayLoadSlot(const LoadInst &Load) {
+  return (Load.getType()->isPtrOrPtrVectorTy() ||
+          Load.getType()->isIntOrIntVectorTy(64)) &&
+         Access(Load).isWord();
+}
+
+bool tables::isKept(const Instruction &Loaded) {
+  SmallSetVector<const Instruction *, 8> Copies;
+  Copies.insert(&Loaded);
+  for (size_t Next = 0; Next < Copies.size() && Next < MaxOrigins; ++Next)
+    for (const Use &Operand : Copies[Next]->uses()) {
+      const auto *By = cast<Instruction>(Operand.getUser());
+      const auto *Call = dyn_cast<CallBase>(By);
+      if (isa<PHINode, SelectInst, CastInst, FreezeInst>(By))
+        Copies.insert(By);
+      else if (isa<StoreInst>(By)
+                   ? Operand.getOperandNo() == 0
+                   : !isa<LoadInst, GetElementPtrInst, CmpInst>(By) &&
+                         !(Call && Call->isCallee(&Operand)))
+        return true;
+    }
+  return Copies.size() > MaxOrigins;
+}
+
+StringRef tables::testedClassOf(const Value &Table) {
+  if (!isa<Instruction>(Table))
+    return "";
+  StringRef Class;
+  for (const User *By : Table.users()) {
+    const auto *Test = dyn_cast<IntrinsicInst>(By);
+    // Only what is assumed in the load's own block holds for all its uses.
+    if (!Test || Test->getParent() != cast<Instruction>(Table).getParent() ||
+        !is_contained({Intrinsic::type_test, Intrinsic::public_type_test},
+                      Test->getIntrinsicID()) ||
+        none_of(Test->users(), [&](const User *Next) {
+          return isa<AssumeInst>(Next) &&
+                 cast<Instruction>(Next)->getParent() == Test->getParent();
+        }))
+      continue;
+    const auto *Id = dyn_cast<MDString>(
+        cast<MetadataAsValue>(Test->getArgOperand(1))->getMetadata());
+    if (StringRef Name = Id ? Id->getString() : "";
+        Name.consume_front("_ZTS") && !Name.ends_with(".virtual"))
+      Class = Name;
+  }
+  return Class;
+}
+
+/// Without marks, as under `-fno-strict-aliasing`, a virtual call still passes
+/// the object that the table was read from. A result in memory comes first.
+static bool isReadFromReceiver(const Value &Table, const CallBase &Call) {
+  const auto *Load = dyn_cast<LoadInst>(&Table);
+  unsigned Receiver = Call.hasStructRetAttr();
+  return Load && Receiver < Call.arg_size() &&
+         Load->getPointerOperand() == Call.getArgOperand(Receiver);
+}
+
+/// The intrinsics that take a table and an offset.
+static const IntrinsicInst *asSlotIntrinsic(const Value *V) {
+  if (const auto *Part = dyn_cast<ExtractValueInst>(V))
+    V = Part->getAggregateOperand();
+  const auto *Call = dyn_cast<IntrinsicInst>(V);
+  return Call && is_contained({Intrinsic::load_relative,
+                               Intrinsic::type_checked_load,
+                               Intrinsic::type_checked_load_relative},
+                              Call->getIntrinsicID())
+             ? Call
+             : nullptr;
+}
+
+static void addLoad(LoadInst &Load, const CallBase &Call, Site &Out) {
+  bool IsRust = Load.hasMetadata(LLVMContext::MD_invariant_load);
+  for (Read Place : placesOf(*Load.getPointerOperand(), Call.getDataLayout())) {
+    bool IsCxx = Access(*Place.Table).isVtable();
+    Out.IsCxx &= IsCxx;
+    Out.IsRust &= IsRust;
+    if (IsCxx || IsRust || isReadFromReceiver(*Place.Table, Call)) {
+      Out.Virtual.push_back(Place);
+      continue;
+    }
+    Out.IsLoose = true;
+    // It may be a virtual call that has lost its marks.
+    if (Place.Offset)
+      Out.Plain.push_back(*Place.Offset);
+    else if (mayBeVtable(*Place.Table) && Access(Load).Type.empty())
+      Out.Virtual.push_back(Place);
+  }
+}
+
+Site tables::examineCall(CallBase &Call) {
+  Site Out;
+  SmallSetVector<Value *, 8> Origins;
+  Origins.insert(Call.getCalledOperand());
+  for (size_t Next = 0; Next < Origins.size(); ++Next) {
+    Value &V = *Origins[Next];
+    if (isa<Constant>(V) ||
+        forEachSource(V, [&](Value &Source) { Origins.insert(&Source); }))
+      continue;
+    if (Next > MaxOrigins || isa<ExtractElementInst>(V)) {
+      Out.Virtual.push_back({&V, std::nullopt});
+      Out.IsLoose = true;
+      break;
+    }
+    if (auto *Load = dyn_cast<LoadInst>(&V)) {
+      addLoad(*Load, Call, Out);
+    } else if (const IntrinsicInst *Slot = asSlotIntrinsic(&V)) {
+      auto *Shift = dyn_cast<ConstantInt>(Slot->getArgOperand(1));
+      for (Read Place : placesOf(*Slot->getArgOperand(0), Call.getDataLayout()))
+        Out.Virtual.push_back(
+            {Place.Table,
+             Shift && Place.Offset
+                 ? std::optional(*Place.Offset + Shift->getSExtValue())
+                 : std::nullopt});
+      Out.IsCxx = Out.IsRust = false;
+    } else if (auto *Parameter = dyn_cast<Argument>(&V)) {
+      Function &F = *Parameter->getParent();
+      Out.IsLoose |= !F.hasLocalLinkage() || F.hasAddressTaken();
+      for (User *By : F.users())
+        if (auto *Caller = dyn_cast<CallBase>(By);
+            Caller && Caller->getCalledFunction() == &F)
+          Origins.insert(Caller->getArgOperand(Parameter->getArgNo()));
+    } else {
+      Out.IsLoose = true;
+    }
+  }
+  return Out;
+}

@@ -1,0 +1,53 @@
+// The shapes of code that calls through a table, or reads one.
+
+#ifndef XLTO_LIFT_TABLES_SITES_H
+#define XLTO_LIFT_TABLES_SITES_H
+
+#include "llvm/IR/Instructions.h"
+
+namespace xlto::tables {
+
+/// Equal for a call and any function that it may reach without undefined
+/// behaviour. Empty for a variadic function, which may be a thunk for any.
+std::string signatureOf(const llvm::FunctionType &Type,
+                        const llvm::DataLayout &DL);
+
+/// A word that is read at some distance from a pointer.
+struct Read {
+  llvm::Value *Table;
+  /// Nothing if it varies.
+  std::optional<int64_t> Offset;
+};
+
+/// Each place that `Address` may be.
+llvm::SmallVector<Read, 1> placesOf(llvm::Value &Address,
+                                    const llvm::DataLayout &DL);
+
+struct Site {
+  /// The reads of a vtable that may yield the callee.
+  llvm::SmallVector<Read, 1> Virtual;
+  /// The offsets of other loads that may, where those are constant.
+  llvm::SmallVector<int64_t, 1> Plain;
+  /// Whether the callee may have been anywhere before.
+  bool IsLoose = false;
+  /// Whether all the reads are marked as those of a C++ or of a Rust vtable.
+  bool IsCxx = true;
+  bool IsRust = true;
+};
+
+Site examineCall(llvm::CallBase &Call);
+
+/// The type name of the class that the compiler says a vtable belongs to.
+llvm::StringRef testedClassOf(const llvm::Value &Table);
+
+/// Whether nothing in the bitcode says that this is not a vtable pointer.
+bool mayBeVtable(const llvm::Value &Table);
+/// Whether nothing says that this is not the load of a slot.
+bool mayLoadSlot(const llvm::LoadInst &Load);
+/// Whether a loaded word is used for more than calls, comparisons and
+/// addressing.
+bool isKept(const llvm::Instruction &Loaded);
+
+} // namespace xlto::tables
+
+#endif
