@@ -8,6 +8,7 @@ add_subdirectory(solve)
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
   abi/References.cpp
+  abi/itanium/Runtime.cpp
   abi/itanium/Vtables.cpp
   abi/rust/Vtables.cpp
   abi/swift/Callbacks.cpp
@@ -54,9 +55,11 @@ add_library(xltoAnalysis STATIC
   lift/swift/Shape.cpp
   lift/swift/Targets.cpp
   lift/swift/TypeUses.cpp
+  lift/tables/Find.cpp
   lift/tables/Foreign.cpp
   lift/tables/FrontEnd.cpp
   lift/tables/Sites.cpp
+  lift/tables/Targets.cpp
   link/Mergeable.cpp
   link/Standalone.cpp
   link/World.cpp

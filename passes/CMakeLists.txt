@@ -1,8 +1,11 @@
 add_library(xltoPasses STATIC
+  Callbacks.cpp
+  ColdCode.cpp
   DeadFunctions.cpp
   DeadSlots.cpp
   DeadTables.cpp
   Devirtualize.cpp
+  DirectCalls.cpp
   Exclusivity.cpp
   Existentials.cpp
   FoldFunctions.cpp

@@ -40,15 +40,19 @@ static bool hasIdentity(const Constant &Reference, bool IsSwiftValue) {
   });
 }
 
-void xlto::foldFunctions(Module &M, Rewrites &Log) {
+void xlto::foldFunctions(Module &M, const World &Outside, Rewrites &Log) {
   std::vector<Function *> Foldable;
   for (Function &F : M) {
-    bool IsSwiftValue = swift::isSwiftConvention(F.getCallingConv());
-    if (F.isDeclaration() || !F.hasLocalLinkage() ||
-        !(IsSwiftValue || swift::isMangled(F.getName())))
+    if (F.isDeclaration() || !F.hasLocalLinkage() || F.hasOptNone())
       continue;
     F.removeDeadConstantUsers();
-    if (hasIdentity(F, IsSwiftValue) || !Log.allow("let fold " + F.getName()))
+    bool IsSwiftValue = swift::isSwiftConvention(F.getCallingConv());
+    bool IsSwift = IsSwiftValue || swift::isMangled(F.getName());
+    bool KeepsAddress =
+        IsSwift ? !Outside.HasSwiftRules || hasIdentity(F, IsSwiftValue)
+                : !F.hasGlobalUnnamedAddr() && F.hasAddressTaken();
+    if (KeepsAddress || Outside.sees(F) ||
+        !Log.allow("let fold " + F.getName()))
       continue;
     // This also lets lld's --icf=safe fold what differs only until code is
     // made.

@@ -1,6 +1,7 @@
 #ifndef XLTO_PASSES_FOLDFUNCTIONS_H
 #define XLTO_PASSES_FOLDFUNCTIONS_H
 
+#include "link/World.h"
 #include "passes/Rewrites.h"
 #include "llvm/IR/Module.h"
 
@@ -8,7 +9,7 @@ namespace xlto {
 
 /// Merges equal Swift functions whose addresses nobody can compare. It blurs
 /// the flow of values, so it should be the last rewrite.
-void foldFunctions(llvm::Module &M, Rewrites &Log);
+void foldFunctions(llvm::Module &M, const World &Outside, Rewrites &Log);
 
 } // namespace xlto
 

@@ -8,7 +8,7 @@ using namespace xlto;
 static constexpr int MaxGrowth = 1000;
 
 static Expected<PassSelection> parsePasses(StringRef List) {
-  PassSelection Chosen{false, false, false, false};
+  PassSelection Chosen = PassSelection::none();
   if (List == "none")
     return Chosen;
   for (StringRef Name : split(List, ',')) {
@@ -17,12 +17,13 @@ static Expected<PassSelection> parsePasses(StringRef List) {
                      .Case("specialize", &Chosen.Specialize)
                      .Case("dead-tables", &Chosen.DeadTables)
                      .Case("dead-functions", &Chosen.DeadFunctions)
+                     .Case("cold-code", &Chosen.ColdCode)
                      .Default(nullptr);
     if (!Flag)
       return createStringError(
           "unknown pass '" + Name +
-          "'; expected any of devirtualize, specialize, dead-tables and "
-          "dead-functions, or none");
+          "'; expected any of devirtualize, specialize, dead-tables, "
+          "dead-functions and cold-code, or none");
     *Flag = true;
   }
   return Chosen;

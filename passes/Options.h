@@ -14,6 +14,9 @@ struct PassSelection {
   bool Specialize = true;
   bool DeadTables = true;
   bool DeadFunctions = true;
+  bool ColdCode = true;
+
+  static PassSelection none() { return {false, false, false, false, false}; }
 };
 
 struct Options {

@@ -1,4 +1,7 @@
 #include "passes/Pipeline.h"
+#include "passes/Callbacks.h"
+#include "passes/ColdCode.h"
+#include "passes/DirectCalls.h"
 #include "passes/FoldFunctions.h"
 #include "passes/InlinedCode.h"
 #include "passes/MetadataCaches.h"
@@ -18,6 +21,11 @@ static ModuleAnalysisManager makeAnalyses(const World &Outside,
   Analyses.registerPass(
       [&] { return WholeProgramAnalysis(Outside, WithTables); });
   return Analyses;
+}
+
+template <typename Pass>
+static void runOne(Pass One, Module &M, ModuleAnalysisManager &Analyses) {
+  Analyses.invalidate(M, One.run(M, Analyses));
 }
 
 static ModulePassManager rewritingPasses(const Options &Opts,
@@ -64,11 +72,17 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
     }
   }
   ModuleAnalysisManager Analyses = makeAnalyses(Outside, /*WithTables=*/true);
+  if (Opts.Passes.Devirtualize)
+    runOne(DirectCallsPass(Log), M, Analyses);
   if (Observe)
     if (Error Failure =
             Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved))
       return Failure;
+  if (Opts.Passes.Specialize)
+    runOne(CallbacksPass(Log, Opts.Growth), M, Analyses);
   removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Opts.Passes.ColdCode)
+    shrinkFailures(M, Log);
   return Error::success();
 }
 
@@ -80,6 +94,10 @@ void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
     Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved);
   if (!Outside.HasSwiftRules) {
     removingPasses(Opts.Passes, Log).run(M, Analyses);
+    if (Opts.Passes.DeadFunctions)
+      foldFunctions(M, Outside, Log);
+    if (Opts.Passes.ColdCode)
+      shrinkCallers(M, Log);
     return;
   }
   Log.takeChanged();
@@ -93,5 +111,5 @@ void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
     cacheMetadata(M, Library, Log);
   }
   if (Opts.Passes.DeadFunctions)
-    foldFunctions(M, Log);
+    foldFunctions(M, Outside, Log);
 }

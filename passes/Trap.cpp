@@ -58,8 +58,10 @@ Function &xlto::makeTrapFor(Function &Dead) {
   Stub.setAlignment(Dead.getAlign());
   Stub.setUnnamedAddr(Dead.getUnnamedAddr());
   IRBuilder<> Builder(BasicBlock::Create(Dead.getContext(), "", &Stub));
-  Builder.CreateCall(&Shared);
-  Builder.CreateUnreachable();
+  // A jump needs no frame, and so no unwind table.
+  Stub.removeFnAttr(Attribute::UWTable);
+  Builder.CreateCall(&Shared)->setTailCallKind(CallInst::TCK_MustTail);
+  Builder.CreateRetVoid();
   return Stub;
 }
 

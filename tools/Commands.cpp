@@ -147,7 +147,7 @@ Error xlto::runIr(const Request &R) {
   Expected<Options> Opts = optionsOf(R);
   if (!Opts)
     return Opts.takeError();
-  Opts->Passes = {false, false, false, false};
+  Opts->Passes = PassSelection::none();
   Opts->EmitIR = R.Output;
   LLVMContext Context;
   return optimize(R, *Opts, Context).takeError();

@@ -46,7 +46,7 @@ static Error expandResponseFiles(SmallVectorImpl<const char *> &Arguments,
 
 static constexpr StringLiteral Help =
     R"(xlto's options; all others are ld.lld's, listed below:
-  --xlto-passes=LIST   Any of devirtualize,specialize,dead-tables,dead-functions, or none
+  --xlto-passes=LIST   Any of devirtualize,specialize,dead-tables,dead-functions,cold-code, or none
   --xlto-keep=GLOB     Keep these symbols, by mangled or readable name
   --xlto-why=GLOB      Print why each match lives, or that it was removed
   --xlto-emit-ir=FILE  Write the graph as .xir

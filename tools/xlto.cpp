@@ -29,8 +29,8 @@ static void addKeepOption(CLI::App &Command, Request &R) {
 static void addPassOptions(CLI::App &Command, Request &R) {
   addKeepOption(Command, R);
   addLinkOption(Command, R, "passes", "LIST",
-                "Any of devirtualize,specialize,dead-tables,dead-functions, or "
-                "none (default: all)");
+                "Any of devirtualize,specialize,dead-tables,dead-functions,"
+                "cold-code, or none (default: all)");
 }
 
 static void addRewriteOptions(CLI::App &Command, Request &R) {

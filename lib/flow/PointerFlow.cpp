@@ -450,7 +450,10 @@ Pointees PointerFlow::pointees(const Value &V) const {
   for (Pointer P : Sets.pointers(Variables.lookup_or(&V, Anything))) {
     if (GlobalObject *G = Globals.lookup(P.Object))
       Result.Globals.emplace_back(G, P.At);
-    Result.IsOpen |= P.Object == PointerSets::Elsewhere;
+    else if (P.Object == PointerSets::Elsewhere)
+      Result.IsOpen = true;
+    else
+      Result.HasOthers = true;
   }
   return Result;
 }

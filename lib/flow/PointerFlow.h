@@ -14,6 +14,8 @@ struct Pointees {
   llvm::SmallVector<std::pair<llvm::GlobalObject *, Offsets>, 2> Globals;
   /// Whether it may also be any pointer that has escaped.
   bool IsOpen = false;
+  /// Whether it may also point to the stack, the heap or a plain constant.
+  bool HasOthers = false;
 };
 
 class PointerFlow {

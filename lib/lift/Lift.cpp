@@ -12,6 +12,7 @@
 #include "abi/References.h"
 #include "lift/swift/Flow.h"
 #include "lift/swift/FrontEnd.h"
+#include "lift/tables/Find.h"
 #include "lift/tables/FrontEnd.h"
 #include "llvm/Support/TimeProfiler.h"
 

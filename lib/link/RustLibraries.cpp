@@ -7,7 +7,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ArchiveWriter.h"
-#include "llvm/Object/IRObjectFile.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
@@ -27,9 +27,19 @@ static bool isReadable(MemoryBufferRef Bitcode) {
 static std::optional<MemoryBufferRef> bitcodeIn(MemoryBufferRef Member) {
   if (identify_magic(Member.getBuffer()) != file_magic::elf_relocatable)
     return std::nullopt;
-  auto Bitcode =
-      expectedToOptional(IRObjectFile::findBitcodeInMemBuffer(Member));
-  return Bitcode && isReadable(*Bitcode) ? Bitcode : std::nullopt;
+  auto Object = expectedToOptional(ObjectFile::createELFObjectFile(Member));
+  if (!Object)
+    return std::nullopt;
+  for (const SectionRef &Section : (*Object)->sections()) {
+    if (expectedToOptional(Section.getName()) != ".llvmbc")
+      continue;
+    MemoryBufferRef Bitcode(
+        expectedToOptional(Section.getContents()).value_or(""),
+        Member.getBufferIdentifier());
+    if (isReadable(Bitcode))
+      return Bitcode;
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<MemoryBuffer>
@@ -52,11 +62,9 @@ xlto::withEmbeddedBitcode(MemoryBufferRef File,
       HasBitcode = false;
       break;
     }
-    if (auto Bitcode = bitcodeIn(*Member)) {
-      Member.emplace(Bitcode->getBuffer(), Member->getBufferIdentifier());
-      HasBitcode = true;
-    }
-    Members.emplace_back(*Member);
+    std::optional<MemoryBufferRef> Bitcode = bitcodeIn(*Member);
+    HasBitcode |= Bitcode.has_value();
+    Members.emplace_back(Bitcode.value_or(*Member));
   }
   // lld reports a damaged archive.
   if (errorToBool(std::move(Failure)) || !HasBitcode)

@@ -9,9 +9,11 @@
 
 #include "abi/itanium/Vtables.h"
 #include "abi/ConstantData.h"
+#include "abi/itanium/Runtime.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -22,12 +24,6 @@ StringRef itanium::classOf(const Value &TypeInfo) {
   return isa<GlobalVariable>(TypeInfo) && Name.consume_front("_ZTI")
              ? Name.split('.').first
              : "";
-}
-
-bool itanium::isRuntimeClass(StringRef TypeName) {
-  TypeName.consume_front("N");
-  return TypeName.starts_with("S") || TypeName.starts_with("9__gnu_") ||
-         TypeName.starts_with("10__cxxabiv1");
 }
 
 /// The subtraction in `trunc (sub (ptrtoint target, ptrtoint address point))`.

@@ -15,9 +15,6 @@ std::optional<DispatchTable> readVtable(llvm::GlobalVariable &G,
 /// The type name of the class that some type information describes, or empty.
 llvm::StringRef classOf(const llvm::Value &TypeInfo);
 
-/// Whether the class with this type name belongs to the C++ runtime.
-bool isRuntimeClass(llvm::StringRef TypeName);
-
 /// The function in a slot of a relative vtable, if `Field` is one.
 llvm::Function *relativeTarget(llvm::Constant &Field);
 /// The same slot with another function.

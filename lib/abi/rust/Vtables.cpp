@@ -4,6 +4,8 @@
 
 #include "abi/rust/Vtables.h"
 #include "abi/ConstantData.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace xlto;

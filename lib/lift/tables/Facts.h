@@ -6,6 +6,7 @@
 #include "abi/DispatchTable.h"
 #include "ir/Graph.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
 
 namespace xlto::tables {
@@ -21,12 +22,14 @@ struct LiftedCall {
   llvm::CallBase *Call;
   /// The functions that the flow of pointers brings here.
   llvm::SmallVector<llvm::Function *, 1> Followed;
-  /// The selectors that it calls in tables that have escaped.
+  /// The selectors that it calls in tables that have escaped, and their
+  /// offsets.
   llvm::SmallVector<NodeId, 1> Selectors;
+  llvm::SmallVector<int64_t, 1> Offsets;
   /// Why it may also reach something else. Empty if it cannot, unless one of
   /// `Doubts` lives.
   llvm::StringRef OpenBecause;
-  llvm::SmallVector<NodeId, 2> Doubts;
+  llvm::SmallVector<NodeId, 4> Doubts;
 };
 
 struct Facts {
@@ -36,6 +39,8 @@ struct Facts {
   llvm::DenseMap<NodeId, llvm::SmallVector<unsigned>> SlotsOf;
   /// Functions that their addresses do not keep, and what holds those.
   llvm::MapVector<llvm::Function *, llvm::SmallVector<NodeId, 1>> Holders;
+  /// The functions that have escaped other than in a slot of an escaped table.
+  llvm::SmallSetVector<llvm::Function *, 0> Loose;
   /// Known only once pointers have been followed.
   std::vector<LiftedCall> Calls;
 };

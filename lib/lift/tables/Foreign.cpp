@@ -58,6 +58,8 @@ Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   if (Kind == World::Provider::Foreign || Name == "dlopen" ||
       Name == "dlmopen" || swift::powersOf(Name).LoadsCode)
     return {true, true, true};
+  const auto *F = dyn_cast<Function>(&Declared);
   return {false, Kind == World::Provider::SystemC || isRust(Name),
-          Name.starts_with("__ubsan_handle_dynamic_type")};
+          Name.starts_with("__ubsan_handle_dynamic_type") ||
+              (Name == "__dynamic_cast" && F && F->hasAddressTaken())};
 }

@@ -1,68 +1,35 @@
+// Where a pointer is followed, the rule is exact. A function whose address
+// never escapes lives once something live holds that address and a live call
+// may get it. A slot of a table lives once a live load may read it.
+//
+// Most objects escape, and their vtables with them. Then the language decides:
+// a program reaches a slot only by calling it, at its distance from an address
+// point and with its signature. Those two make the selector, along with the
+// class if the compiler has named it. A call of a pointer that may have been
+// copied out of a table asks for every slot with its signature.
+//
+// Soundness: Sites.cpp finds each call's reads. Native code calls no slot but
+// as Foreign.cpp says, and in classes derived from the runtime's own. Type
+// information is read by `typeid`, from just before the address point, and by
+// `__dynamic_cast`, from an object of the class that it is given.
+
 #include "lift/tables/FrontEnd.h"
-#include "abi/References.h"
 #include "abi/itanium/Vtables.h"
-#include "abi/rust/Vtables.h"
 #include "abi/swift/Convention.h"
-#include "abi/swift/Symbols.h"
+#include "abi/swift/Dialect.h"
 #include "flow/Operations.h"
+#include "lift/tables/Find.h"
 #include "lift/tables/Foreign.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
 static constexpr int64_t TypeInfoOffset = -8;
-
-static bool isOwnFunction(const Function &F) {
-  return !F.isDeclaration() && F.hasLocalLinkage() &&
-         !swift::isMangled(F.getName()) &&
-         !swift::isSwiftConvention(F.getCallingConv()) &&
-         !F.getName().starts_with("__swift_") && !swift::isPlaceholder(F);
-}
-
-bool tables::hasAny(const Module &M) {
-  return any_of(M, [](const Function &F) {
-    return isOwnFunction(F) && F.hasAddressTaken();
-  });
-}
-
-/// Returns false if a use is not a plain address.
-static bool collectOffsets(Constant &C, const DataLayout &DL,
-                           SmallVectorImpl<int64_t> &Offsets) {
-  return all_of(C.users(), [&](User *By) {
-    if (isa<GEPOperator, GlobalAlias>(By) && isa<Constant>(By))
-      return collectOffsets(*cast<Constant>(By), DL, Offsets);
-    Address At = resolveAddress(&C, DL);
-    if (auto *Step = dyn_cast<GetElementPtrInst>(By))
-      At = resolveAddress(Step, DL);
-    Offsets.push_back(At.Offset);
-    return static_cast<bool>(At);
-  });
-}
-
-std::vector<DispatchTable> tables::findDispatchTables(Module &M,
-                                                      const World &Outside) {
-  std::vector<DispatchTable> Tables;
-  for (GlobalVariable &G : M.globals()) {
-    if (!G.isConstant() || !G.hasLocalLinkage() || G.hasSection() ||
-        !isa<ConstantStruct>(G.getInitializer()) || Outside.sees(G))
-      continue;
-    G.removeDeadConstantUsers();
-    SmallVector<int64_t> Mentioned;
-    if (!collectOffsets(G, M.getDataLayout(), Mentioned))
-      continue;
-    sort(Mentioned);
-    Mentioned.erase(unique(Mentioned), Mentioned.end());
-    if (auto Table = itanium::readVtable(G, Mentioned))
-      Tables.push_back(std::move(*Table));
-    else if (auto Table = rust::readVtable(G);
-             Table && Mentioned.size() == 1 && Mentioned[0] == 0)
-      Tables.push_back(std::move(*Table));
-  }
-  return Tables;
-}
+/// What a table answers to if its classes are not known.
+static constexpr StringLiteral SomeClass = "some class";
 
 FrontEnd::FrontEnd(Module &M, const World &Outside,
                    std::shared_ptr<const std::vector<DispatchTable>> Tables,
@@ -70,7 +37,10 @@ FrontEnd::FrontEnd(Module &M, const World &Outside,
     : M(M), Outside(Outside), Pointers(Pointers), Out(Out),
       ForeignCxx(Out.G.add(NodeKind::Fact, "unknown C++ code may run")),
       ForeignRust(Out.G.add(NodeKind::Fact, "unknown Rust code may run")),
-      ReadsByHand(Out.G.add(NodeKind::Fact, "a vtable may be read by hand")) {
+      RuntimeObjects{
+          Out.G.add(NodeKind::Fact, "the C++ runtime may make errors"),
+          Out.G.add(NodeKind::Fact, "the C++ runtime may make streams"),
+          Out.G.add(NodeKind::Fact, "the C++ runtime may make any object")} {
   Out.Tables.Tables = std::move(Tables);
   for (const DispatchTable &Table : *Out.Tables.Tables) {
     TableOf[Table.Data] = &Table;
@@ -95,13 +65,8 @@ static std::string slotName(std::optional<int64_t> Offset, StringRef Signature,
                             StringRef Class = "") {
   return ((Offset ? "slot +" + itostr(*Offset) : "any slot") +
           (Signature.empty() ? "" : " ") + Signature +
-          (Class.empty() ? "" : " of _ZTS") + Class)
+          (Class.empty() ? "" : " of ") + Class)
       .str();
-}
-
-NodeId FrontEnd::slotSelector(std::optional<int64_t> Offset,
-                              StringRef Signature, StringRef Class) {
-  return selector(slotName(Offset, Signature, Class));
 }
 
 void FrontEnd::use(NodeId User, NodeId Used) {
@@ -131,9 +96,42 @@ void FrontEnd::addRules() {
       for (Instruction &I : instructions(F))
         visit(I);
   addThreats();
-  for (auto [Index, Each] : enumerate(Out.Tables.Slots))
+  for (auto [Index, Each] : enumerate(Out.Tables.Slots)) {
     if (!Pointers || Pointers->hasEscaped(*Each.Table->Data))
       addEscapedSlot(Index);
+    // clang may declare a method with no signature.
+    if (Each.Slot->Target->isDeclaration())
+      use(node(Each.Table->Data), node(Each.Slot->Target));
+  }
+  if (Pointers)
+    listLooseFunctions();
+}
+
+/// The runtime calls what it is given to run, but builds no table from it.
+static bool isHandedToRuntime(const User &By) {
+  const auto *Call = dyn_cast<CallBase>(&By);
+  return Call && is_contained({"__cxa_atexit", "__cxa_thread_atexit",
+                               "__cxa_throw", "atexit", "pthread_create"},
+                              Call->getCalledOperand()->getName());
+}
+
+bool FrontEnd::isLoose(const Constant &Reference) const {
+  return any_of(Reference.uses(), [&](const Use &Operand) {
+    const User *By = Operand.getUser();
+    if (const auto *Holder = dyn_cast<GlobalVariable>(By))
+      return !TableOf.contains(Holder) || !Pointers->hasEscaped(*Holder);
+    if (isa<Constant>(By) && !isa<GlobalObject>(By))
+      return isLoose(*cast<Constant>(By));
+    const auto *Call = dyn_cast<CallBase>(By);
+    return !(Call && Call->isCallee(&Operand)) && !isHandedToRuntime(*By);
+  });
+}
+
+void FrontEnd::listLooseFunctions() {
+  for (Function &F : M)
+    if (Pointers->hasEscaped(F) &&
+        (isLoose(F) || (!F.isDeclaration() && Outside.sees(F))))
+      Out.Tables.Loose.insert(&F);
 }
 
 void FrontEnd::visit(Instruction &I) {
@@ -144,18 +142,18 @@ void FrontEnd::visit(Instruction &I) {
             static_cast<int64_t>(
                 DL.getTypeStoreSize(I.getType()).getKnownMinValue()));
     if (mayLoadSlot(*Load))
-      addPeek(I, *Load->getPointerOperand());
+      addPeek(*Load);
   } else if (auto *Call = dyn_cast<CallBase>(&I)) {
     if (Call->isIndirectCall()) {
       addCall(*Call);
     } else if (flow::effectOf(*Call) == flow::Effect::Copies) {
       addRead(I, *Call->getArgOperand(1), 0);
-      addPeek(I, *Call->getArgOperand(1));
     } else if (Call->getCalledOperand()->getName() == "__dynamic_cast" &&
                Call->arg_size() > 1) {
       StringRef From = itanium::classOf(*Call->getArgOperand(1));
       use(User, selector(From.empty() ? "type information"
                                       : "type information of _ZTS" + From));
+      use(User, selector("type information of " + SomeClass));
     }
   }
 }
@@ -164,30 +162,62 @@ void FrontEnd::addCall(CallBase &Call) {
   NodeId User = node(Call.getFunction());
   flow::Pointees Callees = pointees(*Call.getCalledOperand());
   LiftedCall Lifted{&Call};
-  for (auto [G, At] : Callees.Globals)
-    if (auto *F = dyn_cast<Function>(G)) {
-      Lifted.Followed.push_back(F);
-      if (isOwnFunction(*F) && !Pointers->hasEscaped(*F))
-        use(User, pointerTo(*F));
-    }
-  if (Callees.IsOpen && !swift::isSwiftConvention(Call.getCallingConv())) {
-    Site Shape = examineCall(Call);
-    std::string Signature =
-        signatureOf(*Call.getFunctionType(), M.getDataLayout());
-    for (const Read &Place : Shape.Virtual)
-      Lifted.Selectors.push_back(
-          slotSelector(Place.Offset, Signature, testedClassOf(*Place.Table)));
-    for (int64_t Offset : Shape.Plain)
-      Lifted.Selectors.push_back(slotSelector(Offset, Signature));
-    if (Shape.IsLoose)
-      use(User, selector("a pointer " + Signature));
-    for (NodeId Called : Lifted.Selectors)
-      use(User, Called);
+  for (auto [G, At] : Callees.Globals) {
+    auto *F = dyn_cast<Function>(G);
+    Callees.HasOthers |= !F || At != flow::Offsets();
+    if (!F)
+      continue;
+    Lifted.Followed.push_back(F);
+    if (isOwnFunction(*F) && !Pointers->hasEscaped(*F))
+      use(User, pointerTo(*F));
   }
+  if (Callees.HasOthers)
+    Lifted.OpenBecause = "its target may not be the start of a function";
+  if (swift::isSwiftConvention(Call.getCallingConv()))
+    return;
   if (Callees.IsOpen)
-    Lifted.OpenBecause = "x";
+    addOpenCall(Lifted);
   if (Pointers)
     Out.Tables.Calls.push_back(std::move(Lifted));
+}
+
+void FrontEnd::addOpenCall(LiftedCall &Lifted) {
+  CallBase &Call = *Lifted.Call;
+  NodeId User = node(Call.getFunction());
+  Site Shape = examineCall(Call);
+  std::string Signature =
+      signatureOf(*Call.getFunctionType(), M.getDataLayout());
+  Lifted.Doubts = {ForeignCxx, ForeignRust};
+  for (auto [Table, Offset] : Shape.Virtual) {
+    StringRef Class = testedClassOf(*Table);
+    if (Class.empty()) {
+      Lifted.Selectors.push_back(selector(slotName(Offset, Signature)));
+    } else {
+      for (const std::string &Of : {("_ZTS" + Class).str(), SomeClass.str()})
+        Lifted.Selectors.push_back(selector(slotName(Offset, Signature, Of)));
+    }
+    if (!Offset) {
+      Lifted.OpenBecause = "its slot is chosen at run time";
+      continue;
+    }
+    Lifted.Offsets.push_back(*Offset);
+    if (!Class.empty() && !itanium::isRuntimeClass(Class))
+      continue;
+    for (auto [Kind, Fact] : zip(itanium::AllFamilies, RuntimeObjects))
+      if (itanium::mayHaveSlot(Kind, *Offset, Signature, M.getTargetTriple()))
+        Lifted.Doubts.push_back(Fact);
+  }
+  for (int64_t Offset : Shape.Plain)
+    Lifted.Selectors.push_back(selector(slotName(Offset, Signature)));
+  for (NodeId Called : Lifted.Selectors)
+    use(User, Called);
+  if (Shape.IsLoose)
+    use(User, selector("a pointer " + Signature));
+
+  // Swift marks the loads from its own tables as Rust does.
+  if (Shape.IsLoose || Shape.Virtual.empty() ||
+      !(Shape.IsCxx || (Shape.IsRust && !swift::containsSwift(M))))
+    Lifted.OpenBecause = "its pointer comes from memory that is not followed";
 }
 
 void FrontEnd::addRead(Instruction &I, Value &Address, int64_t Width) {
@@ -207,18 +237,21 @@ void FrontEnd::addRead(Instruction &I, Value &Address, int64_t Width) {
   }
 }
 
-void FrontEnd::addPeek(Instruction &I, Value &Address) {
-  if (!pointees(Address).IsOpen)
+void FrontEnd::addPeek(LoadInst &Load) {
+  if (!pointees(*Load.getPointerOperand()).IsOpen)
     return;
-  NodeId User = node(I.getFunction());
-  for (const Read &Place : placesOf(Address, M.getDataLayout())) {
-    if (!mayBeVtable(*Place.Table))
+  NodeId User = node(Load.getFunction());
+  for (auto [Table, Offset] :
+       placesOf(*Load.getPointerOperand(), M.getDataLayout())) {
+    if (!mayBeVtable(*Table) || !Load.getType()->isPtrOrPtrVectorTy())
       continue;
-    if (Place.Offset == TypeInfoOffset && I.getType()->isPointerTy())
-      use(User, selector("type information"));
-    if (getenv("PEEK") && isa<LoadInst>(Place.Table) &&
-        (!isa<LoadInst>(I) || isKept(I)))
-      use(User, ReadsByHand);
+    if (Offset == TypeInfoOffset) {
+      if (isa<LoadInst>(Table) || !Load.hasMetadata(LLVMContext::MD_tbaa))
+        use(User, selector("type information"));
+    } else if (isMarkedVtable(*Table) && !isOnlyCalled(Load)) {
+      bool IsOneSlot = Load.getType()->isPointerTy();
+      use(User, selector(slotName(IsOneSlot ? Offset : std::nullopt, "")));
+    }
   }
 }
 
@@ -243,7 +276,6 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
     NodeId Any = selector("any slot, as " + Table.OpenBecause);
     use(node(Table.Data), Any);
     addSlot(Index, Any);
-    return;
   }
   if (!Table.IsPrivate)
     IfCalled(IsCxx ? "any slot of a C++ class" : "any slot of a Rust vtable");
@@ -251,6 +283,8 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
   auto *Method = dyn_cast<Function>(Slot.Target);
   if (!Method) {
     IfCalled("type information");
+    if (Table.Ancestors.empty())
+      IfCalled("type information of " + SomeClass);
     for (StringRef Class : Table.Ancestors)
       IfCalled("type information of _ZTS" + Class);
     return;
@@ -261,23 +295,15 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
     const DispatchTable::AddressPoint &Point = Table.Points[From];
     for (std::optional<int64_t> Offset :
          {std::optional(Slot.Offset - Point.Offset), {}}) {
+      IfCalled(slotName(Offset, ""));
       IfCalled(slotName(Offset, Signature));
+      if (Point.Classes.empty() && !Table.IsPrivate)
+        IfCalled(slotName(Offset, Signature, SomeClass));
       for (StringRef Class : Point.Classes)
-        IfCalled(slotName(Offset, Signature, Class));
+        IfCalled(slotName(Offset, Signature, ("_ZTS" + Class).str()));
     }
   }
-  if (auto Loose = Out.G.findSelector("a pointer " + Signature)) {
-    if (!IsCxx) {
-      if (!getenv("NOLOOSE"))
-        addSlot(Index, *Loose);
-    } else {
-      bool IsNew = !Out.G.findSelector("a copied slot " + Signature);
-      NodeId Copied = selector("a copied slot " + Signature);
-      if (IsNew)
-        Out.G.addCondition(Copied, {*Loose, ReadsByHand});
-      addSlot(Index, Copied);
-    }
-  }
+  IfCalled("a pointer " + Signature);
 }
 
 void FrontEnd::addThreats() {
@@ -297,5 +323,8 @@ void FrontEnd::addThreats() {
       use(node(&G), ForeignRust);
     if (Can.ReadsTypeInfo)
       use(node(&G), selector("type information"));
+    for (auto [Kind, Fact] : zip(itanium::AllFamilies, RuntimeObjects))
+      if (itanium::mayHandOut(G.getName(), Kind))
+        use(node(&G), Fact);
   }
 }

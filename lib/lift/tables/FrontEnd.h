@@ -3,17 +3,12 @@
 #ifndef XLTO_LIFT_TABLES_FRONTEND_H
 #define XLTO_LIFT_TABLES_FRONTEND_H
 
+#include "abi/itanium/Runtime.h"
 #include "flow/PointerFlow.h"
 #include "lift/Lift.h"
 #include "lift/tables/Sites.h"
 
 namespace xlto::tables {
-
-/// Whether the module takes the address of a function that is not Swift's.
-bool hasAny(const llvm::Module &M);
-
-std::vector<DispatchTable> findDispatchTables(llvm::Module &M,
-                                              const World &Outside);
 
 class FrontEnd {
 public:
@@ -36,18 +31,19 @@ private:
   NodeId node(const llvm::GlobalValue *G) const { return Out.NodeOf.at(G); }
   NodeId selector(const llvm::Twine &Name);
   NodeId pointerTo(const llvm::Function &F);
-  NodeId slotSelector(std::optional<int64_t> Offset, llvm::StringRef Signature,
-                      llvm::StringRef Class = "");
   void use(NodeId User, NodeId Used);
   flow::Pointees pointees(const llvm::Value &V) const;
 
   void visit(llvm::Instruction &I);
   void addCall(llvm::CallBase &Call);
+  void addOpenCall(LiftedCall &Lifted);
   void addRead(llvm::Instruction &I, llvm::Value &Address, int64_t Width);
-  void addPeek(llvm::Instruction &I, llvm::Value &Address);
+  void addPeek(llvm::LoadInst &Load);
   void addSlot(unsigned Index, NodeId Selector);
   void addEscapedSlot(unsigned Index);
   void addThreats();
+  bool isLoose(const llvm::Constant &Reference) const;
+  void listLooseFunctions();
 
   llvm::Module &M;
   const World &Outside;
@@ -55,7 +51,7 @@ private:
   Lifted &Out;
   NodeId ForeignCxx;
   NodeId ForeignRust;
-  NodeId ReadsByHand;
+  std::array<NodeId, std::size(itanium::AllFamilies)> RuntimeObjects;
   llvm::DenseMap<std::pair<const llvm::GlobalObject *, int64_t>, unsigned>
       SlotAt;
   llvm::DenseMap<const llvm::GlobalObject *, const DispatchTable *> TableOf;

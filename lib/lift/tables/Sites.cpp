@@ -5,6 +5,7 @@
 
 #include "lift/tables/Sites.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -31,8 +32,6 @@ static void spell(Type &Ty, const DataLayout &DL, raw_ostream &OS,
 
 std::string tables::signatureOf(const FunctionType &Type,
                                 const DataLayout &DL) {
-  if (Type.isVarArg())
-    return "";
   std::string Text = "(";
   raw_string_ostream OS(Text);
   ListSeparator Parameters, Results;
@@ -62,29 +61,58 @@ static bool forEachSource(Value &V, function_ref<void(Value &)> Visit) {
   return false;
 }
 
+/// The distances that a step may add, or none if they are not known. The
+/// optimizer merges two calls into one that chooses its slot.
+static SmallVector<int64_t, 2> shiftsOf(GEPOperator &Step,
+                                        const DataLayout &DL) {
+  unsigned Bits = DL.getIndexTypeSizeInBits(Step.getType());
+  SmallMapVector<Value *, APInt, 4> Indexes;
+  APInt Fixed(Bits, 0);
+  if (!Step.collectOffset(DL, Bits, Indexes, Fixed) || Indexes.size() > 1 ||
+      !Fixed.isSignedIntN(32))
+    return {};
+  if (Indexes.empty())
+    return {Fixed.getSExtValue()};
+  SmallVector<int64_t, 2> Shifts;
+  auto [Index, Scale] = Indexes.front();
+  bool AreFixed = isa<PHINode, SelectInst>(Index) && Scale.isSignedIntN(16);
+  forEachSource(*Index, [&](Value &Choice) {
+    auto *Number = dyn_cast<ConstantInt>(&Choice);
+    AreFixed &= Number && Number->getValue().isSignedIntN(32);
+    if (AreFixed)
+      Shifts.push_back(Fixed.getSExtValue() +
+                       Scale.getSExtValue() * Number->getSExtValue());
+  });
+  return AreFixed ? Shifts : SmallVector<int64_t, 2>();
+}
+
 SmallVector<Read, 1> tables::placesOf(Value &Address, const DataLayout &DL) {
+  constexpr size_t MaxOffsets = 8;
   SmallVector<Read, 1> Places;
-  // A value that is met at two offsets is met at any.
-  SmallDenseMap<Value *, std::optional<int64_t>> Seen;
+  SmallDenseMap<Value *, SmallVector<std::optional<int64_t>, 1>> Seen;
   SmallVector<Read> Pending{{&Address, 0}};
   while (!Pending.empty()) {
     auto [V, Offset] = Pending.pop_back_val();
-    if (auto [Earlier, IsNew] = Seen.try_emplace(V, Offset); !IsNew) {
-      if (!Earlier->second || Earlier->second == Offset)
-        continue;
-      Earlier->second = Offset = std::nullopt;
-    }
+    // A loop that steps the pointer meets it at ever more offsets.
+    auto &Earlier = Seen[V];
+    if (Earlier.size() >= MaxOffsets)
+      Offset = std::nullopt;
+    if (is_contained(Earlier, Offset) || is_contained(Earlier, std::nullopt))
+      continue;
+    Earlier.push_back(Offset);
     if (Seen.size() > MaxOrigins)
       return {{&Address, std::nullopt}};
-    auto Follow = [&](Value &Source) { Pending.push_back({&Source, Offset}); };
+
     if (auto *Step = dyn_cast<GEPOperator>(V)) {
-      APInt Shift(DL.getIndexTypeSizeInBits(Step->getType()), 0);
-      bool IsFixed = Offset && Step->accumulateConstantOffset(DL, Shift) &&
-                     Shift.isSignedIntN(32);
-      Offset = IsFixed ? std::optional(*Offset + Shift.getSExtValue())
-                       : std::nullopt;
-      Follow(*Step->getPointerOperand());
-    } else if (!forEachSource(*V, Follow)) {
+      SmallVector<int64_t, 2> Shifts = shiftsOf(*Step, DL);
+      if (!Offset || Shifts.empty())
+        Pending.push_back({Step->getPointerOperand(), std::nullopt});
+      else
+        for (int64_t Shift : Shifts)
+          Pending.push_back({Step->getPointerOperand(), *Offset + Shift});
+    } else if (!forEachSource(*V, [&](Value &Source) {
+                 Pending.push_back({&Source, Offset});
+               })) {
       Places.push_back({V, Offset});
     }
   }
@@ -138,22 +166,23 @@ bool tables::mayLoadSlot(const LoadInst &Load) {
          Access(Load).isWord();
 }
 
-bool tables::isKept(const Instruction &Loaded) {
+bool tables::isMarkedVtable(const Value &Table) {
+  return Access(Table).isVtable();
+}
+
+bool tables::isOnlyCalled(const Instruction &Loaded) {
   SmallSetVector<const Instruction *, 8> Copies;
   Copies.insert(&Loaded);
   for (size_t Next = 0; Next < Copies.size() && Next < MaxOrigins; ++Next)
     for (const Use &Operand : Copies[Next]->uses()) {
       const auto *By = cast<Instruction>(Operand.getUser());
       const auto *Call = dyn_cast<CallBase>(By);
-      if (isa<PHINode, SelectInst, CastInst, FreezeInst>(By))
+      if (isa<PHINode, SelectInst, FreezeInst>(By))
         Copies.insert(By);
-      else if (isa<StoreInst>(By)
-                   ? Operand.getOperandNo() == 0
-                   : !isa<LoadInst, GetElementPtrInst, CmpInst>(By) &&
-                         !(Call && Call->isCallee(&Operand)))
-        return true;
+      else if (!Call || !Call->isCallee(&Operand))
+        return false;
     }
-  return Copies.size() > MaxOrigins;
+  return Copies.size() <= MaxOrigins;
 }
 
 StringRef tables::testedClassOf(const Value &Table) {
@@ -205,7 +234,7 @@ static const IntrinsicInst *asSlotIntrinsic(const Value *V) {
 static void addLoad(LoadInst &Load, const CallBase &Call, Site &Out) {
   bool IsRust = Load.hasMetadata(LLVMContext::MD_invariant_load);
   for (Read Place : placesOf(*Load.getPointerOperand(), Call.getDataLayout())) {
-    bool IsCxx = Access(*Place.Table).isVtable();
+    bool IsCxx = isMarkedVtable(*Place.Table);
     Out.IsCxx &= IsCxx;
     Out.IsRust &= IsRust;
     if (IsCxx || IsRust || isReadFromReceiver(*Place.Table, Call)) {

@@ -8,7 +8,7 @@
 namespace xlto::tables {
 
 /// Equal for a call and any function that it may reach without undefined
-/// behaviour. Empty for a variadic function, which may be a thunk for any.
+/// behaviour. Variable arguments do not count.
 std::string signatureOf(const llvm::FunctionType &Type,
                         const llvm::DataLayout &DL);
 
@@ -44,9 +44,9 @@ llvm::StringRef testedClassOf(const llvm::Value &Table);
 bool mayBeVtable(const llvm::Value &Table);
 /// Whether nothing says that this is not the load of a slot.
 bool mayLoadSlot(const llvm::LoadInst &Load);
-/// Whether a loaded word is used for more than calls, comparisons and
-/// addressing.
-bool isKept(const llvm::Instruction &Loaded);
+/// Whether the compiler has marked this as a C++ vtable pointer.
+bool isMarkedVtable(const llvm::Value &Table);
+bool isOnlyCalled(const llvm::Instruction &Loaded);
 
 } // namespace xlto::tables
 

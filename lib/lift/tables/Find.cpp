@@ -1,0 +1,60 @@
+#include "lift/tables/Find.h"
+#include "abi/References.h"
+#include "abi/itanium/Vtables.h"
+#include "abi/rust/Vtables.h"
+#include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+using namespace xlto;
+
+bool tables::isOwnFunction(const Function &F) {
+  return !F.isDeclaration() && F.hasLocalLinkage() &&
+         !swift::isMangled(F.getName()) &&
+         !swift::isSwiftConvention(F.getCallingConv()) &&
+         !F.getName().starts_with("__swift_") && !swift::isPlaceholder(F);
+}
+
+bool tables::hasAny(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    return isOwnFunction(F) && F.hasAddressTaken();
+  });
+}
+
+/// Returns false if a use is not a plain address.
+static bool collectOffsets(Constant &C, const DataLayout &DL,
+                           SmallVectorImpl<int64_t> &Offsets) {
+  return all_of(C.users(), [&](User *By) {
+    if (isa<GEPOperator, GlobalAlias>(By) && isa<Constant>(By))
+      return collectOffsets(*cast<Constant>(By), DL, Offsets);
+    Address At = resolveAddress(&C, DL);
+    if (auto *Step = dyn_cast<GetElementPtrInst>(By))
+      At = resolveAddress(Step, DL);
+    Offsets.push_back(At.Offset);
+    return static_cast<bool>(At);
+  });
+}
+
+std::vector<DispatchTable> tables::findDispatchTables(Module &M,
+                                                      const World &Outside) {
+  std::vector<DispatchTable> Tables;
+  for (GlobalVariable &G : M.globals()) {
+    if (!G.isConstant() || !G.hasLocalLinkage() || G.hasSection() ||
+        !isa<ConstantStruct>(G.getInitializer()) || Outside.sees(G))
+      continue;
+    G.removeDeadConstantUsers();
+    SmallVector<int64_t> Mentioned;
+    if (!collectOffsets(G, M.getDataLayout(), Mentioned))
+      continue;
+    sort(Mentioned);
+    Mentioned.erase(unique(Mentioned), Mentioned.end());
+    if (auto Table = itanium::readVtable(G, Mentioned))
+      Tables.push_back(std::move(*Table));
+    else if (auto Table = rust::readVtable(G);
+             Table && Mentioned.size() == 1 && Mentioned[0] == 0)
+      Tables.push_back(std::move(*Table));
+  }
+  return Tables;
+}

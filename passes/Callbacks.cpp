@@ -1,0 +1,219 @@
+// A parameter dispatches if its function calls it, calls a pointer at a fixed
+// offset from it, or passes it on to a parameter that dispatches. Its weight
+// estimates how many such calls one run of the function makes.
+//
+// A call that gives constants to heavy parameters goes to a copy that has them
+// built in. LLVM then makes the calls direct, and may inline them. The calls in
+// a copy are treated alike, so a recursive function comes back to its own copy.
+// Copies are made in order of calls saved per instruction, within the budget.
+//
+// Soundness: a copy is called only with the constants that it was made for, and
+// nothing takes its address.
+
+#include "passes/Callbacks.h"
+#include "abi/ConstantData.h"
+#include "lift/Heat.h"
+#include "passes/specialize/Copyable.h"
+#include "passes/specialize/Growth.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include <map>
+
+using namespace llvm;
+using namespace xlto;
+
+static constexpr const char *PassName = "xlto-specialize";
+
+/// The parameter that `Call` dispatches on, if any.
+static Argument *dispatcherOf(CallBase &Call) {
+  Value *Source = Call.getCalledOperand();
+  if (auto *Load = dyn_cast<LoadInst>(Source); Load && Load->isSimple())
+    Source = Load->getPointerOperand()->stripInBoundsConstantOffsets();
+  return dyn_cast<Argument>(Source);
+}
+
+/// A direct call saves little by itself. It is inlining that pays.
+static bool isSmallFunction(const Value *V) {
+  constexpr unsigned MaxInstructions = 64;
+  const auto *F = dyn_cast_or_null<Function>(V);
+  return F && !F->isDeclaration() &&
+         F->getInstructionCount() <= MaxInstructions;
+}
+
+static bool isCallbackOrTable(Value &V, const DataLayout &DL) {
+  Address At = isa<Constant>(V) ? resolveAddress(&V, DL) : Address();
+  auto *Table = dyn_cast_or_null<GlobalVariable>(At.Base);
+  bool Pays = isSmallFunction(&V);
+  if (Table && Table->isConstant() && Table->hasDefinitiveInitializer())
+    forEachField(*Table, [&](int64_t, Constant *Field) {
+      Pays |= isSmallFunction(Field);
+    });
+  return Pays;
+}
+
+namespace {
+
+class Specializer {
+public:
+  Specializer(Module &M, const Solution &Solved, double Percent, Rewrites &Log)
+      : M(M), Solved(Solved), Percent(Percent), Log(Log) {}
+
+  void run() {
+    weigh();
+    std::multimap<double, CallBase *, std::greater<>> Calls;
+    for (Function &F : M)
+      if (any_of(F.args(), [&](Argument &A) { return Weights.contains(&A); }))
+        for (User *By : F.users())
+          if (auto *Call = dyn_cast<CallBase>(By);
+              Call && Call->getCalledFunction() == &F && pays(*Call))
+            Calls.emplace(savedBy(*Call) / F.getInstructionCount(), Call);
+    if (Calls.empty())
+      return;
+    Budget.emplace(M, Solved, Percent);
+    for (auto [Gain, Call] : Calls)
+      for (Pending = {Call}; !Pending.empty();)
+        specialize(*Pending.pop_back_val());
+  }
+
+private:
+  /// A constant or null for each parameter.
+  using Binding = std::pair<Function *, SmallVector<Constant *, 4>>;
+
+  bool isEligible(Function &F) const {
+    return canChange(F) && Solved.isLive(F) && !F.hasOptSize() &&
+           !F.hasFnAttribute(Attribute::Cold) &&
+           (!isSwiftCode(F) || F.getName() == "main");
+  }
+
+  double heatOf(Instruction &I) {
+    Function &F = *I.getFunction();
+    return Blocks.try_emplace(&F, F).first->second.of(*I.getParent());
+  }
+
+  void weigh() {
+    SmallVector<Argument *> Raised;
+    auto Raise = [&](Argument &Parameter, double To) {
+      // Doubling bounds how often a weight can rise.
+      To = std::min(To, Heat::Max);
+      if (Parameter.hasPassPointeeByValueCopyAttr() ||
+          To <= 2 * Weights.lookup(&Parameter))
+        return;
+      Weights[&Parameter] = To;
+      Raised.push_back(&Parameter);
+    };
+    for (const tables::LiftedCall &Each : Solved.tables().Calls)
+      if (Argument *Parameter = dispatcherOf(*Each.Call);
+          Parameter && isEligible(*Parameter->getParent()))
+        Raise(*Parameter, heatOf(*Each.Call));
+    while (!Raised.empty()) {
+      Argument &Parameter = *Raised.pop_back_val();
+      Function &F = *Parameter.getParent();
+      for (User *By : F.users()) {
+        auto *Call = dyn_cast<CallBase>(By);
+        auto *Passed =
+            Call && Call->getCalledFunction() == &F
+                ? dyn_cast<Argument>(Call->getArgOperand(Parameter.getArgNo()))
+                : nullptr;
+        if (Passed && isEligible(*Passed->getParent()))
+          Raise(*Passed, Passed == &Parameter
+                             ? Heat::Hot
+                             : heatOf(*Call) * Weights.lookup(&Parameter));
+      }
+    }
+  }
+
+  Binding bindingOf(CallBase &Call) const {
+    Binding Result{Call.getCalledFunction(), {}};
+    for (auto [Parameter, Given] : zip(Result.first->args(), Call.args()))
+      Result.second.push_back(
+          Weights.contains(&Parameter) &&
+                  isCallbackOrTable(*Given, M.getDataLayout())
+              ? cast<Constant>(Given)
+              : nullptr);
+    return Result;
+  }
+
+  /// The indirect calls that go, for one run of `Call`.
+  double savedBy(CallBase &Call) const {
+    auto [F, Constants] = bindingOf(Call);
+    double Sum = 0;
+    for (auto [Parameter, Bound] : zip(F->args(), Constants))
+      Sum += Bound ? Weights.lookup(&Parameter) : 0;
+    return Sum;
+  }
+
+  bool pays(CallBase &Call) {
+    Function &Caller = *Call.getFunction();
+    std::optional<Function::ProfileCount> Count = Caller.getEntryCount();
+    double Saved = savedBy(Call);
+    if (Saved == 0 || !isEligible(Caller))
+      return false;
+    return Saved * heatOf(Call) *
+               (Count ? static_cast<double>(Count->getCount()) : 1) >=
+           Heat::Hot;
+  }
+
+  void specialize(CallBase &Call) {
+    Binding Wanted = bindingOf(Call);
+    Function &Callee = *Wanted.first;
+    Function &Caller = *Call.getFunction();
+    OptimizationRemarkEmitter Remarks(&Caller, nullptr);
+    bool IsNew = !Copies.contains(Wanted);
+    if (IsNew && !canCopy(Callee))
+      return;
+    if (IsNew && !Budget->allows(Callee.getInstructionCount())) {
+      Remarks.emit([&] {
+        return OptimizationRemarkMissed(PassName, "OverBudget", &Call)
+               << ore::NV("Callee", &Callee) << " is not specialized in "
+               << ore::NV("Caller", &Caller) << ": the budget is spent";
+      });
+      return;
+    }
+    if (!Log.allow("specialize " + Callee.getName() + " in " +
+                   Caller.getName()))
+      return;
+    Remarks.emit([&] {
+      return OptimizationRemark(PassName, "Specialized", &Call)
+             << ore::NV("Callee", &Callee) << " is specialized in "
+             << ore::NV("Caller", &Caller) << ": its callback is constant";
+    });
+    if (IsNew)
+      Copies[Wanted] = &copy(Wanted);
+    Call.setCalledFunction(Copies[Wanted]);
+    Budget->update(Caller);
+  }
+
+  Function &copy(const Binding &For) {
+    ValueToValueMapTy Map;
+    Function &Copy = *CloneFunction(For.first, Map);
+    Copy.setName(For.first->getName() + ".specialized");
+    Copy.setLinkage(GlobalValue::InternalLinkage);
+    Copy.setComdat(nullptr);
+    for (auto [Parameter, Bound] : zip(Copy.args(), For.second))
+      if (Bound)
+        Parameter.replaceAllUsesWith(Bound);
+    for (Instruction &I : instructions(Copy))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction() && savedBy(*Call) > 0)
+        Pending.push_back(Call);
+    return Copy;
+  }
+
+  Module &M;
+  const Solution &Solved;
+  double Percent;
+  Rewrites &Log;
+  std::optional<Growth> Budget;
+  DenseMap<const Argument *, double> Weights;
+  DenseMap<const Function *, BlockHeat> Blocks;
+  std::map<Binding, Function *> Copies;
+  SmallVector<CallBase *> Pending;
+};
+
+} // namespace
+
+void CallbacksPass::rewrite(Module &M, const WholeProgram &Facts,
+                            Rewrites &Log) const {
+  Specializer(M, Facts.Solved, GrowthPercent, Log).run();
+}
