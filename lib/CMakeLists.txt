@@ -58,8 +58,10 @@ add_library(xltoAnalysis STATIC
   lift/tables/Find.cpp
   lift/tables/Foreign.cpp
   lift/tables/FrontEnd.cpp
+  lift/tables/Signatures.cpp
   lift/tables/Sites.cpp
   lift/tables/Targets.cpp
+  lift/tables/Unwinding.cpp
   link/Mergeable.cpp
   link/Standalone.cpp
   link/World.cpp

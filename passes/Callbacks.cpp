@@ -13,6 +13,7 @@
 #include "passes/Callbacks.h"
 #include "abi/ConstantData.h"
 #include "lift/Heat.h"
+#include "lift/tables/Unwinding.h"
 #include "passes/specialize/Copyable.h"
 #include "passes/specialize/Growth.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -34,22 +35,24 @@ static Argument *dispatcherOf(CallBase &Call) {
 }
 
 /// A direct call saves little by itself. It is inlining that pays.
-static bool isSmallFunction(const Value *V) {
+static bool isSmall(const Function *F) {
   constexpr unsigned MaxInstructions = 64;
-  const auto *F = dyn_cast_or_null<Function>(V);
-  return F && !F->isDeclaration() &&
-         F->getInstructionCount() <= MaxInstructions;
+  return !F->isDeclaration() && F->getInstructionCount() <= MaxInstructions;
 }
 
-static bool isCallbackOrTable(Value &V, const DataLayout &DL) {
+/// The function that `V` is, or those in the constant table that it points to.
+static SmallVector<Function *> functionsIn(Value &V, const DataLayout &DL) {
+  if (auto *F = dyn_cast<Function>(&V))
+    return {F};
   Address At = isa<Constant>(V) ? resolveAddress(&V, DL) : Address();
   auto *Table = dyn_cast_or_null<GlobalVariable>(At.Base);
-  bool Pays = isSmallFunction(&V);
+  SmallVector<Function *> Functions;
   if (Table && Table->isConstant() && Table->hasDefinitiveInitializer())
     forEachField(*Table, [&](int64_t, Constant *Field) {
-      Pays |= isSmallFunction(Field);
+      if (auto *F = dyn_cast<Function>(Field->stripPointerCastsAndAliases()))
+        Functions.push_back(F);
     });
-  return Pays;
+  return Functions;
 }
 
 namespace {
@@ -123,19 +126,29 @@ private:
     }
   }
 
-  Binding bindingOf(CallBase &Call) const {
+  bool isWorthBinding(Value &Given, const Function &Callee) {
+    SmallVector<Function *> Functions = functionsIn(Given, M.getDataLayout());
+    if (none_of(Functions, isSmall))
+      return false;
+    if (!Exceptions)
+      Exceptions.emplace(M, tables::ClosedCalls());
+    return Callee.doesNotThrow() || none_of(Functions, [&](const Function *F) {
+             return Exceptions->isUnderstated(*F);
+           });
+  }
+
+  Binding bindingOf(CallBase &Call) {
     Binding Result{Call.getCalledFunction(), {}};
     for (auto [Parameter, Given] : zip(Result.first->args(), Call.args()))
-      Result.second.push_back(
-          Weights.contains(&Parameter) &&
-                  isCallbackOrTable(*Given, M.getDataLayout())
-              ? cast<Constant>(Given)
-              : nullptr);
+      Result.second.push_back(Weights.contains(&Parameter) &&
+                                      isWorthBinding(*Given, *Result.first)
+                                  ? cast<Constant>(Given)
+                                  : nullptr);
     return Result;
   }
 
   /// The indirect calls that go, for one run of `Call`.
-  double savedBy(CallBase &Call) const {
+  double savedBy(CallBase &Call) {
     auto [F, Constants] = bindingOf(Call);
     double Sum = 0;
     for (auto [Parameter, Bound] : zip(F->args(), Constants))
@@ -205,6 +218,7 @@ private:
   double Percent;
   Rewrites &Log;
   std::optional<Growth> Budget;
+  std::optional<tables::Unwinding> Exceptions;
   DenseMap<const Argument *, double> Weights;
   DenseMap<const Function *, BlockHeat> Blocks;
   std::map<Binding, Function *> Copies;

@@ -28,8 +28,12 @@ static void cutVtables(Module &M, const Solution &Solved, Rewrites &Log) {
       Replacement = &getTrap(M);
     Cuts[Table->Data][Slot->Offset] = Replacement;
   }
-  for (auto &[Table, Targets] : Cuts)
+  for (auto &[Table, Targets] : Cuts) {
     retargetFields(*Table, Targets);
+    // Two may now be equal, and a cast to a final class compares them.
+    if (Table->getName().starts_with("_ZT"))
+      Table->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  }
 }
 
 void xlto::cutDeadSlots(Module &M, const Solution &Solved, Rewrites &Log) {
@@ -38,5 +42,5 @@ void xlto::cutDeadSlots(Module &M, const Solution &Solved, Rewrites &Log) {
   for (const auto &[F, Holders] : Solved.tables().Holders)
     if (!Solved.isLive(*F) && any_of(Holders, IsLive) &&
         Log.allow("empty " + F->getName()))
-      F->replaceAllUsesWith(&makeTrapFor(*F));
+      F->replaceAllUsesWith(&makeTrapFor(*F, Log.made()));
 }

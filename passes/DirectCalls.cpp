@@ -3,14 +3,13 @@
 // they save. But if none of them can throw, it needs no landing pad, and nor
 // may its callers' calls.
 //
-// lift/tables/Targets.cpp has the argument that the targets are complete. A
-// function cannot throw unless a chain of possible calls leads from it to one
-// that is unknown or resumes an exception.
+// Targets.cpp has the argument that the targets are complete, and Unwinding.cpp
+// the one about exceptions.
 
 #include "passes/DirectCalls.h"
 #include "lift/tables/Targets.h"
+#include "lift/tables/Unwinding.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -18,8 +17,6 @@ using namespace xlto;
 using namespace xlto::tables;
 
 static constexpr const char *PassName = "xlto-devirtualize";
-
-using ClosedCalls = MapVector<CallBase *, SmallVector<Function *, 1>>;
 
 static void remarkMissed(CallBase &Call, const Twine &Why) {
   OptimizationRemarkEmitter(Call.getFunction(), nullptr).emit([&] {
@@ -71,75 +68,50 @@ static void limitInlining(const Function &Target, ArrayRef<CallBase *> Calls) {
       Call->setIsNoInline();
 }
 
-static DenseSet<const Function *> findThrowers(Module &M,
-                                               const ClosedCalls &Closed) {
-  SetVector<const Function *> Throwers;
-  DenseMap<const Function *, SmallVector<const Function *, 2>> Callers;
-  for (Function &F : M) {
-    if (F.doesNotThrow())
+static ClosedCalls findClosedCalls(Module &M, const Solution &Solved) {
+  Targets Possible(M, Solved);
+  ClosedCalls Closed;
+  for (const LiftedCall &Each : Solved.tables().Calls) {
+    if (!Solved.isLive(*Each.Call->getFunction()))
       continue;
-    if (!F.hasExactDefinition() || F.isPresplitCoroutine()) {
-      Throwers.insert(&F);
-      continue;
-    }
-    // Whatever an invoke throws may pass its landing pad by. Without a throw,
-    // no `resume` is reached.
-    for (Instruction &I : instructions(F)) {
-      auto *Call = dyn_cast<CallBase>(&I);
-      if (!Call || Call->doesNotThrow())
-        continue;
-      if (Function *Callee = Call->getCalledFunction())
-        Callers[Callee].push_back(&F);
-      else if (auto *Known = Closed.find(Call); Known != Closed.end())
-        for (Function *Target : Known->second)
-          Callers[Target].push_back(&F);
-      else
-        Throwers.insert(&F);
-    }
+    if (auto [Functions, OpenBecause] = Possible.of(Each); OpenBecause.empty())
+      Closed[Each.Call] = to_vector(Functions);
+    else
+      remarkMissed(*Each.Call, OpenBecause);
   }
-  for (size_t Next = 0; Next < Throwers.size(); ++Next)
-    Throwers.insert_range(Callers.lookup(Throwers[Next]));
-  return {Throwers.begin(), Throwers.end()};
-}
-
-static void markNotThrowing(Module &M, const ClosedCalls &Closed,
-                            Rewrites &Log) {
-  DenseSet<const Function *> Throwers = findThrowers(M, Closed);
-  for (const auto &[Call, Functions] : Closed)
-    if (!Call->doesNotThrow() &&
-        none_of(Functions, [&](Function *F) { return Throwers.contains(F); }) &&
-        Log.allow("let a call not throw in " + Call->getFunction()->getName()))
-      Call->setDoesNotThrow();
+  return Closed;
 }
 
 void DirectCallsPass::rewrite(Module &M, const WholeProgram &Facts,
                               Rewrites &Log) {
-  Targets Possible(M, Facts.Solved);
-  ClosedCalls Closed;
+  ClosedCalls Closed = findClosedCalls(M, Facts.Solved);
+  if (Closed.empty())
+    return;
+  Unwinding Exceptions(M, Closed);
+  auto MayUnwind = [&](const Function *F) { return Exceptions.mayUnwind(*F); };
   SmallVector<WeakTrackingVH> Unused;
   MapVector<Function *, SmallVector<CallBase *, 1>> Made;
-  for (const LiftedCall &Each : Facts.Solved.tables().Calls) {
-    CallBase &Call = *Each.Call;
-    if (!Facts.Solved.isLive(*Call.getFunction()))
+  for (const auto &[Call, Functions] : Closed) {
+    StringRef Caller = Call->getFunction()->getName();
+    if (Functions.size() != 1) {
+      remarkMissed(*Call, "it has " + Twine(Functions.size()) + " targets");
+      if (!Call->doesNotThrow() && none_of(Functions, MayUnwind) &&
+          Log.allow("let a call not throw in " + Caller))
+        Call->setDoesNotThrow();
       continue;
-    auto [Functions, OpenBecause] = Possible.of(Each);
-    if (!OpenBecause.empty()) {
-      remarkMissed(Call, OpenBecause);
-    } else if (Functions.size() != 1) {
-      remarkMissed(Call, "it has " + Twine(Functions.size()) + " targets");
-      Closed[&Call] = to_vector(Functions);
-    } else if (!fits(Call, *Functions.front())) {
-      remarkMissed(Call, "its type is not that of its target");
-    } else if (Log.allow("devirtualize a call to " +
-                         Functions.front()->getName() + " in " +
-                         Call.getFunction()->getName())) {
-      makeDirect(Call, *Functions.front(), Unused);
-      Made[Functions.front()].push_back(&Call);
+    }
+    Function &Target = *Functions.front();
+    if (!fits(*Call, Target)) {
+      remarkMissed(*Call, "its type is not that of its target");
+    } else if (!Call->doesNotThrow() && Exceptions.isUnderstated(Target)) {
+      remarkMissed(*Call, "an exception may pass through its target");
+    } else if (Log.allow("devirtualize a call to " + Target.getName() + " in " +
+                         Caller)) {
+      makeDirect(*Call, Target, Unused);
+      Made[&Target].push_back(Call);
     }
   }
-  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
   for (const auto &[Target, Calls] : Made)
     limitInlining(*Target, Calls);
-  if (!Closed.empty())
-    markNotThrowing(M, Closed, Log);
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
 }

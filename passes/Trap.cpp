@@ -1,6 +1,7 @@
 #include "passes/Trap.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -52,12 +53,19 @@ Function &xlto::getTrap(Module &M) {
   return Trap;
 }
 
-Function &xlto::makeTrapFor(Function &Dead) {
+Function &xlto::makeTrapFor(Function &Dead, uint32_t Serial) {
   Function &Shared = getTrap(*Dead.getParent());
   Function &Stub = declareTrap(*Dead.getParent());
   Stub.setAlignment(Dead.getAlign());
   Stub.setUnnamedAddr(Dead.getUnnamedAddr());
   IRBuilder<> Builder(BasicBlock::Create(Dead.getContext(), "", &Stub));
+  // Even `--icf=all` leaves code apart that loads different numbers.
+  if (!Dead.hasGlobalUnnamedAddr())
+    Builder.CreateCall(
+        InlineAsm::get(
+            FunctionType::get(Builder.getVoidTy(), Builder.getInt32Ty(), false),
+            "", "r", /*hasSideEffects=*/true),
+        Builder.getInt32(Serial));
   // A jump needs no frame, and so no unwind table.
   Stub.removeFnAttr(Attribute::UWTable);
   Builder.CreateCall(&Shared)->setTailCallKind(CallInst::TCK_MustTail);

@@ -9,8 +9,8 @@ namespace xlto {
 
 /// Says that xlto removed the function, and how to keep it.
 llvm::Function &getTrap(llvm::Module &M);
-/// The same, at an address of its own.
-llvm::Function &makeTrapFor(llvm::Function &Dead);
+/// The same, at an address of its own. `Serial` differs each time.
+llvm::Function &makeTrapFor(llvm::Function &Dead, uint32_t Serial);
 bool isTrap(const llvm::GlobalValue &G);
 
 } // namespace xlto

@@ -56,6 +56,8 @@ public:
     };
     drain();
     Sets.solve(Escaped, Reached);
+    for (const Instruction *Load : VolatileLoads)
+      Out.Volatile.insert_range(make_first_range(Out.pointees(*Load).Globals));
   }
 
 private:
@@ -203,6 +205,8 @@ private:
 
   void load(Value &Address, Instruction &Result, int64_t Width) {
     VariableId From = of(Address);
+    if (Result.isVolatile())
+      VolatileLoads.push_back(&Result);
     if (carriesPointers(*Result.getType()))
       Sets.load(From, Width, of(Result));
     else if (!isOnlyMeasured(Result))
@@ -419,6 +423,7 @@ private:
   /// All constants that name no global, such as strings.
   ObjectId Numbers = Sets.addObject(/*IsConstant=*/true);
   std::vector<CallBase *> Calls;
+  std::vector<const Instruction *> VolatileLoads;
   DenseSet<std::pair<const CallBase *, ObjectId>> Bound;
   SmallVector<GlobalVariable *> NewGlobals;
   std::vector<std::pair<VariableId, Pointer>> NewAddresses;

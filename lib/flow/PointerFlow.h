@@ -31,6 +31,10 @@ public:
   bool hasEscaped(const llvm::GlobalValue &G) const;
   /// If not, `F` never runs.
   bool reaches(const llvm::Function &F) const { return Results.contains(&F); }
+  /// Whether a volatile load may yield `F`.
+  bool isVolatile(const llvm::Function &F) const {
+    return Volatile.contains(&F);
+  }
   /// `V` must be an operand in a function that is reached.
   Pointees pointees(const llvm::Value &V) const;
 
@@ -42,6 +46,7 @@ private:
   llvm::DenseMap<const llvm::Function *, VariableId> Results;
   llvm::DenseMap<const llvm::GlobalValue *, ObjectId> Objects;
   llvm::DenseMap<ObjectId, llvm::GlobalObject *> Globals;
+  llvm::DenseSet<const llvm::GlobalObject *> Volatile;
 };
 
 } // namespace xlto::flow

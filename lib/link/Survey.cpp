@@ -128,7 +128,10 @@ private:
   /// Of several files that define a symbol, the least known one counts.
   void noteProvider(const NativeSymbol &Symbol, World::Provider::Kind Kind) {
     StringRef Name = Symbol.Name.split('@').first;
-    if (Defined.contains(Name)) {
+    Result.HasForeignFiles |= Kind == World::Provider::Foreign;
+    if (Defined.contains(Name) ||
+        (!Symbol.IsDefined && Name.starts_with("__start_") &&
+         !Name.starts_with("__start_swift"))) {
       if (Kind == World::Provider::Foreign && Result.ForeignCode.empty())
         Result.ForeignCode = (Symbol.Origin + " has the symbol " + Name).str();
     } else if (auto Use = Needed.find(Name);

@@ -16,12 +16,16 @@
 using namespace llvm;
 using namespace xlto;
 
-bool xlto::isThin(const lto::InputFile &File) {
+static bool hasModule(const lto::InputFile &File, bool BitcodeLTOInfo::*That) {
   auto Modules = expectedToOptional(getBitcodeModuleList(File.getFileBuffer()));
-  return Modules && any_of(*Modules, [](BitcodeModule &Each) {
+  return Modules && any_of(*Modules, [&](BitcodeModule &Each) {
            auto Info = expectedToOptional(Each.getLTOInfo());
-           return Info && Info->IsThinLTO;
+           return Info && *Info.*That;
          });
+}
+
+bool xlto::isThin(const lto::InputFile &File) {
+  return hasModule(File, &BitcodeLTOInfo::IsThinLTO);
 }
 
 namespace {
@@ -50,26 +54,29 @@ static void collectDemands(const Module &M, Demands &Out) {
       Assembly.contains(':') || Assembly.contains(".macro");
 }
 
-/// Writes the full form of the file to `Full`, if it is thin.
+/// Writes the file to `Full` without its summary, if it is thin. LLVM refuses
+/// type tests if only some modules say that they are split, and a summary is
+/// where they say it, so those that do lose theirs too.
 static Error examine(const lto::InputFile &File, const Triple &Target,
                      SmallVectorImpl<char> &Full, Demands &Out) {
   auto Parts = getBitcodeModuleList(File.getFileBuffer());
   if (!Parts)
     return Parts.takeError();
-  bool IsThin = isThin(File);
+  bool IsWritten =
+      isThin(File) || hasModule(File, &BitcodeLTOInfo::EnableSplitLTOUnit);
   LLVMContext Context;
   SmallVector<std::unique_ptr<Module>, 2> Modules;
   for (BitcodeModule &Part : *Parts) {
-    auto M = IsThin ? Part.parseModule(Context)
-                    : Part.getLazyModule(Context, false, false);
+    auto M = IsWritten ? Part.parseModule(Context)
+                       : Part.getLazyModule(Context, false, false);
     if (!M)
       return M.takeError();
-    if (IsThin)
+    if (IsWritten)
       makeMergeable(**M, Target);
     collectDemands(**M, Out);
     Modules.push_back(std::move(*M));
   }
-  if (!IsThin)
+  if (!IsWritten)
     return Error::success();
 
   BitcodeWriter Writer(Full);

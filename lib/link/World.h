@@ -31,6 +31,9 @@ struct World {
   /// program's objects, whatever the bitcode calls. Empty if none can.
   std::string ForeignCode = "the rest of the link is not known";
 
+  /// Whether such code is linked in, even if no symbol leads to it.
+  bool HasForeignFiles = false;
+
   struct Provider {
     enum Kind : uint8_t { Runtime, SystemC, Foreign };
     Kind Is = Runtime;

@@ -55,6 +55,12 @@ Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   else if (!Declared.hasExternalWeakLinkage() && !isNamedLikeRuntime(Declared))
     Kind = World::Provider::Foreign;
 
+  // These lead to whatever is linked in.
+  if (Name == "dlsym" || Name == "dlvsym" || Name.starts_with("__start_") ||
+      Name.starts_with("__stop_"))
+    Kind = Outside.HasForeignFiles ? World::Provider::Foreign
+                                   : World::Provider::Runtime;
+
   if (Kind == World::Provider::Foreign || Name == "dlopen" ||
       Name == "dlmopen" || swift::powersOf(Name).LoadsCode)
     return {true, true, true};

@@ -34,7 +34,7 @@ static constexpr StringLiteral SomeClass = "some class";
 FrontEnd::FrontEnd(Module &M, const World &Outside,
                    std::shared_ptr<const std::vector<DispatchTable>> Tables,
                    const flow::PointerFlow *Pointers, Lifted &Out)
-    : M(M), Outside(Outside), Pointers(Pointers), Out(Out),
+    : M(M), Outside(Outside), Pointers(Pointers), Out(Out), Spell(M),
       ForeignCxx(Out.G.add(NodeKind::Fact, "unknown C++ code may run")),
       ForeignRust(Out.G.add(NodeKind::Fact, "unknown Rust code may run")),
       RuntimeObjects{
@@ -168,6 +168,9 @@ void FrontEnd::addCall(CallBase &Call) {
     if (!F)
       continue;
     Lifted.Followed.push_back(F);
+    // That is how a program keeps `memset` from being optimized away.
+    if (Pointers->isVolatile(*F))
+      Lifted.OpenBecause = "its pointer is volatile";
     if (isOwnFunction(*F) && !Pointers->hasEscaped(*F))
       use(User, pointerTo(*F));
   }
@@ -185,8 +188,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
   CallBase &Call = *Lifted.Call;
   NodeId User = node(Call.getFunction());
   Site Shape = examineCall(Call);
-  std::string Signature =
-      signatureOf(*Call.getFunctionType(), M.getDataLayout());
+  std::string Signature = Spell.of(*Call.getFunctionType());
   Lifted.Doubts = {ForeignCxx, ForeignRust};
   for (auto [Table, Offset] : Shape.Virtual) {
     StringRef Class = testedClassOf(*Table);
@@ -204,7 +206,9 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
     if (!Class.empty() && !itanium::isRuntimeClass(Class))
       continue;
     for (auto [Kind, Fact] : zip(itanium::AllFamilies, RuntimeObjects))
-      if (itanium::mayHaveSlot(Kind, *Offset, Signature, M.getTargetTriple()))
+      if (itanium::mayHaveSlot(Kind, *Offset,
+                               Spell.exactly(*Call.getFunctionType()),
+                               M.getTargetTriple()))
         Lifted.Doubts.push_back(Fact);
   }
   for (int64_t Offset : Shape.Plain)
@@ -277,8 +281,7 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
     use(node(Table.Data), Any);
     addSlot(Index, Any);
   }
-  if (!Table.IsPrivate)
-    IfCalled(IsCxx ? "any slot of a C++ class" : "any slot of a Rust vtable");
+  IfCalled(IsCxx ? "any slot of a C++ class" : "any slot of a Rust vtable");
 
   auto *Method = dyn_cast<Function>(Slot.Target);
   if (!Method) {
@@ -289,8 +292,7 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
       IfCalled("type information of _ZTS" + Class);
     return;
   }
-  std::string Signature =
-      signatureOf(*Method->getFunctionType(), M.getDataLayout());
+  std::string Signature = Spell.of(*Method->getFunctionType());
   for (unsigned From : Slot.From) {
     const DispatchTable::AddressPoint &Point = Table.Points[From];
     for (std::optional<int64_t> Offset :

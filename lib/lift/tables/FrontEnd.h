@@ -6,6 +6,7 @@
 #include "abi/itanium/Runtime.h"
 #include "flow/PointerFlow.h"
 #include "lift/Lift.h"
+#include "lift/tables/Signatures.h"
 #include "lift/tables/Sites.h"
 
 namespace xlto::tables {
@@ -49,6 +50,7 @@ private:
   const World &Outside;
   const flow::PointerFlow *Pointers;
   Lifted &Out;
+  Signatures Spell;
   NodeId ForeignCxx;
   NodeId ForeignRust;
   std::array<NodeId, std::size(itanium::AllFamilies)> RuntimeObjects;

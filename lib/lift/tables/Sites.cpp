@@ -4,8 +4,8 @@
 // through those finds every load of a virtual call.
 
 #include "lift/tables/Sites.h"
+#include "abi/ConstantData.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -14,33 +14,6 @@ using namespace xlto;
 using namespace xlto::tables;
 
 static constexpr size_t MaxOrigins = 256;
-
-/// Compilers differ in how they group what goes in registers.
-static void spell(Type &Ty, const DataLayout &DL, raw_ostream &OS,
-                  ListSeparator &Comma) {
-  if (Ty.isAggregateType()) {
-    for (Type *Part : Ty.subtypes())
-      spell(*Part, DL, OS, Comma);
-  } else if (Ty.isPointerTy() || Ty.isIntegerTy(DL.getPointerSizeInBits())) {
-    OS << Comma << "word";
-  } else if (Ty.isFloatingPointTy() || Ty.isVectorTy()) {
-    OS << Comma << 'f' << DL.getTypeSizeInBits(&Ty).getKnownMinValue();
-  } else {
-    OS << Comma << Ty;
-  }
-}
-
-std::string tables::signatureOf(const FunctionType &Type,
-                                const DataLayout &DL) {
-  std::string Text = "(";
-  raw_string_ostream OS(Text);
-  ListSeparator Parameters, Results;
-  for (llvm::Type *Parameter : Type.params())
-    spell(*Parameter, DL, OS, Parameters);
-  OS << ") -> ";
-  spell(*Type.getReturnType(), DL, OS, Results);
-  return Text;
-}
 
 /// Visits what `V` is a copy of, and returns whether that is all of them.
 static bool forEachSource(Value &V, function_ref<void(Value &)> Visit) {
@@ -103,7 +76,10 @@ SmallVector<Read, 1> tables::placesOf(Value &Address, const DataLayout &DL) {
     if (Seen.size() > MaxOrigins)
       return {{&Address, std::nullopt}};
 
-    if (auto *Step = dyn_cast<GEPOperator>(V)) {
+    // Each constant place in a table counts as an address point.
+    if (resolveAddress(V, DL)) {
+      Places.push_back({V, Offset});
+    } else if (auto *Step = dyn_cast<GEPOperator>(V)) {
       SmallVector<int64_t, 2> Shifts = shiftsOf(*Step, DL);
       if (!Offset || Shifts.empty())
         Pending.push_back({Step->getPointerOperand(), std::nullopt});

@@ -7,11 +7,6 @@
 
 namespace xlto::tables {
 
-/// Equal for a call and any function that it may reach without undefined
-/// behaviour. Variable arguments do not count.
-std::string signatureOf(const llvm::FunctionType &Type,
-                        const llvm::DataLayout &DL);
-
 /// A word that is read at some distance from a pointer.
 struct Read {
   llvm::Value *Table;

@@ -9,18 +9,17 @@
 
 #include "lift/tables/Targets.h"
 #include "abi/ConstantData.h"
-#include "lift/tables/Sites.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
-Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved) {
+Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved), Spell(M) {
   const Facts &Known = Solved.tables();
   const DataLayout &DL = M.getDataLayout();
   for (Function *F : Known.Loose)
     if (Solved.isLive(*F))
-      BySignature[signatureOf(*F->getFunctionType(), DL)].push_back(F);
+      BySignature[Spell.of(*F->getFunctionType())].push_back(F);
 
   auto AsLoose = [&](Address At) {
     auto *F = dyn_cast_or_null<Function>(At.start());
@@ -70,8 +69,7 @@ Targets::List Targets::of(const LiftedCall &Call) {
     Add(of(Selector));
   for (int64_t Offset : Call.Offsets) {
     Add(ByOffset[Offset]);
-    Add(BySignature[signatureOf(*Call.Call->getFunctionType(),
-                                Call.Call->getDataLayout())]);
+    Add(BySignature[Spell.of(*Call.Call->getFunctionType())]);
   }
   return Result;
 }

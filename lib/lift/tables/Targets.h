@@ -4,6 +4,7 @@
 #define XLTO_LIFT_TABLES_TARGETS_H
 
 #include "lift/Lift.h"
+#include "lift/tables/Signatures.h"
 
 namespace xlto::tables {
 
@@ -25,6 +26,7 @@ private:
   llvm::ArrayRef<llvm::Function *> of(NodeId Selector);
 
   const Solution &Solved;
+  Signatures Spell;
   llvm::DenseMap<NodeId, std::vector<llvm::Function *>> BySelector;
   /// What a vtable that was made by hand may hold.
   llvm::StringMap<std::vector<llvm::Function *>> BySignature;

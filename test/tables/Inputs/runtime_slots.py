@@ -8,7 +8,7 @@ import sys
 
 
 def spell(text):
-    """Follows signatureOf in lib/lift/tables/Sites.cpp."""
+    """Follows lib/lift/tables/Signatures.cpp."""
     types = re.findall(r"(?<![\w(])(ptr|i\d+|double|float|x86_fp80|void)\b", text)
     names = {"ptr": "word", "i64": "word", "double": "f64", "float": "f32", "x86_fp80": "f80"}
     return ", ".join(names.get(each, each) for each in types)
