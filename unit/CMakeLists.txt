@@ -1,6 +1,9 @@
 add_executable(xlto-unit
   ConstantDataTest.cpp
+  PointerSetsTest.cpp
   SolverTest.cpp
   SwiftAbiTest.cpp
   TextTest.cpp)
 target_link_libraries(xlto-unit PRIVATE xltoAnalysis GTest::gtest_main)
+# With libc++ installed, LLVM's include folder has a cxxabi.h that libstdc++ rejects.
+target_compile_definitions(xlto-unit PRIVATE GTEST_HAS_CXXABI_H_=0)
