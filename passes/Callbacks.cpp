@@ -128,7 +128,7 @@ private:
 
   bool isWorthBinding(Value &Given, const Function &Callee) {
     SmallVector<Function *> Functions = functionsIn(Given, M.getDataLayout());
-    if (none_of(Functions, isSmall))
+    if (none_of(Functions, isSmall) || !all_of(Functions, canCallDirectly))
       return false;
     if (!Exceptions)
       Exceptions.emplace(M, tables::ClosedCalls());

@@ -9,6 +9,7 @@
 #include "passes/DirectCalls.h"
 #include "lift/tables/Targets.h"
 #include "lift/tables/Unwinding.h"
+#include "passes/specialize/Copyable.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -39,8 +40,7 @@ static bool fits(const CallBase &Call, const Function &F) {
                   });
   };
   return Call.getFunctionType() == F.getFunctionType() &&
-         Call.getCallingConv() == F.getCallingConv() &&
-         !F.hasFnAttribute(Attribute::ReturnsTwice) &&
+         Call.getCallingConv() == F.getCallingConv() && canCallDirectly(&F) &&
          !Call.hasOperandBundles() && all_of(F.args(), IsPassedAlike);
 }
 

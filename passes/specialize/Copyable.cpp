@@ -34,6 +34,12 @@ bool xlto::canCopy(const Function &F) {
   });
 }
 
+bool xlto::canCallDirectly(const Function *F) {
+  return !F->hasFnAttribute(Attribute::ReturnsTwice) &&
+         !F->hasFnAttribute("dontcall-error") &&
+         !F->hasFnAttribute("dontcall-warn");
+}
+
 bool xlto::canInline(CallInst &Call, Function &Callee) {
   Function &Caller = *Call.getFunction();
   auto Fits = [&](StringRef Name) {

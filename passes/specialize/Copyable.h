@@ -10,6 +10,8 @@ namespace xlto {
 bool isSwiftCode(const llvm::Function &F);
 bool canChange(const llvm::Function &F);
 bool canCopy(const llvm::Function &F);
+/// Whether a direct call of `F` is treated as one through a pointer is.
+bool canCallDirectly(const llvm::Function *F);
 bool canInline(llvm::CallInst &Call, llvm::Function &Callee);
 
 } // namespace xlto

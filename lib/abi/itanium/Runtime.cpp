@@ -109,8 +109,8 @@ static bool makesOnlyStreams(StringRef Owner) {
 
 bool itanium::mayHandOut(StringRef Symbol, Family Kind) {
   if (!Symbol.starts_with("_Z"))
-    return Kind == Family::Errors &&
-           (Symbol.starts_with("__cxa_") || Symbol.starts_with("__gxx_"));
+    return Kind == Family::Errors && Symbol.starts_with("__cxa_") &&
+           !Symbol.contains("atexit");
   StringRef Owner = ownerOf(Symbol);
   if (Kind == Family::Errors)
     return true;

@@ -69,3 +69,39 @@ Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
           Name.starts_with("__ubsan_handle_dynamic_type") ||
               (Name == "__dynamic_cast" && F && F->hasAddressTaken())};
 }
+
+std::optional<Callback> tables::callbackOf(const CallBase &Call) {
+  LLVMContext &Context = Call.getContext();
+  Type *Void = Type::getVoidTy(Context);
+  Type *Int = Type::getInt32Ty(Context);
+  Type *Pointer = PointerType::getUnqual(Context);
+  auto At = [&](unsigned Index, Type *Result, ArrayRef<Type *> Parameters) {
+    return Index < Call.arg_size()
+               ? std::optional(
+                     Callback{Call.getArgOperand(Index),
+                              FunctionType::get(Result, Parameters, false)})
+               : std::nullopt;
+  };
+  StringRef Name = Call.getCalledOperand()->getName();
+  if (Name == "atexit" || Name == "at_quick_exit")
+    return At(0, Void, {});
+  if (Name == "__cxa_atexit" || Name.starts_with("__cxa_thread_atexit"))
+    return At(0, Void, Pointer);
+  if (Name == "__cxa_throw")
+    return At(2, Void, Pointer);
+  if (Name == "pthread_create")
+    return At(2, Pointer, Pointer);
+  if (Name == "thrd_create")
+    return At(1, Int, Pointer);
+  if (Name == "pthread_key_create" || Name == "tss_create")
+    return At(1, Void, Pointer);
+  if (Name == "pthread_once" || Name == "call_once")
+    return At(1, Void, {});
+  if (Name == "signal")
+    return At(1, Void, Int);
+  if (Name == "qsort" || Name == "bsearch")
+    return At(Name == "qsort" ? 3 : 4, Int, {Pointer, Pointer});
+  if (Name == "qsort_r")
+    return At(3, Int, {Pointer, Pointer, Pointer});
+  return std::nullopt;
+}

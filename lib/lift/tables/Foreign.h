@@ -4,6 +4,7 @@
 #define XLTO_LIFT_TABLES_FOREIGN_H
 
 #include "link/World.h"
+#include "llvm/IR/InstrTypes.h"
 
 namespace xlto::tables {
 
@@ -15,6 +16,14 @@ struct Threat {
 };
 
 Threat threatOf(const llvm::GlobalValue &Declared, const World &Outside);
+
+struct Callback {
+  llvm::Value *Callee;
+  llvm::FunctionType *Type;
+};
+
+/// The function that a call of the C library is given to run, if any.
+std::optional<Callback> callbackOf(const llvm::CallBase &Call);
 
 } // namespace xlto::tables
 

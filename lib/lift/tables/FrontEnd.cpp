@@ -107,14 +107,6 @@ void FrontEnd::addRules() {
     listLooseFunctions();
 }
 
-/// The runtime calls what it is given to run, but builds no table from it.
-static bool isHandedToRuntime(const User &By) {
-  const auto *Call = dyn_cast<CallBase>(&By);
-  return Call && is_contained({"__cxa_atexit", "__cxa_thread_atexit",
-                               "__cxa_throw", "atexit", "pthread_create"},
-                              Call->getCalledOperand()->getName());
-}
-
 bool FrontEnd::isLoose(const Constant &Reference) const {
   return any_of(Reference.uses(), [&](const Use &Operand) {
     const User *By = Operand.getUser();
@@ -123,7 +115,11 @@ bool FrontEnd::isLoose(const Constant &Reference) const {
     if (isa<Constant>(By) && !isa<GlobalObject>(By))
       return isLoose(*cast<Constant>(By));
     const auto *Call = dyn_cast<CallBase>(By);
-    return !(Call && Call->isCallee(&Operand)) && !isHandedToRuntime(*By);
+    if (!Call || Call->isCallee(&Operand))
+      return !Call;
+    // The C library runs what it is given, and builds no table from it.
+    std::optional<Callback> Given = callbackOf(*Call);
+    return !Given || Given->Callee != &Reference;
   });
 }
 
@@ -146,6 +142,9 @@ void FrontEnd::visit(Instruction &I) {
   } else if (auto *Call = dyn_cast<CallBase>(&I)) {
     if (Call->isIndirectCall()) {
       addCall(*Call);
+    } else if (std::optional<Callback> Given = callbackOf(*Call)) {
+      if (!isa<Constant>(Given->Callee) && pointees(*Given->Callee).IsOpen)
+        use(User, selector("a pointer " + Spell.of(*Given->Type)));
     } else if (flow::effectOf(*Call) == flow::Effect::Copies) {
       addRead(I, *Call->getArgOperand(1), 0);
     } else if (Call->getCalledOperand()->getName() == "__dynamic_cast" &&
