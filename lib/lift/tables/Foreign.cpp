@@ -82,7 +82,8 @@ std::optional<Callback> tables::callbackOf(const CallBase &Call) {
                               FunctionType::get(Result, Parameters, false)})
                : std::nullopt;
   };
-  StringRef Name = Call.getCalledOperand()->getName();
+  const Function *Callee = Call.getCalledFunction();
+  StringRef Name = Callee && Callee->isDeclaration() ? Callee->getName() : "";
   if (Name == "atexit" || Name == "at_quick_exit")
     return At(0, Void, {});
   if (Name == "__cxa_atexit" || Name.starts_with("__cxa_thread_atexit"))

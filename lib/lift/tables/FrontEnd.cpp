@@ -190,7 +190,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
   std::string Signature = Spell.of(*Call.getFunctionType());
   Lifted.Doubts = {ForeignCxx, ForeignRust};
   for (auto [Table, Offset] : Shape.Virtual) {
-    StringRef Class = testedClassOf(*Table);
+    StringRef Class = testedClassOf(*Table, Call);
     if (Class.empty()) {
       Lifted.Selectors.push_back(selector(slotName(Offset, Signature)));
     } else {

@@ -161,20 +161,24 @@ bool tables::isOnlyCalled(const Instruction &Loaded) {
   return Copies.size() <= MaxOrigins;
 }
 
-StringRef tables::testedClassOf(const Value &Table) {
-  if (!isa<Instruction>(Table))
+StringRef tables::testedClassOf(const Value &Table, const CallBase &Call) {
+  const auto *Loaded = dyn_cast<Instruction>(&Table);
+  if (!Loaded || Loaded->getFunction() != Call.getFunction())
     return "";
+  // What is assumed in the load's own block holds from there on.
+  auto IsAssumedFirst = [&](const User *By) {
+    const auto *Assume = dyn_cast<AssumeInst>(By);
+    return Assume && Assume->getParent() == Loaded->getParent() &&
+           (Assume->getParent() != Call.getParent() ||
+            Assume->comesBefore(&Call));
+  };
   StringRef Class;
   for (const User *By : Table.users()) {
     const auto *Test = dyn_cast<IntrinsicInst>(By);
-    // Only what is assumed in the load's own block holds for all its uses.
-    if (!Test || Test->getParent() != cast<Instruction>(Table).getParent() ||
+    if (!Test ||
         !is_contained({Intrinsic::type_test, Intrinsic::public_type_test},
                       Test->getIntrinsicID()) ||
-        none_of(Test->users(), [&](const User *Next) {
-          return isa<AssumeInst>(Next) &&
-                 cast<Instruction>(Next)->getParent() == Test->getParent();
-        }))
+        none_of(Test->users(), IsAssumedFirst))
       continue;
     const auto *Id = dyn_cast<MDString>(
         cast<MetadataAsValue>(Test->getArgOperand(1))->getMetadata());

@@ -32,8 +32,10 @@ struct Site {
 
 Site examineCall(llvm::CallBase &Call);
 
-/// The type name of the class that the compiler says a vtable belongs to.
-llvm::StringRef testedClassOf(const llvm::Value &Table);
+/// The type name of the class that the compiler says a vtable belongs to, by
+/// the time of `Call`.
+llvm::StringRef testedClassOf(const llvm::Value &Table,
+                              const llvm::CallBase &Call);
 
 /// Whether nothing in the bitcode says that this is not a vtable pointer.
 bool mayBeVtable(const llvm::Value &Table);
