@@ -194,7 +194,10 @@ private:
     if (IsNew)
       Copies[Wanted] = &copy(Wanted);
     Call.setCalledFunction(Copies[Wanted]);
-    Budget->update(Caller);
+    if (IsNew)
+      Budget->update(Caller);
+    else
+      Budget->releaseIfUnused(Callee);
   }
 
   Function &copy(const Binding &For) {
