@@ -1,1 +1,1 @@
-target_sources(xltoGraph PRIVATE Explain.cpp Liveness.cpp)
+target_sources(xltoGraph PRIVATE Explain.cpp Liveness.cpp Retained.cpp Rules.cpp)

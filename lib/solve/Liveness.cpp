@@ -20,8 +20,9 @@ namespace {
 
 class Solver {
 public:
-  Solver(const Graph &G, std::vector<Reason> &Reasons)
-      : G(G), Reasons(Reasons), Waiting(G.size()) {}
+  Solver(const Graph &G, std::optional<NodeId> Without,
+         std::vector<Reason> &Reasons, std::vector<NodeId> &Queue)
+      : G(G), Without(Without), Reasons(Reasons), Waiting(G.size()), Queue(Queue) {}
 
   void run() {
     collectClauses();
@@ -62,7 +63,7 @@ private:
   }
 
   void mark(NodeId Id, Reason Why) {
-    if (Reasons[Id].By != Reason::Dead)
+    if (Reasons[Id].By != Reason::Dead || Id == Without)
       return;
     Reasons[Id] = Why;
     Queue.push_back(Id);
@@ -77,14 +78,15 @@ private:
   }
 
   const Graph &G;
+  std::optional<NodeId> Without;
   std::vector<Reason> &Reasons;
   std::vector<Clause> Clauses;
   std::vector<SmallVector<uint32_t, 2>> Waiting;
-  std::vector<NodeId> Queue;
+  std::vector<NodeId> &Queue;
 };
 
 } // namespace
 
-Liveness::Liveness(const Graph &G) : Reasons(G.size()) {
-  Solver(G, Reasons).run();
+Liveness::Liveness(const Graph &G, std::optional<NodeId> Without) : Reasons(G.size()) {
+  Solver(G, Without, Reasons, Order).run();
 }

@@ -21,17 +21,23 @@ struct Reason {
   Rule By = Dead;
   NodeId From = 0;
   uint32_t Detail = 0;
+
+  bool operator==(const Reason &) const = default;
 };
 
 class Liveness {
 public:
-  explicit Liveness(const Graph &G);
+  /// `Without` is taken out of the graph.
+  explicit Liveness(const Graph &G, std::optional<NodeId> Without = {});
 
   bool isLive(NodeId Id) const { return Reasons[Id].By != Reason::Dead; }
   const Reason &reason(NodeId Id) const { return Reasons[Id]; }
+  /// The live nodes, each after the premises of its reason.
+  llvm::ArrayRef<NodeId> order() const { return Order; }
 
 private:
   std::vector<Reason> Reasons;
+  std::vector<NodeId> Order;
 };
 
 } // namespace xlto
