@@ -1,13 +1,50 @@
 #include "report/Names.h"
 #include "abi/swift/Symbols.h"
+#include "report/Scope.h"
 #include "support/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace xlto;
+
+/// LLVM reads these as C++, which leaves the hash and Rust's own escapes.
+static std::string demangleLegacyRust(StringRef Name) {
+  static constexpr std::pair<StringLiteral, StringLiteral> Escapes[] = {
+      {"$LT$", "<"}, {"$GT$", ">"}, {"$LP$", "("}, {"$RP$", ")"}, {"$RF$", "&"},
+      {"$BP$", "*"}, {"$SP$", "@"}, {"$C$", ","},  {"..", "::"}};
+  std::string Path = demangle(Name);
+  std::string Out;
+  StringRef Rest = StringRef(Path).rsplit("::h").first;
+  while (!Rest.empty()) {
+    // A component cannot start with an escape, so it got an underscore.
+    if (Rest.starts_with("_$") && (Out.empty() || Out.back() == ':'))
+      Rest = Rest.drop_front();
+    const auto *Escape = find_if(Escapes, [&](const auto &Each) {
+      return Rest.consume_front(Each.first);
+    });
+    if (Escape != std::end(Escapes)) {
+      Out += Escape->second;
+      continue;
+    }
+    UTF32 Code = 0;
+    std::string Character;
+    if (StringRef Number = Rest;
+        Number.consume_front("$u") && !Number.consumeInteger(16, Code) &&
+        Number.consume_front("$") &&
+        convertUTF32ToUTF8String(ArrayRef(Code), Character)) {
+      Out += Character;
+      Rest = Number;
+      continue;
+    }
+    Out += Rest.front();
+    Rest = Rest.drop_front();
+  }
+  return Out;
+}
 
 void ReadableNames::useToolchainOf(StringRef SwiftCorePath) {
   SmallString<128> Bin(sys::path::parent_path(SwiftCorePath));
@@ -20,7 +57,7 @@ void ReadableNames::add(ArrayRef<StringRef> Names) {
   for (StringRef Name : Names) {
     if (Readable.contains(Name))
       continue;
-    Readable[Name] = demangle(Name);
+    Readable[Name] = isLegacyRust(Name) ? demangleLegacyRust(Name) : demangle(Name);
     if (swift::isMangled(Name) && !Name.contains('\n'))
       Swift.push_back(Name);
   }
@@ -51,10 +88,13 @@ Expected<NamePattern> NamePattern::create(StringRef Text) {
   return Pattern;
 }
 
-bool NamePattern::matches(StringRef Name, const ReadableNames &Names) const {
-  StringRef Full = Names.of(Name);
-  StringRef Short = Full.take_front(Full.find_first_of("(<")).split(" :").first;
-  return any_of(ArrayRef{Name, Full, Short}, [&](StringRef Form) {
+bool NamePattern::matches(StringRef Name, StringRef Readable) const {
+  auto Matches = [&](StringRef Form) {
     return Form == *Text || Glob.match(Form);
-  });
+  };
+  StringRef Head = Readable.take_front(Readable.find_first_of("(<"));
+  return Matches(Name) || Matches(Readable) ||
+         Matches(Head.split(" :").first) ||
+         (Head != Readable && Matches(plainName(Readable))) ||
+         (isLegacyRust(Name) && Matches(demangle(Name)));
 }

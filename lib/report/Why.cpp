@@ -1,52 +1,154 @@
 #include "report/Why.h"
-#include "ir/Text.h"
+#include "report/Scope.h"
 #include "solve/Explain.h"
+#include "solve/Rules.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
+#include <set>
 
 using namespace llvm;
 using namespace xlto;
 
-Error xlto::printWhy(raw_ostream &OS, const Graph &G, const Liveness &Live,
-                     const NamePattern &Pattern, ReadableNames &Names,
-                     ArrayRef<StringRef> Dropped) {
-  std::vector<StringRef> All = Dropped;
-  for (NodeId Id : G.ids())
-    All.push_back(G[Id].Name);
-  Names.add(All);
+std::string xlto::placedNameOf(const Report &R, NodeId Id) {
+  const std::string &Location = R.Symbols[Id].Location;
+  return R.nameOf(Id) + (Location.empty() ? "" : " [" + Location + "]");
+}
 
-  auto NameOf = [&](NodeId Id) {
-    const Node &N = G[Id];
-    std::string Text;
-    raw_string_ostream Out(Text);
-    if (N.Kind == NodeKind::Selector)
-      printName(Out, N);
-    else if (N.Kind == NodeKind::Fact)
-      Out << '"' << N.Name << '"';
-    else
-      Out << Names.of(N.Name);
-    return Text;
-  };
+namespace {
 
-  bool Matched = false;
-  for (NodeId Id : G.ids()) {
-    bool IsThing =
-        G[Id].Kind != NodeKind::Selector && G[Id].Kind != NodeKind::Fact;
-    // A glob is for things; the rest are found by their exact name.
-    if (IsThing ? !Pattern.matches(G[Id].Name, Names)
-                : Pattern.text() != G[Id].Name)
-      continue;
-    Matched = true;
-    if (Live.isLive(Id))
-      explain(OS, G, Live, Id, NameOf);
-    else
-      OS << NameOf(Id) << (IsThing ? " was removed\n" : " is never reached\n");
+class Answerer {
+public:
+  Answerer(raw_ostream &OS, const Report &R, bool All)
+      : OS(OS), R(R), All(All), Live(R.G), Rules(rulesByConclusion(R.G)) {
+    // What was not done is what the user can act on, so that comes first.
+    for (bool IsMissed : {true, false})
+      for (const Remark &Said : R.Remarks)
+        if (Said.IsMissed == IsMissed) {
+          RemarksOf[Said.Caller].push_back(&Said);
+          if (Said.Callee && Said.Callee != Said.Caller)
+            RemarksOf[*Said.Callee].push_back(&Said);
+        }
   }
-  for (StringRef Name : Dropped)
-    if (Pattern.matches(Name, Names)) {
-      Matched = true;
-      OS << Names.of(Name) << " was removed\n";
+
+  void answer(NodeId Id) {
+    auto NameOf = [&](NodeId Each) { return placedNameOf(R, Each); };
+    // The subject's own place comes last, so that its verdict follows its name.
+    auto NameInChain = [&](NodeId Each) {
+      return Each == Id ? R.nameOf(Id) : NameOf(Each);
+    };
+    if (!Live.isLive(Id)) {
+      OS << R.nameOf(Id) << verdictOnDead(Id) << '\n';
+      printSome(describeRemoval(R.G, Live, Id, Rules[Id]), "    ",
+                [&](const Phrase &Words) { printPhrase(OS, Words, NameOf); });
+    } else if (All) {
+      explainAll(OS, R.G, Id, Rules, NameInChain);
+    } else {
+      explain(OS, R.G, Live, Id, NameInChain);
     }
-  if (!Matched)
-    return createStringError("'" + Pattern.text() +
-                             "' matches no symbol in the bitcode");
-  return Error::success();
+    if (!R.Symbols[Id].Location.empty())
+      OS << "  defined at " << R.Symbols[Id].Location << '\n';
+    printSize(R.Symbols[Id]);
+    printSome(RemarksOf.lookup(Id), "  note: ",
+              [&](const Remark *Said) { OS << Said->Text; });
+  }
+
+private:
+  StringRef verdictOnDead(NodeId Id) const {
+    if (!R.isThing(Id))
+      return " is never reached";
+    return R.Symbols[Id].Outcome == Fate::Kept
+               ? " is unreachable, but no pass removed it"
+               : " was removed";
+  }
+
+  void printSize(const Symbol &S) {
+    if (S.SameAs)
+      OS << "  shares the bytes of " << R.nameOf(*S.SameAs);
+    else if (S.Outcome == Fate::Kept)
+      OS << "  takes " << formatBytes(S.Size);
+    else if (S.Outcome == Fate::Inlined)
+      OS << "  was inlined or optimized away";
+    else if (S.Outcome == Fate::Imported)
+      OS << "  is defined outside the program";
+    else if (S.Retained)
+      OS << "  takes no bytes";
+    else
+      return;
+    if (S.Retained)
+      OS << ", and retains " << formatBytes(S.Retained);
+    OS << '\n';
+  }
+
+  template <typename List, typename Printer>
+  void printSome(const List &Items, StringRef Lead, Printer Print) {
+    constexpr size_t Few = 5;
+    size_t Count = All ? Items.size() : std::min(Few, Items.size());
+    for (const auto &Item : ArrayRef(Items).take_front(Count)) {
+      OS << Lead;
+      Print(Item);
+      OS << '\n';
+    }
+    if (Count < Items.size())
+      OS << Lead << "and " << Items.size() - Count
+         << " more, which `xlto why --all` shows\n";
+  }
+
+  raw_ostream &OS;
+  const Report &R;
+  bool All;
+  Liveness Live;
+  std::vector<SmallVector<Reason, 1>> Rules;
+  DenseMap<NodeId, std::vector<const Remark *>> RemarksOf;
+};
+
+} // namespace
+
+bool xlto::printWhy(raw_ostream &OS, const Report &R,
+                    const NamePattern &Pattern, bool All) {
+  std::optional<Answerer> Answers;
+  for (NodeId Id : R.G.ids()) {
+    StringRef Name = R.G[Id].Name;
+    StringRef Readable = R.Symbols[Id].Readable;
+    // A glob is for things; the rest are found by their exact name.
+    if (R.isThing(Id) ? !Pattern.matches(Name, Readable)
+                      : Pattern.text() != Name && Pattern.text() != Readable)
+      continue;
+    if (!Answers)
+      Answers.emplace(OS, R, All);
+    Answers->answer(Id);
+  }
+  return Answers.has_value();
+}
+
+/// The end of `Name`, with as many components as `Query` has.
+static StringRef tailLike(StringRef Name, StringRef Query) {
+  auto IsSeparator = [](char C) { return C == '.' || C == ':'; };
+  size_t Left = count_if(Query, IsSeparator);
+  size_t Start = Name.size();
+  while (Start && (!IsSeparator(Name[Start - 1]) || Left--))
+    --Start;
+  return Name.drop_front(Start);
+}
+
+std::string xlto::suggestNames(const Report &R, const NamePattern &Pattern) {
+  constexpr size_t MaxSuggestions = 3;
+  std::string Query = plainName(Pattern.text().trim('*'));
+  unsigned Limit = 1 + Query.size() / 5;
+  std::set<std::tuple<unsigned, size_t, std::string>> Nearest;
+  for (NodeId Id : R.G.ids()) {
+    if (!R.isThing(Id) || Query.empty())
+      continue;
+    std::string Name = plainName(R.Symbols[Id].Readable);
+    unsigned Distance = tailLike(Name, Query).edit_distance_insensitive(
+        Query, /*AllowReplacements=*/true, Limit);
+    if (Distance > Limit && !StringRef(Name).contains(Query))
+      continue;
+    Nearest.emplace(std::min(Distance, Limit + 1), Name.size(), Name);
+    if (Nearest.size() > MaxSuggestions)
+      Nearest.erase(std::prev(Nearest.end()));
+  }
+  if (Nearest.empty())
+    return "";
+  auto Quote = [](const auto &Each) { return "'" + std::get<2>(Each) + "'"; };
+  return "; did you mean " + join(map_range(Nearest, Quote), " or ") + "?";
 }

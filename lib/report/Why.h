@@ -4,16 +4,21 @@
 #define XLTO_REPORT_WHY_H
 
 #include "report/Names.h"
-#include "solve/Liveness.h"
+#include "report/Report.h"
 
 namespace xlto {
 
-/// Prints why each match lives, or that it was removed. `Dropped` has symbols
-/// that LTO discarded before the graph was made. No match is an error.
-llvm::Error printWhy(llvm::raw_ostream &OS, const Graph &G,
-                     const Liveness &Live, const NamePattern &Pattern,
-                     ReadableNames &Names,
-                     llvm::ArrayRef<llvm::StringRef> Dropped = {});
+/// Prints why each match lives or was removed, and what the passes said of its
+/// calls. `All` asks for every reason. Returns whether there was a match.
+bool printWhy(llvm::raw_ostream &OS, const Report &R,
+              const NamePattern &Pattern, bool All = false);
+
+/// The end of a message about a pattern with no match: the nearest names, or
+/// nothing.
+std::string suggestNames(const Report &R, const NamePattern &Pattern);
+
+/// The name, with the file and line if they are known.
+std::string placedNameOf(const Report &R, NodeId Id);
 
 } // namespace xlto
 

@@ -1,0 +1,34 @@
+// The forms of a report. docs/report.md describes them.
+
+#ifndef XLTO_REPORT_FORMATS_H
+#define XLTO_REPORT_FORMATS_H
+
+#include "report/Report.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace xlto {
+
+inline constexpr llvm::StringLiteral ReportFormat = "xlto-report";
+inline constexpr unsigned ReportVersion = 1;
+
+/// `xlto run` saves each link under the program's name and this.
+inline constexpr llvm::StringLiteral SavedLinkSuffix = ".xlto.json";
+
+void printJson(llvm::raw_ostream &OS, const Report &R);
+llvm::Expected<Report> parseJson(llvm::MemoryBufferRef File);
+
+void printSummary(llvm::raw_ostream &OS, const Report &R);
+void printHtml(llvm::raw_ostream &OS, const Report &R);
+
+/// The symbols that retain the most, the largest first.
+std::vector<NodeId> largestSubtrees(const Report &R);
+
+/// Fails unless the path is `-`, or ends in .txt, .json or .html.
+llvm::Error checkReportPath(llvm::StringRef Path);
+/// Writes the form that the path asks for.
+llvm::Error writeReport(llvm::StringRef Path, const Report &R);
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,346 @@
+// The report has one graph. Its core is the one that decided what goes, since
+// that still has the dead and the inlined in it, and so speaks of the program as
+// it was written. Whatever appears later joins it by name: what LLVM makes,
+// native code, and at last each piece of the output.
+
+#include "report/Recorder.h"
+#include "lift/References.h"
+#include "report/Costs.h"
+#include "report/Scope.h"
+#include "solve/Retained.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace xlto;
+
+/// Valid UTF-8 with no control characters, so that a terminal only shows it.
+static std::string printable(StringRef Text) {
+  std::string Out;
+  for (char C : Text) {
+    if (C == '\n')
+      Out += "\\n";
+    else if (isASCII(C) && !isPrint(C))
+      Out += "\\x" + utohexstr(C, /*LowerCase=*/true, /*Width=*/2);
+    else
+      Out += C;
+  }
+  return json::isUTF8(Out) ? Out : json::fixUTF8(Out);
+}
+
+static std::optional<StringRef> textOf(const GlobalValue &G) {
+  const auto *Variable = dyn_cast<GlobalVariable>(&G);
+  if (!Variable || !Variable->hasPrivateLinkage())
+    return std::nullopt;
+  const Constant *Value = Variable->getInitializer();
+  const auto *Data = dyn_cast<ConstantDataSequential>(Value);
+  if (!Data || !Data->isCString())
+    return std::nullopt;
+  return Data->getAsCString();
+}
+
+static std::string locationOf(const GlobalValue &G) {
+  auto Format = [](const auto *Node) {
+    return Node && Node->getLine()
+               ? printable(Node->getFilename()) + ":" + utostr(Node->getLine())
+               : "";
+  };
+  if (const auto *F = dyn_cast<Function>(&G))
+    return Format(F->getSubprogram());
+  SmallVector<DIGlobalVariableExpression *, 1> Entries;
+  if (const auto *Variable = dyn_cast<GlobalVariable>(&G))
+    Variable->getDebugInfo(Entries);
+  return Entries.empty() ? "" : Format(Entries.front()->getVariable());
+}
+
+NodeId Recorder::add(NodeKind Kind, StringRef Name, uint64_t Estimate,
+                     Source From) {
+  // It is demangled later, with all the others.
+  Out.Symbols.push_back({.Readable = Name.str()});
+  Sources.push_back(From);
+  return Out.G.add(Kind, Name, Estimate);
+}
+
+void Recorder::describe(NodeId Id, const GlobalValue &G) {
+  constexpr size_t MaxQuoted = 60;
+  Sources[Id] =
+      G.isDeclarationForLinker() ? Source::Declaration : Source::Definition;
+  Out.Symbols[Id].Location = locationOf(G);
+  if (std::optional<StringRef> Text = textOf(G))
+    Out.Symbols[Id].Readable = ("string \"" + Text->take_front(MaxQuoted) +
+                                (Text->size() > MaxQuoted ? "...\"" : "\""))
+                                   .str();
+}
+
+void Recorder::addDefinition(StringRef Name, StringRef File) {
+  // lld calls a member "dir/lib.a(member.o at 8)".
+  if (File.ends_with(")"))
+    File = File.rsplit('(').first;
+  Definitions.emplace_back(Name, sys::path::filename(File));
+}
+
+void Recorder::copyRules(const Graph &G, ArrayRef<NodeId> NodeOf) {
+  for (NodeId Id : G.ids()) {
+    for (NodeId Used : G[Id].Uses)
+      Out.G.addUse(NodeOf[Id], NodeOf[Used]);
+    for (Slot S : G[Id].Slots)
+      Out.G.addSlot(NodeOf[Id], {NodeOf[S.Selector], NodeOf[S.Target]});
+    for (Condition All : G[Id].Conditions) {
+      for (NodeId &Premise : All)
+        Premise = NodeOf[Premise];
+      Out.G.addCondition(NodeOf[Id], std::move(All));
+    }
+  }
+  for (const Escape &E : G.escapes())
+    Out.G.addEscape({NodeOf[E.Table],
+                     E.When ? std::optional(NodeOf[*E.When]) : std::nullopt,
+                     printable(E.Why)});
+}
+
+void Recorder::addGraph(const Graph &G, const Module *M) {
+  std::vector<NodeId> NodeOf;
+  for (NodeId Id : G.ids()) {
+    NodeOf.push_back(add(G[Id].Kind, G[Id].Name, G[Id].Size, Source::Nothing));
+    if (const GlobalValue *Global = M ? M->getNamedValue(G[Id].Name) : nullptr;
+        Global && Out.isThing(NodeOf.back()))
+      describe(NodeOf.back(), *Global);
+  }
+  copyRules(G, NodeOf);
+  for (const Root &R : G.roots())
+    Out.G.addRoot(NodeOf[R.Target], printable(R.Why));
+
+  for (const auto &[Name, File] : std::exchange(Definitions, {})) {
+    std::optional<NodeId> Id = Out.G.find(Name);
+    if (!Id)
+      Id = add(NodeKind::Data, Name, 0, Source::Definition);
+    else if (Sources[*Id] == Source::Declaration)
+      Sources[*Id] = Source::Definition;
+    Out.Symbols[*Id].Module = printable(File);
+  }
+}
+
+void Recorder::addOptimized(Module &M) {
+  NodeId FirstNew = Out.G.size();
+  std::vector<std::pair<GlobalValue *, NodeId>> Defined;
+  for (GlobalValue &G : M.global_values()) {
+    if (G.isDeclarationForLinker() || !G.hasName() ||
+        G.getName().starts_with("llvm."))
+      continue;
+    std::optional<NodeId> Id = Out.G.find(G.getName());
+    if (!Id) {
+      Id = add(isa<Function>(G) ? NodeKind::Function : NodeKind::Data,
+               G.getName(), 0, Source::Definition);
+      describe(*Id, G);
+    }
+    // LLVM takes a leading \1 to mean that the name is not mangled further.
+    Sources[*Id] = G.hasPrivateLinkage() || G.getName().starts_with("\1")
+                       ? Source::GeneratedPrivate
+                       : Source::Generated;
+    Defined.emplace_back(&G, *Id);
+    if (std::optional<StringRef> Text = textOf(G))
+      SymbolOfString.try_emplace(*Text, G.getName());
+  }
+
+  for (auto [G, User] : Defined) {
+    SmallPtrSet<const GlobalValue *, 16> Seen{G};
+    auto Refer = [&](Address At) {
+      if (Seen.insert(At.Base).second)
+        if (auto Used = Out.G.find(At.Base->getName());
+            Used && std::max(User, *Used) >= FirstNew)
+          Out.G.addUse(User, *Used);
+    };
+    if (auto *F = dyn_cast<Function>(G))
+      forEachAddress(*F, [&](Use &, Address At) { Refer(At); });
+    else
+      forEachAddress(cast<Constant>(G->getOperand(0)), M.getDataLayout(), Refer);
+  }
+}
+
+void Recorder::addNative(const Graph &G) {
+  std::vector<bool> IsGenerated(G.size());
+  for (const Root &R : G.roots())
+    if (R.Why == "part of the bitcode")
+      IsGenerated[R.Target] = true;
+
+  NodeId FirstNew = Out.G.size();
+  std::vector<NodeId> NodeOf;
+  for (NodeId Id : G.ids()) {
+    const Node &N = G[Id];
+    std::optional<NodeId> Known = Out.G.find(N.Name);
+    if (Known && Sources[*Known] == Source::Declaration)
+      Sources[*Known] = Source::Native;
+    else if (!Known || !IsGenerated[Id])
+      Known = add(N.Kind, N.Name, N.Size, Source::Native);
+    NodeOf.push_back(*Known);
+  }
+  copyRules(G, NodeOf);
+  // The bitcode's own graph has better reasons for what came from it.
+  for (const Root &R : G.roots())
+    if (!IsGenerated[R.Target] || NodeOf[R.Target] >= FirstNew)
+      Out.G.addRoot(NodeOf[R.Target], printable(R.Why));
+}
+
+NodeId Recorder::nodeFor(const OutputPiece &Piece) {
+  NodeKind Kind = Piece.IsCode ? NodeKind::Function : NodeKind::Data;
+  if (!Piece.IsSymbol)
+    return add(Kind,
+               "[" + Piece.Name + (Piece.Origin.empty() ? "" : " of ") +
+                   Piece.Origin + "]",
+               0, Source::Native);
+  // A native file may have a local symbol with the name of another.
+  if (std::optional<NodeId> Id = Out.G.find(Piece.Name);
+      Id && Out.isThing(*Id) &&
+      (Piece.Origin.empty() || Sources[*Id] == Source::Declaration ||
+       Sources[*Id] == Source::Native))
+    return *Id;
+  return add(Kind, Piece.Name, 0, Source::Native);
+}
+
+Error Recorder::addOutput(StringRef Path, StringRef Map) {
+  auto IsKnown = [&](StringRef Name) { return Out.G.find(Name).has_value(); };
+  Expected<OutputLayout> Layout =
+      measureOutput(Path, {Map, IsKnown, &SymbolOfString});
+  if (!Layout)
+    return Layout.takeError();
+  Out.Program = printable(Path);
+  Out.FileSize = Layout->FileSize;
+  Out.LoadedSize = Layout->LoadedSize;
+
+  Liveness Before(Out.G);
+  NodeId FirstNew = Out.G.size();
+  std::vector<NodeId> NodeOf(Layout->Pieces.size());
+  for (auto [Piece, Id] : zip_equal(Layout->Pieces, NodeOf)) {
+    if (!Piece.IsSymbol && !Piece.Size)
+      continue;
+    Id = nodeFor(Piece);
+    Symbol &S = Out.Symbols[Id];
+    S.Outcome = Fate::Kept;
+    S.Size += Piece.Size;
+    if (Piece.SameAs)
+      S.SameAs = NodeOf[*Piece.SameAs];
+    if (!Piece.Origin.empty())
+      S.Module = printable(Piece.Origin);
+    else if (!Piece.IsSymbol)
+      S.Module = Piece.IsLoaded ? StringRef("(sections)") : UnloadedModule;
+
+    bool IsNative =
+        Sources[Id] == Source::Native || Sources[Id] == Source::Declaration;
+    if (Id >= FirstNew || (IsNative && !Before.isLive(Id)))
+      Out.G.addRoot(Id, Piece.Origin.empty()
+                            ? "code generation or lld adds it"
+                            : (NativeFileReason + S.Module).str());
+  }
+  settleFates(*Layout);
+  return Error::success();
+}
+
+void Recorder::settleFates(const OutputLayout &Layout) {
+  Liveness Live(Out.G);
+  std::vector<uint64_t> Sizes;
+  for (NodeId Id : Out.G.ids()) {
+    Symbol &S = Out.Symbols[Id];
+    Source From = Sources[Id];
+    Sizes.push_back(S.Size);
+    if (S.Outcome == Fate::Kept || From == Source::Nothing || !Out.isThing(Id))
+      continue;
+    if (From == Source::Declaration)
+      S.Outcome = Live.isLive(Id) ? Fate::Imported : Fate::Unknown;
+    else if (!Live.isLive(Id))
+      S.Outcome = Fate::Removed;
+    else if (From == Source::GeneratedPrivate ||
+             (From == Source::Generated && !Layout.HasSymbolTable))
+      S.Outcome = Fate::Kept;
+    else if (From != Source::Native)
+      S.Outcome = Fate::Inlined;
+  }
+  RetainedSizes Retained = findRetainedSizes(Out.G, Live, Sizes);
+  for (auto [S, Bytes] : zip_equal(Out.Symbols, Retained.OfNode))
+    S.Retained = std::max(S.Size, Bytes);
+  Out.Costs = findCosts(Out.G, Live, Retained);
+}
+
+void Recorder::nameNewNodes() {
+  auto New = seq(std::exchange(NamedCount, Out.G.size()), Out.G.size());
+  // A fact or a selector is a phrase, whose words may be symbols.
+  auto WordsOf = [&](NodeId Id) {
+    StringRef Name = Out.Symbols[Id].Readable;
+    return Out.isThing(Id) ? SmallVector<StringRef>{Name}
+                           : SmallVector<StringRef>(split(Name, ' '));
+  };
+  std::vector<StringRef> Mangled;
+  for (NodeId Id : New)
+    append_range(Mangled, WordsOf(Id));
+  Names.add(Mangled);
+
+  for (NodeId Id : New) {
+    Symbol &S = Out.Symbols[Id];
+    std::string Readable = printable(join(
+        map_range(WordsOf(Id), [&](StringRef Word) { return Names.of(Word); }),
+        " "));
+    if (Out.isThing(Id)) {
+      Scope In = scopeOf(S.Readable, Readable);
+      if (!In.Module.empty())
+        S.Module = std::move(In.Module);
+      S.Type = std::move(In.Type);
+    }
+    S.Readable = std::move(Readable);
+  }
+}
+
+/// Private code and data belong with what uses them.
+void Recorder::inheritScopes() {
+  std::vector<NodeId> Queue;
+  for (NodeId Id : Out.G.ids())
+    if (!Out.Symbols[Id].Module.empty())
+      Queue.push_back(Id);
+  // The queue grows on the way.
+  size_t Next = 0;
+  while (Next < Queue.size()) {
+    NodeId User = Queue[Next++];
+    auto Inherit = [&](NodeId Used) {
+      Symbol &S = Out.Symbols[Used];
+      if (!S.Module.empty() || !Out.isThing(Used) ||
+          Sources[Used] == Source::Declaration)
+        return;
+      S.Module = Out.Symbols[User].Module;
+      if (S.Type.empty() && Out.G[Used].Kind != NodeKind::Function)
+        S.Type = Out.Symbols[User].Type;
+      Queue.push_back(Used);
+    };
+    for_each(Out.G[User].Uses, Inherit);
+    for (Slot S : Out.G[User].Slots)
+      Inherit(S.Target);
+  }
+}
+
+void Recorder::attachRemarks() {
+  StringSet<> Seen;
+  for (const RawRemark &Raw : std::exchange(Remarks, {})) {
+    std::optional<NodeId> Caller = Out.G.find(Raw.Caller);
+    if (!Caller)
+      continue;
+    std::string Text;
+    for (const auto &[Part, IsSymbol] : Raw.Parts) {
+      auto Id = IsSymbol ? Out.G.find(Part) : std::nullopt;
+      Text += Id ? Out.nameOf(*Id) : Part;
+    }
+    if (!Raw.Location.empty())
+      Text += " (" + Raw.Location + ")";
+    if (Seen.insert(Text).second)
+      Out.Remarks.push_back(
+          {*Caller, Raw.Callee.empty() ? std::nullopt : Out.G.find(Raw.Callee),
+           Raw.IsMissed, printable(Text)});
+  }
+}
+
+const Report &Recorder::report() {
+  nameNewNodes();
+  if (Out.FileSize)
+    inheritScopes();
+  attachRemarks();
+  return Out;
+}

@@ -1,0 +1,67 @@
+// Follows a link, and builds its report. It only reads what it is shown.
+
+#ifndef XLTO_REPORT_RECORDER_H
+#define XLTO_REPORT_RECORDER_H
+
+#include "report/Names.h"
+#include "report/Output.h"
+#include "report/Remarks.h"
+#include "report/Report.h"
+#include "llvm/IR/Module.h"
+
+namespace xlto {
+
+class Recorder {
+public:
+  explicit Recorder(ReadableNames &Names) : Names(Names) {}
+
+  /// Notes a definition in a bitcode file, which LTO may discard early.
+  void addDefinition(llvm::StringRef Name, llvm::StringRef File);
+  std::vector<RawRemark> &remarks() { return Remarks; }
+
+  /// The graph that decided what goes. `M` is its module, if it has one.
+  void addGraph(const Graph &G, const llvm::Module *M);
+  /// The module as it goes to code generation, with what LLVM has added.
+  void addOptimized(llvm::Module &M);
+  /// The graph of the native objects, LTO's among them.
+  void addNative(const Graph &G);
+  /// The linked file, and lld's map of it if there is one.
+  llvm::Error addOutput(llvm::StringRef Path, llvm::StringRef Map);
+
+  /// The report of all that has been added.
+  const Report &report();
+
+private:
+  /// What a node stands for.
+  enum class Source : uint8_t {
+    Nothing,
+    Declaration,
+    Definition,
+    /// Definitions that got as far as code generation.
+    Generated,
+    GeneratedPrivate,
+    Native,
+  };
+
+  NodeId add(NodeKind Kind, llvm::StringRef Name, uint64_t Estimate,
+             Source From);
+  void describe(NodeId Id, const llvm::GlobalValue &G);
+  void copyRules(const Graph &G, llvm::ArrayRef<NodeId> NodeOf);
+  NodeId nodeFor(const OutputPiece &Piece);
+  void settleFates(const OutputLayout &Layout);
+  void nameNewNodes();
+  void inheritScopes();
+  void attachRemarks();
+
+  ReadableNames &Names;
+  Report Out;
+  std::vector<Source> Sources;
+  NodeId NamedCount = 0;
+  std::vector<std::pair<std::string, std::string>> Definitions;
+  std::vector<RawRemark> Remarks;
+  llvm::StringMap<std::string> SymbolOfString;
+};
+
+} // namespace xlto
+
+#endif

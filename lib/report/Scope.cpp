@@ -1,0 +1,127 @@
+#include "report/Scope.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace xlto;
+
+bool xlto::isLegacyRust(StringRef Mangled) {
+  constexpr size_t HashDigits = 16;
+  if (!Mangled.starts_with("_ZN"))
+    return false;
+  size_t At = Mangled.rfind("17h");
+  StringRef Rest = At == StringRef::npos ? "" : Mangled.drop_front(At + 3);
+  return Rest.substr(HashDigits).starts_with("E") &&
+         all_of(Rest.take_front(HashDigits), isHexDigit);
+}
+
+/// Drops all that stands in brackets, but for the names that Swift and Rust put
+/// there: `(Private in _FILEHASH)` and `<Type as Trait>`.
+static std::string withoutBrackets(StringRef Text) {
+  std::string Out;
+  unsigned Depth = 0;
+  for (size_t At = 0; At < Text.size(); ++At) {
+    char C = Text[At];
+    if (!Depth && !isAlnum(C) && Text.take_front(At).ends_with("operator")) {
+      StringRef Rest = Text.drop_front(At);
+      StringRef Operator = Rest.starts_with("()")
+                               ? Rest.take_front(2)
+                               : Rest.take_front(Rest.find_first_of("( "));
+      Out += Operator;
+      At += Operator.size();
+      if (At == Text.size())
+        break;
+      C = Text[At];
+    }
+    if (C == '<' || C == '(') {
+      StringRef Rest = Text.drop_front(At + 1);
+      StringRef Word = Rest.take_front(Rest.find_first_of(" <>()"));
+      if (!Depth && (C == '<' ? At == 0
+                              : Rest.substr(Word.size()).starts_with(" in _")))
+        Out += Word;
+      ++Depth;
+    } else if (Depth && (C == ')' || (C == '>' && Text[At - 1] != '-'))) {
+      --Depth;
+    } else if (!Depth) {
+      Out += C;
+    }
+  }
+  return Out;
+}
+
+std::string xlto::plainName(StringRef Readable) {
+  std::string Text = withoutBrackets(Readable);
+  StringRef Name = StringRef(Text).split(" ->").first.split(" :").first.trim();
+  for (StringRef Qualifier : {" throws", " async", " const"})
+    Name.consume_back(Qualifier);
+  return Name.ltrim(':').str();
+}
+
+/// The leading components that are written as types are.
+static std::string typePath(ArrayRef<StringRef> Path, StringRef Separator) {
+  return join(Path.take_while([](StringRef Part) {
+    Part = Part.ltrim('_');
+    return !Part.empty() && (isUpper(Part.front()) || !isASCII(Part.front()));
+  }),
+              Separator);
+}
+
+static Scope swiftScope(StringRef Readable) {
+  std::string Text = withoutBrackets(Readable);
+  StringRef Subject = Text;
+  if (Subject.contains(" in conformance "))
+    Subject = Subject.split(" in conformance ").second;
+  // A closure belongs to the function that it stands in.
+  else if (StringRef Outer = Subject.rsplit(" in ").second; Outer.contains('.'))
+    Subject = Outer;
+
+  for (StringRef Word : split(Subject, ' ')) {
+    if (!Word.contains('.') || Word.starts_with("\""))
+      continue;
+    bool IsExtension = Word.consume_front(":");
+    SmallVector<StringRef> Path(split(Word, '.'));
+    StringRef Module =
+        IsExtension ? Readable.split("(extension in ").second.split(')').first
+                    : Path.front();
+    return {Module.str(), typePath(ArrayRef(Path).drop_front(), ".")};
+  }
+  return {};
+}
+
+static Scope rustScope(StringRef Readable) {
+  std::string Text = withoutBrackets(Readable);
+  SmallVector<StringRef> Path(split(StringRef(Text).ltrim("&*[("), "::"));
+  // A trait's method for a parameter or a primitive type is the trait's.
+  if (Readable.starts_with("<") && Path.size() < 3 && Readable.contains(" as "))
+    return rustScope(("<" + Readable.split(" as ").second).str());
+  while (Path.size() > 2 && Path.back().starts_with("{"))
+    Path.pop_back();
+  erase_if(Path, std::mem_fn(&StringRef::empty));
+  if (Path.size() < 2)
+    return {};
+  return {Path.front().str(),
+          join(ArrayRef(Path).drop_front().drop_back(), "::")};
+}
+
+static Scope cxxScope(StringRef Mangled, StringRef Readable) {
+  std::string Text = plainName(Readable);
+  StringRef Name = StringRef(Text).split("::operator").first;
+  bool IsOperator = Name.size() != Text.size();
+  Name = Name.substr(Name.rfind(' ') + 1).ltrim(':');
+  // Virtual tables and type information are named for the class itself.
+  bool IsOfClass = Mangled.starts_with("_ZT") && Mangled.size() > 3 &&
+                   StringRef("VISTC").contains(Mangled[3]);
+  if (IsOperator || IsOfClass)
+    return {"", Name.str()};
+  return {"", Name.contains("::") ? Name.rsplit("::").first.str() : ""};
+}
+
+Scope xlto::scopeOf(StringRef Mangled, StringRef Readable) {
+  if (Mangled == Readable)
+    return {};
+  if (swift::isMangled(Mangled))
+    return swiftScope(Readable);
+  if (Mangled.starts_with("_R") || isLegacyRust(Mangled))
+    return rustScope(Readable);
+  return Mangled.starts_with("_Z") ? cxxScope(Mangled, Readable) : Scope{};
+}
