@@ -18,45 +18,50 @@ static Error writeGraph(StringRef Path, const Graph &G) {
   });
 }
 
-Error Optimizer::run(Module &M, World Seen, ArrayRef<StringRef> Defined) {
+Error Optimizer::run(Module &M, World Seen) {
   TimeTraceScope Timer("xlto");
   Outside = std::move(Seen);
   completeWorld(M);
-  auto Report = [&](const Solution &Solved) {
-    return report(Solved.graph(), Solved.liveness(), Defined);
+  std::optional<RemarkListener> Listener;
+  if (recorder())
+    Listener.emplace(M.getContext(), Record.remarks());
+  auto Answer = [&](const Solution &Solved) {
+    return answer(Solved.graph(), &M);
   };
-  bool IsAsked = !Opts.Why.empty() || !Opts.EmitIR.empty();
+  bool IsAsked = recorder() || !Opts.EmitIR.empty();
   return runPasses(M, Outside, Opts, Log, Warn,
-                   IsAsked ? GraphObserver(Report) : nullptr);
+                   IsAsked ? GraphObserver(Answer) : nullptr);
 }
 
 void Optimizer::sweep(Module &M) {
   TimeTraceScope Timer("xlto sweep");
   Outside.addRootsOf(M);
+  if (Opts.Reports.empty())
+    return runLatePasses(M, Outside, Opts, Log, nullptr);
+  RemarkListener Listener(M.getContext(), Record.remarks());
   runLatePasses(M, Outside, Opts, Log, nullptr);
+  Record.addOptimized(M);
 }
 
 void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   TimeTraceScope Timer("xlto native");
   native::LiftedObjects Lifted;
   if (Link)
-    Lifted = native::liftNative(*Link,
-                                !OpenQuestions.empty() || !Opts.EmitIR.empty());
-  Liveness Live(Lifted.G);
-  for (const NamePattern *Pattern : OpenQuestions)
-    if (Error NoMatch = printWhy(outs(), Lifted.G, Live, *Pattern, Names))
-      Warn("--xlto-why: " + toString(std::move(NoMatch)) +
-           " or in native Swift code");
-  outs().flush();
+    Lifted = native::liftNative(*Link, !OpenQuestions.empty() ||
+                                           !Opts.EmitIR.empty() ||
+                                           !Opts.Reports.empty());
+  answerFromNative(Lifted.G);
   if (!Link)
     return;
+  if (!Opts.Reports.empty())
+    Record.addNative(Lifted.G);
   if (!Opts.EmitIR.empty() && Opts.EmitIR != "-") {
     SmallString<128> Path(Opts.EmitIR);
     sys::path::replace_extension(Path, "native.xir");
     if (Error Failure = writeGraph(Path, Lifted.G))
       Warn(toString(std::move(Failure)));
   }
-  pruneNative(Lifted, Live, Log);
+  pruneNative(Lifted, Liveness(Lifted.G), Log);
 }
 
 void Optimizer::completeWorld(Module &M) {
@@ -105,30 +110,43 @@ void Optimizer::addKeptRoots(Module &M) {
   appendToUsed(M, Kept);
 }
 
-Error Optimizer::report(const Graph &G, const Liveness &Live,
-                        ArrayRef<StringRef> Defined) {
-  std::vector<StringRef> Dropped;
-  copy_if(Defined, std::back_inserter(Dropped),
-          [&](StringRef Name) { return !G.find(Name); });
-  for (const NamePattern &Pattern : Opts.Why)
-    if (Error NoMatch = printWhy(outs(), G, Live, Pattern, Names, Dropped)) {
-      if (Opts.WhyMustMatch)
-        return NoMatch;
-      std::string Message = toString(std::move(NoMatch));
-      if (HasNativeCode)
-        OpenQuestions.push_back(&Pattern);
-      else
-        Warn("--xlto-why: " + Message);
-    }
+static std::string noMatch(const NamePattern &Pattern) {
+  return ("'" + Pattern.text() + "' matches no symbol in the bitcode").str();
+}
+
+Error Optimizer::answer(const Graph &G, const Module *M) {
+  if (recorder())
+    Record.addGraph(G, M);
+  for (const NamePattern &Pattern : Opts.Why) {
+    if (printWhy(outs(), Record.report(), Pattern, Opts.WhyAll))
+      continue;
+    std::string Suggestions = suggestNames(Record.report(), Pattern);
+    if (Opts.WhyMustMatch)
+      return createStringError(noMatch(Pattern) + Suggestions);
+    if (HasNativeCode)
+      OpenQuestions.emplace_back(&Pattern, Suggestions);
+    else
+      Warn("--xlto-why: " + noMatch(Pattern) + Suggestions);
+  }
   outs().flush();
 
   return Opts.EmitIR.empty() ? Error::success() : writeGraph(Opts.EmitIR, G);
 }
 
-Error Optimizer::skip() {
-  Graph Empty;
-  return report(Empty, Liveness(Empty), {});
+void Optimizer::answerFromNative(const Graph &G) {
+  if (OpenQuestions.empty())
+    return;
+  Recorder Native(Names);
+  Native.addGraph(G, nullptr);
+  for (const auto &[Pattern, Suggestions] : OpenQuestions)
+    if (!printWhy(outs(), Native.report(), *Pattern))
+      Warn("--xlto-why: " + noMatch(*Pattern) + " or in native Swift code" +
+           (Suggestions.empty() ? suggestNames(Native.report(), *Pattern)
+                                : Suggestions));
+  outs().flush();
 }
+
+Error Optimizer::skip() { return answer(Graph(), nullptr); }
 
 void Optimizer::finish() const {
   if (!Opts.Bisect)

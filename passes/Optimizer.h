@@ -7,6 +7,7 @@
 #include "link/World.h"
 #include "passes/Options.h"
 #include "passes/Rewrites.h"
+#include "report/Recorder.h"
 #include "solve/Liveness.h"
 
 namespace xlto {
@@ -21,10 +22,13 @@ public:
   /// Whether --xlto-keep matches. The name must be known to `names()`.
   bool keeps(llvm::StringRef Name) const;
 
-  /// `M` is the whole program, internalized as far as `Seen` allows. `Defined`
-  /// may list symbols that it held before LTO discarded them.
-  llvm::Error run(llvm::Module &M, World Seen,
-                  llvm::ArrayRef<llvm::StringRef> Defined = {});
+  /// Null unless the user has asked for a report or a reason.
+  Recorder *recorder() {
+    return Opts.Why.empty() && Opts.Reports.empty() ? nullptr : &Record;
+  }
+
+  /// `M` is the whole program, internalized as far as `Seen` allows.
+  llvm::Error run(llvm::Module &M, World Seen);
 
   /// Removes what LLVM's own optimizations have left dead.
   void sweep(llvm::Module &M);
@@ -43,17 +47,19 @@ public:
 private:
   void completeWorld(llvm::Module &M);
   void addKeptRoots(llvm::Module &M);
-  llvm::Error report(const Graph &G, const Liveness &Live,
-                     llvm::ArrayRef<llvm::StringRef> Defined);
+  llvm::Error answer(const Graph &G, const llvm::Module *M);
+  void answerFromNative(const Graph &G);
 
   const Options &Opts;
   std::function<void(const llvm::Twine &)> Warn;
   Rewrites Log;
   ReadableNames Names;
+  Recorder Record{Names};
   World Outside;
   bool HasNativeCode = false;
-  /// The questions about things that the bitcode does not define.
-  std::vector<const NamePattern *> OpenQuestions;
+  /// The questions about things that the bitcode does not define, each with
+  /// the names to suggest.
+  std::vector<std::pair<const NamePattern *, std::string>> OpenQuestions;
 };
 
 } // namespace xlto

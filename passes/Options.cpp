@@ -1,6 +1,9 @@
 #include "passes/Options.h"
+#include "report/Formats.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -41,6 +44,9 @@ Error Options::set(StringRef Name, StringRef Value) {
     (Name == "keep" ? Keep : Why).push_back(std::move(*Pattern));
   } else if (Name == "emit-ir") {
     EmitIR = Value;
+  } else if (Name == "report") {
+    Reports.emplace_back(Value);
+    return checkReportPath(Value);
   } else if (Name == "growth") {
     StringRef Number = Value;
     Number.consume_back("%");
@@ -52,4 +58,34 @@ Error Options::set(StringRef Name, StringRef Value) {
                              "'");
   }
   return Error::success();
+}
+
+Error Options::take(SmallVectorImpl<const char *> &Arguments) {
+  SmallVector<const char *> Rest;
+  for (size_t At = 0; At < Arguments.size(); ++At) {
+    StringRef Argument = Arguments[At];
+    if (!Argument.consume_front("--xlto-")) {
+      Rest.push_back(Arguments[At]);
+      continue;
+    }
+    auto [Name, Value] = Argument.split('=');
+    if (!is_contained(Names, Name))
+      return createStringError("unknown option '--xlto-" + Name +
+                               "'; xlto has --xlto-" +
+                               join(ArrayRef(Names), ", --xlto-"));
+    if (!Argument.contains('=') && At + 1 < Arguments.size())
+      Value = Arguments[++At];
+    if (Error Failure = set(Name, Value))
+      return createStringError("--xlto-" + Name + ": " +
+                               toString(std::move(Failure)));
+  }
+  Arguments = Rest;
+  return Error::success();
+}
+
+SmallVector<const char *> xlto::optionsInEnvironment(StringSaver &Saver) {
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(sys::Process::GetEnv("XLTO_OPTIONS").value_or(""),
+                             Saver, Words);
+  return Words;
 }

@@ -4,6 +4,7 @@
 #define XLTO_PASSES_OPTIONS_H
 
 #include "report/Names.h"
+#include "llvm/Support/StringSaver.h"
 #include <optional>
 #include <vector>
 
@@ -25,17 +26,26 @@ struct Options {
   std::vector<NamePattern> Why;
   /// A link goes on after a question that matches nothing.
   bool WhyMustMatch = false;
+  /// Whether each answer gives every reason.
+  bool WhyAll = false;
   std::string EmitIR;
+  std::vector<std::string> Reports;
   std::optional<uint64_t> Bisect;
   /// The percentage by which specialization may grow the program.
   double Growth = 1.5;
 
   static constexpr llvm::StringLiteral Names[] = {
-      "passes", "keep", "why", "emit-ir", "bisect", "growth"};
+      "passes", "keep", "why", "emit-ir", "bisect", "growth", "report"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);
+
+  /// Moves each `--xlto-` option out of a command line.
+  llvm::Error take(llvm::SmallVectorImpl<const char *> &Arguments);
 };
+
+/// The words of XLTO_OPTIONS, which reaches xlto through any build system.
+llvm::SmallVector<const char *> optionsInEnvironment(llvm::StringSaver &Saver);
 
 } // namespace xlto
 

@@ -1,11 +1,39 @@
-add_executable(ld.xlto ld.xlto.cpp Link.cpp)
-target_link_libraries(ld.xlto PRIVATE xltoPasses xltoLld)
-
-add_executable(xlto xlto.cpp Commands.cpp RuntimeLibraries.cpp)
-target_link_libraries(xlto PRIVATE xltoPasses CLI11::CLI11)
-target_compile_definitions(xlto PRIVATE
+set(clang ${LLVM_TOOLS_BINARY_DIR}/clang)
+add_compile_definitions(
   XLTO_VERSION="${PROJECT_VERSION}"
-  XLTO_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
-add_dependencies(xlto ld.xlto)
+  XLTO_CLANG="${clang}"
+  XLTO_LLD="${LLVM_TOOLS_BINARY_DIR}/ld.lld")
 
-install(TARGETS ld.xlto xlto)
+add_library(xltoTools STATIC RunLog.cpp VisibleSymbols.cpp)
+target_link_libraries(xltoTools PUBLIC xltoPasses)
+
+add_executable(ld.xlto ld.xlto.cpp Link.cpp LinkOutput.cpp WatchedLink.cpp)
+target_link_libraries(ld.xlto PRIVATE xltoTools xltoLld)
+add_executable(xlto::ld.xlto ALIAS ld.xlto)
+
+add_executable(xlto xlto.cpp BuildPlan.cpp Commands.cpp Run.cpp RuntimeLibraries.cpp)
+target_link_libraries(xlto PRIVATE xltoTools xltoReportReader CLI11::CLI11)
+add_dependencies(xlto ld.xlto)
+add_executable(xlto::xlto ALIAS xlto)
+
+add_library(xltoPlugin MODULE Plugin.cpp)
+target_link_libraries(xltoPlugin PRIVATE xltoTools)
+target_link_options(xltoPlugin PRIVATE LINKER:-z,defs)
+set_target_properties(xltoPlugin PROPERTIES
+  OUTPUT_NAME xlto
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# What `xlto run` has a build call in place of its compilers.
+function(add_stand_in template TOOL)
+  foreach(name ${ARGN})
+    configure_file(stand-ins/${template}.in ${PROJECT_BINARY_DIR}/lib/xlto/${name} @ONLY)
+  endforeach()
+endfunction()
+add_stand_in(rustc ${clang} rustc)
+add_stand_in(compiler ${clang}
+  compilers/cc compilers/gcc compilers/clang compilers/clang-${LLVM_VERSION_MAJOR})
+add_stand_in(compiler ${clang}++
+  compilers/c++ compilers/g++ compilers/clang++ compilers/clang++-${LLVM_VERSION_MAJOR})
+foreach(tool ar nm ranlib)
+  add_stand_in(tool ${LLVM_TOOLS_BINARY_DIR}/llvm-${tool} compilers/${tool} compilers/gcc-${tool})
+endforeach()

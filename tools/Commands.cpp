@@ -3,11 +3,14 @@
 #include "link/Standalone.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
+#include "report/Diff.h"
+#include "report/Formats.h"
 #include "report/Why.h"
 #include "tools/RuntimeLibraries.h"
+#include "tools/VisibleSymbols.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -74,50 +77,19 @@ Expected<int> xlto::runLink(const Request &R, StringRef Self) {
   return Status;
 }
 
-static Expected<std::vector<NamePattern>> visiblePatterns(const Request &R) {
-  std::vector<std::string> Globs = R.Visible;
-  for (const std::string &Path : R.VisibleLists) {
-    Expected<std::unique_ptr<MemoryBuffer>> List = readFile(Path);
-    if (!List)
-      return List.takeError();
-    for (line_iterator Line(**List, true, '#'); !Line.is_at_end(); ++Line) {
-      StringRef Glob = *Line;
-      Glob.consume_front("\xEF\xBB\xBF");
-      if (Glob = Glob.trim(); !Glob.empty() && !Glob.starts_with("#"))
-        Globs.emplace_back(Glob);
-    }
-  }
-  if (R.Visible.empty() && R.VisibleLists.empty())
-    Globs.emplace_back("*");
-
-  std::vector<NamePattern> Patterns;
-  for (const std::string &Glob : Globs)
-    if (Error Failure =
-            NamePattern::create(Glob).moveInto(Patterns.emplace_back()))
-      return createStringError("--visible: " + toString(std::move(Failure)));
-  return Patterns;
-}
-
 static Expected<std::unique_ptr<Module>>
 optimize(const Request &R, const Options &Opts, LLVMContext &Context) {
-  Expected<std::vector<NamePattern>> Patterns = visiblePatterns(R);
-  if (!Patterns)
-    return Patterns.takeError();
+  Expected<VisibleSymbols> Visible =
+      VisibleSymbols::read(R.Visible, R.VisibleLists);
+  if (!Visible)
+    return Visible.takeError();
   Expected<std::unique_ptr<Module>> M =
       mergeFiles(R.Inputs, Context, repairSwiftBitcode);
   if (!M)
     return M.takeError();
 
   Optimizer Xlto(Opts, warn);
-  std::vector<StringRef> Names;
-  for (const GlobalValue &G : (*M)->global_values())
-    Names.push_back(G.getName());
-  Xlto.names().add(Names);
-  World Outside = closeWorld(**M, [&](StringRef Name) {
-    return any_of(*Patterns, [&](const NamePattern &Pattern) {
-      return Pattern.matches(Name, Xlto.names());
-    });
-  });
+  World Outside = Visible->worldOf(**M, Xlto.names());
   if (Outside.Visible.empty())
     warn("no definition is visible, so the program has no entry point");
   if (Error Failure = Xlto.run(**M, std::move(Outside)))
@@ -178,22 +150,100 @@ Error xlto::runSolve(const Request &R) {
   });
 }
 
+static bool isProgram(StringRef Path) {
+  file_magic Kind;
+  return !identify_magic(Path, Kind) && (Kind == file_magic::elf_executable ||
+                                         Kind == file_magic::elf_shared_object);
+}
+
+/// `Path` is a report, or a program that `xlto run` has linked.
+static Expected<Report> readSavedLink(StringRef Path) {
+  std::string Saved = Path.str();
+  if (isProgram(Path)) {
+    Saved += SavedLinkSuffix;
+    if (!sys::fs::exists(Saved))
+      return createStringError(Path + " has no saved link; build it with `xlto "
+                                      "run`, or give --xlto-report=FILE.json");
+  }
+  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Saved);
+  if (!File)
+    return File.takeError();
+  Expected<Report> Link = parseJson(**File);
+  if (Link && Saved != Path)
+    if (auto Now = expectedToOptional(measureOutput(Path));
+        Now && Now->LoadedSize != Link->LoadedSize)
+      warn(Path + " has changed since " + Saved + " was written");
+  return Link;
+}
+
+static Error answerFrom(const Report &Link, const NamePattern &Pattern,
+                        const Request &R, StringRef Where) {
+  if (!R.Options.empty() || !R.Visible.empty() || !R.VisibleLists.empty())
+    warn(R.Inputs.front() + " is solved already, so only --all has an effect");
+  if (printWhy(outs(), Link, Pattern, R.GivesAllReasons))
+    return Error::success();
+  return createStringError("'" + Pattern.text() + "' matches no symbol in " +
+                           Where + suggestNames(Link, Pattern));
+}
+
+Expected<int> xlto::runReport(const Request &R) {
+  if (R.Inputs.size() != (R.IsDiff ? 2 : 1))
+    return createStringError(R.IsDiff ? "--diff takes two reports, old and new"
+                                      : "two reports need --diff");
+  std::vector<Report> Links;
+  for (const std::string &Path : R.Inputs)
+    if (Error Failure = readSavedLink(Path).moveInto(Links.emplace_back()))
+      return Failure;
+  const Report &Old = Links.front();
+  const Report &New = Links.back();
+  if (!R.IsDiff) {
+    if (Error Failure = writeReport(R.Output, New))
+      return Failure;
+    return 0;
+  }
+
+  std::optional<uint64_t> Limit;
+  if (!R.Limit.empty())
+    if (Error Failure = parseLimit(R.Limit, Old.LoadedSize).moveInto(Limit))
+      return createStringError("--limit: " + toString(std::move(Failure)));
+  if (Error Failure = writeToOutput(R.Output, [&](raw_ostream &OS) {
+        printDiff(OS, Old, New);
+        OS.flush();
+        return Error::success();
+      }))
+    return Failure;
+  if (!Limit || New.LoadedSize <= Old.LoadedSize + *Limit)
+    return 0;
+  WithColor::error(errs(), "xlto")
+      << New.Program << " grew by " << New.LoadedSize - Old.LoadedSize
+      << " bytes, and the limit is " << *Limit << '\n';
+  return 2;
+}
+
 Error xlto::runWhy(const Request &R) {
   Expected<NamePattern> Pattern = NamePattern::create(R.Subject);
   if (!Pattern)
     return Pattern.takeError();
-  if (R.Inputs.size() == 1 && StringRef(R.Inputs.front()).ends_with(".xir")) {
-    Expected<Graph> G = readGraph(R.Inputs.front());
+  StringRef Only = R.Inputs.size() == 1 ? StringRef(R.Inputs.front()) : "";
+  if (Only.ends_with_insensitive(".json") || isProgram(Only)) {
+    Expected<Report> Link = readSavedLink(Only);
+    return Link ? answerFrom(*Link, *Pattern, R, Only) : Link.takeError();
+  }
+  if (Only.ends_with(".xir")) {
+    Expected<Graph> G = readGraph(Only);
     if (!G)
       return G.takeError();
     ReadableNames Names;
-    return printWhy(outs(), *G, Liveness(*G), *Pattern, Names);
+    Recorder Record(Names);
+    Record.addGraph(*G, nullptr);
+    return answerFrom(Record.report(), *Pattern, R, "the bitcode");
   }
   Expected<Options> Opts = optionsOf(R);
   if (!Opts)
     return Opts.takeError();
   Opts->Why.push_back(*Pattern);
   Opts->WhyMustMatch = true;
+  Opts->WhyAll = R.GivesAllReasons;
   LLVMContext Context;
   return optimize(R, *Opts, Context).takeError();
 }

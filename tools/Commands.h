@@ -21,6 +21,10 @@ struct Request {
   std::vector<std::string> LinkerArguments;
   /// What `why` asks about.
   std::string Subject;
+  bool GivesAllReasons = false;
+  /// For `report`: whether it compares two, and how much they may differ.
+  bool IsDiff = false;
+  std::string Limit;
 };
 
 /// Returns the linker's exit status, as it reports its own errors.
@@ -29,6 +33,8 @@ llvm::Error runOpt(const Request &R);
 llvm::Error runIr(const Request &R);
 llvm::Error runSolve(const Request &R);
 llvm::Error runWhy(const Request &R);
+/// Returns 2 if the program has grown past the limit.
+llvm::Expected<int> runReport(const Request &R);
 
 } // namespace xlto
 

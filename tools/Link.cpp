@@ -12,6 +12,9 @@
 #include "lld/Common/ErrorHandler.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
+#include "report/Formats.h"
+#include "tools/LinkOutput.h"
+#include "tools/WatchedLink.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -46,11 +49,14 @@ namespace {
 
 class Link : public LinkObserver {
 public:
-  Link(ArrayRef<const char *> Arguments, const Options &Opts, Collection Plan)
-      : Arguments(Arguments), Opts(Opts), Plan(Plan), Native(Plan.IsImplied),
+  Link(ArrayRef<const char *> Arguments, const Options &Opts, Collection Plan,
+       WatchedLink &Watch)
+      : Arguments(Arguments), Opts(Opts), Plan(Plan), Watch(Watch),
+        Native(Plan.IsImplied),
         Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
 
   std::unique_ptr<MemoryBuffer> opened(MemoryBufferRef File) override {
+    Watch.checkProducer(File);
     if (Opts.Passes.DeadTables && Opts.Passes.DeadFunctions)
       if (auto Bitcode = withEmbeddedBitcode(File, Arguments))
         return Bitcode;
@@ -59,6 +65,8 @@ public:
 
   Error resolved(ArrayRef<MemoryBufferRef> Files,
                  MutableArrayRef<BitcodeInput> Inputs) override {
+    IsResolved = true;
+    HasBitcode = !Inputs.empty();
     for (BitcodeInput &Input : Inputs)
       if (Error Failure = checkSwiftInput(*Input.File))
         return createStringError(Input.File->getName() + ": " +
@@ -90,19 +98,26 @@ public:
   Error merged(Module &M) override {
     if (Error Failure = repairSwiftBitcode(M))
       return Failure;
-    return IsWhole ? Xlto.run(M, std::move(Outside), Defined)
-                   : Error::success();
+    Watch.enter("finding what lives");
+    if (Error Failure =
+            IsWhole ? Xlto.run(M, std::move(Outside)) : Error::success())
+      return Failure;
+    Watch.enter("optimizing");
+    return Error::success();
   }
 
   void optimized(Module &M, bool IsMerged) override {
-    if (IsWhole && IsMerged)
+    if (IsWhole && IsMerged) {
       Xlto.sweep(M);
+      Watch.enter("generating code");
+    }
     if (Plan.IsImplied)
       retainNamedSections(M);
     relaxAsyncTailCalls(M);
   }
 
   void generated(ArrayRef<StringRef> Objects, bool IsComplete) override {
+    Watch.enter("writing");
     if (Native.hasSwift())
       Xlto.runOnNative(IsComplete ? gatherNativeLink(Arguments, Files, Native,
                                                      Objects, BitcodeSymbols)
@@ -111,12 +126,28 @@ public:
       Xlto.finish();
   }
 
+  /// Once lld has written the output.
+  Error writeReports(const LinkOutput &Output) {
+    // lld may only have printed its version.
+    if (Opts.Reports.empty() || !IsResolved)
+      return Error::success();
+    Recorder &Record = *Xlto.recorder();
+    if (Error Failure = Record.addOutput(Output.path(), Output.map()))
+      return Failure;
+    for (const std::string &Path : Opts.Reports)
+      if (Error Failure = writeReport(Path, Record.report()))
+        return Failure;
+    Watch.finish(Record.report().LoadedSize, HasBitcode);
+    return Error::success();
+  }
+
 private:
   /// LTO discards some dead symbols before it merges, too early for --xlto-keep
-  /// and --xlto-why to see them in the module.
+  /// and the report to see them in the module.
   void noteDefinitions(MutableArrayRef<BitcodeInput> Inputs) {
-    if (Opts.Keep.empty() && Opts.Why.empty())
+    if (Opts.Keep.empty() && !Xlto.recorder())
       return;
+    std::vector<StringRef> Defined;
     std::vector<lto::SymbolResolution *> Resolutions;
     for (BitcodeInput &Input : Inputs) {
       if (isThin(*Input.File))
@@ -124,7 +155,9 @@ private:
       for (auto [Symbol, Resolution] :
            zip(Input.File->symbols(), Input.Resolutions))
         if (Resolution.Prevailing && !Symbol.getIRName().empty()) {
-          Defined.push_back(Saver.save(Symbol.getIRName()));
+          Defined.push_back(Symbol.getIRName());
+          if (Recorder *Record = Xlto.recorder())
+            Record->addDefinition(Symbol.getIRName(), Input.File->getName());
           Resolutions.push_back(&Resolution);
         }
     }
@@ -136,6 +169,7 @@ private:
   ArrayRef<const char *> Arguments;
   const Options &Opts;
   Collection Plan;
+  WatchedLink &Watch;
   native::Inputs Native;
   ArrayRef<MemoryBufferRef> Files;
   std::vector<std::string> BitcodeSymbols;
@@ -143,20 +177,31 @@ private:
   ThinModules Thin;
   World Outside;
   bool IsWhole = false;
-  BumpPtrAllocator Storage;
-  StringSaver Saver{Storage};
-  std::vector<StringRef> Defined;
+  bool IsResolved = false;
+  bool HasBitcode = false;
 };
 
 } // namespace
 
-void xlto::linkAndExit(ArrayRef<const char *> Arguments, const Options &Opts) {
+void xlto::linkAndExit(ArrayRef<const char *> Arguments, Options Opts) {
+  LinkOutput Output(Arguments);
+  WatchedLink Watch(Arguments, Output.path());
+  if (Watch.isWatched())
+    Opts.Reports.push_back((Output.path() + SavedLinkSuffix).str());
+
   Collection Plan;
   if (Opts.Passes.DeadTables && Opts.Passes.DeadFunctions)
     Plan = planCollection(Arguments);
   SmallVector<const char *> ForLld(Arguments);
   if (Plan.IsImplied)
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
-  Link Steps(Arguments, Opts, Plan);
-  lld::exitLld(runLld(ForLld, Steps) ? 0 : 1);
+  if (!Opts.Reports.empty())
+    Output.askForMap(ForLld);
+
+  Link Steps(Arguments, Opts, Plan, Watch);
+  if (runLld(ForLld, Steps))
+    if (Error Failure = Steps.writeReports(Output))
+      lld::error("--xlto-report: " + toString(std::move(Failure)));
+  Output.removeMap();
+  lld::exitLld(lld::errorCount() ? 1 : 0);
 }

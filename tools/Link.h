@@ -7,7 +7,7 @@ namespace xlto {
 
 /// `Arguments` are lld's own, with response files expanded.
 [[noreturn]] void linkAndExit(llvm::ArrayRef<const char *> Arguments,
-                              const Options &Opts);
+                              Options Opts);
 
 } // namespace xlto
 

@@ -9,31 +9,6 @@
 using namespace llvm;
 using namespace xlto;
 
-/// Moves xlto's options out of the command line, and leaves lld's.
-static Error takeOptions(SmallVectorImpl<const char *> &Arguments,
-                         Options &Opts) {
-  SmallVector<const char *> Rest;
-  for (size_t At = 0; At < Arguments.size(); ++At) {
-    StringRef Argument = Arguments[At];
-    if (!Argument.consume_front("--xlto-")) {
-      Rest.push_back(Arguments[At]);
-      continue;
-    }
-    auto [Name, Value] = Argument.split('=');
-    if (!is_contained(Options::Names, Name))
-      return createStringError("unknown option '--xlto-" + Name +
-                               "'; xlto has --xlto-" +
-                               join(ArrayRef(Options::Names), ", --xlto-"));
-    if (!Argument.contains('=') && At + 1 < Arguments.size())
-      Value = Arguments[++At];
-    if (Error Failure = Opts.set(Name, Value))
-      return createStringError("--xlto-" + Name + ": " +
-                               toString(std::move(Failure)));
-  }
-  Arguments = Rest;
-  return Error::success();
-}
-
 static Error expandResponseFiles(SmallVectorImpl<const char *> &Arguments,
                                  BumpPtrAllocator &Storage) {
   SmallVector<StringRef> Words(Arguments.begin(), Arguments.end());
@@ -49,6 +24,7 @@ static constexpr StringLiteral Help =
   --xlto-passes=LIST   Any of devirtualize,specialize,dead-tables,dead-functions,cold-code, or none
   --xlto-keep=GLOB     Keep these symbols, by mangled or readable name
   --xlto-why=GLOB      Print why each match lives, or that it was removed
+  --xlto-report=FILE   Write the report as .json, .html or .txt, or - to print it
   --xlto-emit-ir=FILE  Write the graph as .xir
   --xlto-growth=PERCENT
                        Let specialization add this much code (default: 1.5)
@@ -64,10 +40,13 @@ int main(int Argc, char **Argv) {
   if (Arguments.size() >= 2 && StringRef(Arguments[0]) == "-flavor")
     Arguments.erase(Arguments.begin(), Arguments.begin() + 2);
 
+  StringSaver Saver(Storage);
+  append_range(Arguments, optionsInEnvironment(Saver));
+
   Options Opts;
   Error Failure = expandResponseFiles(Arguments, Storage);
   if (!Failure)
-    Failure = takeOptions(Arguments, Opts);
+    Failure = Opts.take(Arguments);
   if (Failure) {
     WithColor::error(errs(), "ld.xlto") << toString(std::move(Failure)) << '\n';
     return 1;

@@ -1,6 +1,7 @@
 // xlto: the standalone driver.
 
 #include "tools/Commands.h"
+#include "tools/Run.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include <CLI/CLI.hpp>
@@ -80,10 +81,23 @@ static int run(int Argc, char **Argv) {
   });
   Request R;
 
+  RunRequest Build;
+  CLI::App &Run = *App.add_subcommand(
+      "run", "Run a build, such as `xlto run make`, and link it with xlto");
+  Run.add_flag("--print", Build.OnlyPrints, "Only show what would be run");
+  Run.add_flag("!--no-compare", Build.Compares,
+               "Do not link each program with lld as well, to compare sizes");
+  Run.add_option("command", Build.Command, "The build's own command line")
+      ->type_name("WORD")
+      ->required();
+  Run.positionals_at_end();
+
   CLI::App &Link = *App.add_subcommand("link", "Link bitcode into a program");
   addInputs(Link, R, "Bitcode, objects and libraries");
   addOutput(Link, R, "The program (default: a.out)");
   addRewriteOptions(Link, R);
+  addLinkOption(Link, R, "report", "FILE",
+                "Write the report as .json, .html or .txt, or - to print it");
   Link.add_option("-X,--linker", R.LinkerArguments,
                   "Pass an argument to the linker, as in --linker=-lz")
       ->type_name("ARGUMENT")
@@ -111,18 +125,40 @@ static int run(int Argc, char **Argv) {
   Why.add_option("name", R.Subject, "A mangled or readable name")
       ->type_name("GLOB")
       ->required();
-  addInputs(Why, R, "An .xir file, or bitcode");
+  addInputs(
+      Why, R,
+      "A program from `xlto run`, a .json report, an .xir file, or bitcode");
+  Why.add_flag("--all", R.GivesAllReasons, "Give every independent reason");
   addVisibleOptions(Why, R);
   addPassOptions(Why, R);
+
+  CLI::App &Report =
+      *App.add_subcommand("report", "Show what takes the space in a program");
+  addInputs(Report, R, "A program from `xlto run`, or a .json report")
+      ->expected(1, 2);
+  addOutput(Report, R,
+            "An .html, .json or .txt file (default: standard output)");
+  CLI::Option *Diff =
+      Report.add_flag("--diff", R.IsDiff, "Compare an old link with a new one");
+  Report
+      .add_option("--limit", R.Limit,
+                  "Exit with 2 if code and data grew by more, as in 10K or 2%")
+      ->type_name("SIZE")
+      ->needs(Diff);
 
   CLI11_PARSE(App, Argc, Argv);
   if (R.Output.empty())
     R.Output = Link ? "a.out" : "-";
 
   llvm::ExitOnError Check("xlto: error: ");
+  std::string Self =
+      llvm::sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&run));
+  if (Run)
+    return Check(runBuild(Build, Self));
   if (Link)
-    return Check(runLink(R, llvm::sys::fs::getMainExecutable(
-                                Argv[0], reinterpret_cast<void *>(&run))));
+    return Check(runLink(R, Self));
+  if (Report)
+    return Check(runReport(R));
   auto *Command = Opt ? runOpt : Ir ? runIr : Solve ? runSolve : runWhy;
   Check(Command(R));
   return 0;

@@ -1,6 +1,8 @@
 add_executable(xlto-unit
   ConstantDataTest.cpp
+  NamesTest.cpp
   PointerSetsTest.cpp
+  RetainedTest.cpp
   SolverTest.cpp
   SwiftAbiTest.cpp
   TextTest.cpp)

@@ -1,5 +1,5 @@
-#include "RandomGraph.h"
 #include "solve/Retained.h"
+#include "RandomGraph.h"
 #include "llvm/ADT/STLExtras.h"
 #include "gtest/gtest.h"
 

@@ -29,12 +29,18 @@ static constexpr Advice ForFacts[] = {
     {"values are mirrored",
      "print, dump and string interpolation reflect on a value that has no "
      "description. Pass them strings, and do not use Mirror."},
+    {"a vtable may be read by hand",
+     "Link without -fsanitize=vptr, and read vtables only by calling methods."},
     {"field descriptors are read directly",
      "Do without the code that reads Swift's field descriptors."}};
 
 /// The first match counts.
 static constexpr Advice ForReasons[] = {
-    {"crt1.o", ""},{"crti.o", ""},{"crtn.o", ""},{"crtbegin", ""},{"crtend", ""},
+    {"crt1.o", ""},
+    {"crti.o", ""},
+    {"crtn.o", ""},
+    {"crtbegin", ""},
+    {"crtend", ""},
     {"libswift", ""},
     {"swiftrt.o", ""},
     {"libcompiler_builtins", ""},
@@ -51,8 +57,8 @@ static constexpr Advice ForReasons[] = {
      "Remove the `used` attribute from what does not need it."},
     {"run at start-up",
      "Make global objects constant, or build them on first use."},
-    {"in the section ",
-     "All that lies in a named section stays. Move out what need not be there."},
+    {"in the section ", "All that lies in a named section stays. Move out what "
+                        "need not be there."},
     {"kept by --xlto-keep", "Narrow the glob, or drop the option."}};
 
 static const Advice *adviceFor(ArrayRef<Advice> Table, StringRef Text) {
@@ -99,7 +105,8 @@ std::vector<Cost> xlto::findCosts(const Graph &G, const Liveness &Live,
   }
 
   erase_if(Costs, [](const Cost &C) { return !C.Bytes; });
-  stable_sort(Costs,
-              [](const Cost &A, const Cost &B) { return A.Bytes > B.Bytes; });
+  sort(Costs, [](const Cost &A, const Cost &B) {
+    return std::tie(B.Bytes, A.Why) < std::tie(A.Bytes, B.Why);
+  });
   return Costs;
 }

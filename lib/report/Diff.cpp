@@ -91,8 +91,9 @@ private:
     std::vector<std::pair<StringRef, Change>> Chosen;
     copy_if(All, std::back_inserter(Chosen),
             [&](const auto &Each) { return Each.second.Bytes * Sign > 0; });
-    stable_sort(Chosen, [&](const auto &A, const auto &B) {
-      return A.second.Bytes * Sign > B.second.Bytes * Sign;
+    sort(Chosen, [&](const auto &A, const auto &B) {
+      return std::pair(B.second.Bytes * Sign, A.first) <
+             std::pair(A.second.Bytes * Sign, B.first);
     });
     if (!Chosen.empty())
       OS << '\n' << Title << '\n';

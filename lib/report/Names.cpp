@@ -57,7 +57,8 @@ void ReadableNames::add(ArrayRef<StringRef> Names) {
   for (StringRef Name : Names) {
     if (Readable.contains(Name))
       continue;
-    Readable[Name] = isLegacyRust(Name) ? demangleLegacyRust(Name) : demangle(Name);
+    Readable[Name] =
+        isLegacyRust(Name) ? demangleLegacyRust(Name) : demangle(Name);
     if (swift::isMangled(Name) && !Name.contains('\n'))
       Swift.push_back(Name);
   }

@@ -33,8 +33,8 @@ public:
   /// Tries the mangled name, the readable one, and the readable one without its
   /// signature. A name always matches itself, whatever characters it has.
   bool matches(llvm::StringRef Name, const ReadableNames &Names) const {
- return matches(Name, Names.of(Name));
-}
+    return matches(Name, Names.of(Name));
+  }
   bool matches(llvm::StringRef Name, llvm::StringRef Readable) const;
   llvm::StringRef text() const { return *Text; }
 

@@ -145,10 +145,11 @@ private:
     const Section *Current = nullptr;
     for (StringRef Line : split(Hints.Map, '\n')) {
       uint64_t Numbers[4];
-      if (!all_of(Numbers, [&](uint64_t &Number) {
-            Line = Line.ltrim(' ');
-            return !Line.consumeInteger(16, Number);
-          }) ||
+      if (!all_of(Numbers,
+                  [&](uint64_t &Number) {
+                    Line = Line.ltrim(' ');
+                    return !Line.consumeInteger(16, Number);
+                  }) ||
           !Line.consume_front(" "))
         continue;
       auto [Address, LoadAddress, Size, Alignment] = Numbers;
@@ -164,7 +165,7 @@ private:
         Inputs.push_back({Current, Address, Size, originOf(Path), Name});
       }
     }
-    stable_sort(Inputs, [](const InputSection &A, const InputSection &B) {
+    sort(Inputs, [](const InputSection &A, const InputSection &B) {
       return std::tie(A.In, A.Address) < std::tie(B.In, B.Address);
     });
   }
@@ -188,8 +189,9 @@ private:
     });
     Out.HasSymbolTable = !File.symbols().empty();
     std::vector<Placed> All;
-    for (ELFSymbolRef Symbol :
-         Out.HasSymbolTable ? File.symbols() : File.getDynamicSymbolIterators()) {
+    for (ELFSymbolRef Symbol : Out.HasSymbolTable
+                                   ? File.symbols()
+                                   : File.getDynamicSymbolIterators()) {
       auto In = expectedToOptional(Symbol.getSection());
       auto Address = expectedToOptional(Symbol.getAddress());
       auto Name = expectedToOptional(Symbol.getName());

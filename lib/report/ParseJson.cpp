@@ -78,7 +78,7 @@ private:
     return id(Object[Key], Key);
   }
 
-  void forEach(Field List, StringRef Key, function_ref<void(Element)> Visit) {
+  void forEachIn(Field List, StringRef Key, function_ref<void(Element)> Visit) {
     simdjson::dom::array Items;
     if (auto Failure = List.get(Items)) {
       if (Failure != simdjson::NO_SUCH_FIELD)
@@ -91,7 +91,7 @@ private:
   }
   void forEach(Element Object, const char *Key,
                function_ref<void(Element)> Visit) {
-    forEach(Object[Key], Key, Visit);
+    forEachIn(Object[Key], Key, Visit);
   }
 
   void readSymbol(Element S) {
@@ -127,7 +127,7 @@ private:
     });
     forEach(S, "when", [&](Element Premises) {
       Condition All;
-      forEach(Field(Element(Premises)), "when", [&](Element Premise) {
+      forEachIn(Element(Premises), "when", [&](Element Premise) {
         All.push_back(id(Element(Premise), "when"));
       });
       if (All.empty())

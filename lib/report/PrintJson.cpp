@@ -24,7 +24,8 @@ static void printSymbol(json::OStream &J, const Node &N, const Symbol &S) {
   };
   J.attribute("name", S.Readable);
   if (N.Name != S.Readable)
-    Text("mangled", json::isUTF8(N.Name) ? N.Name.str() : json::fixUTF8(N.Name));
+    Text("mangled",
+         json::isUTF8(N.Name) ? N.Name.str() : json::fixUTF8(N.Name));
   Text("kind", keywordOf(N.Kind));
   if (S.Outcome != Fate::Unknown)
     Text("fate", FateNames[to_underlying(S.Outcome)]);

@@ -1,10 +1,10 @@
 // The report has one graph. Its core is the one that decided what goes, since
-// that still has the dead and the inlined in it, and so speaks of the program as
-// it was written. Whatever appears later joins it by name: what LLVM makes,
+// that still has the dead and the inlined in it, and so speaks of the program
+// as it was written. Whatever appears later joins it by name: what LLVM makes,
 // native code, and at last each piece of the output.
 
 #include "report/Recorder.h"
-#include "lift/References.h"
+#include "abi/References.h"
 #include "report/Costs.h"
 #include "report/Scope.h"
 #include "solve/Retained.h"
@@ -156,7 +156,8 @@ void Recorder::addOptimized(Module &M) {
     if (auto *F = dyn_cast<Function>(G))
       forEachAddress(*F, [&](Use &, Address At) { Refer(At); });
     else
-      forEachAddress(cast<Constant>(G->getOperand(0)), M.getDataLayout(), Refer);
+      forEachAddress(cast<Constant>(G->getOperand(0)), M.getDataLayout(),
+                     Refer);
   }
 }
 
@@ -225,7 +226,7 @@ Error Recorder::addOutput(StringRef Path, StringRef Map) {
     if (!Piece.Origin.empty())
       S.Module = printable(Piece.Origin);
     else if (!Piece.IsSymbol)
-      S.Module = Piece.IsLoaded ? StringRef("(sections)") : UnloadedModule;
+      S.Module = Piece.IsLoaded ? "(sections)" : UnloadedModule.str();
 
     bool IsNative =
         Sources[Id] == Source::Native || Sources[Id] == Source::Declaration;

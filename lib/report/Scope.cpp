@@ -36,8 +36,8 @@ static std::string withoutBrackets(StringRef Text) {
     if (C == '<' || C == '(') {
       StringRef Rest = Text.drop_front(At + 1);
       StringRef Word = Rest.take_front(Rest.find_first_of(" <>()"));
-      if (!Depth && (C == '<' ? At == 0
-                              : Rest.substr(Word.size()).starts_with(" in _")))
+      if (!Depth &&
+          (C == '<' ? At == 0 : Rest.substr(Word.size()).starts_with(" in _")))
         Out += Word;
       ++Depth;
     } else if (Depth && (C == ')' || (C == '>' && Text[At - 1] != '-'))) {

@@ -13,8 +13,9 @@ std::vector<NodeId> xlto::largestSubtrees(const Report &R) {
     if (const Symbol &S = R.Symbols[Id];
         R.isThing(Id) && S.Retained && S.Module != UnloadedModule)
       Ids.push_back(Id);
-  stable_sort(Ids, [&](NodeId A, NodeId B) {
-    return R.Symbols[A].Retained > R.Symbols[B].Retained;
+  sort(Ids, [&](NodeId A, NodeId B) {
+    return std::pair(R.Symbols[B].Retained, A) <
+           std::pair(R.Symbols[A].Retained, B);
   });
   Ids.resize(std::min(Ids.size(), ListLength));
   return Ids;
@@ -30,8 +31,9 @@ static void printModules(raw_ostream &OS, const Report &R) {
     if (S.Size && S.Module != UnloadedModule)
       Sizes[S.Module.empty() ? "(other)" : StringRef(S.Module)] += S.Size;
   auto Modules = Sizes.takeVector();
-  stable_sort(Modules,
-              [](const auto &A, const auto &B) { return A.second > B.second; });
+  sort(Modules, [](const auto &A, const auto &B) {
+    return std::tie(B.second, A.first) < std::tie(A.second, B.first);
+  });
   OS << "\nModules\n";
   uint64_t Rest = 0;
   for (auto [Index, Module] : enumerate(Modules)) {

@@ -48,8 +48,8 @@ public:
     if (!R.Symbols[Id].Location.empty())
       OS << "  defined at " << R.Symbols[Id].Location << '\n';
     printSize(R.Symbols[Id]);
-    printSome(RemarksOf.lookup(Id), "  note: ",
-              [&](const Remark *Said) { OS << Said->Text; });
+    printSome(RemarksOf.lookup(Id),
+              "  note: ", [&](const Remark *Said) { OS << Said->Text; });
   }
 
 private:
@@ -139,8 +139,9 @@ std::string xlto::suggestNames(const Report &R, const NamePattern &Pattern) {
     if (!R.isThing(Id) || Query.empty())
       continue;
     std::string Name = plainName(R.Symbols[Id].Readable);
-    unsigned Distance = tailLike(Name, Query).edit_distance_insensitive(
-        Query, /*AllowReplacements=*/true, Limit);
+    unsigned Distance = tailLike(Name, Query)
+                            .edit_distance_insensitive(
+                                Query, /*AllowReplacements=*/true, Limit);
     if (Distance > Limit && !StringRef(Name).contains(Query))
       continue;
     Nearest.emplace(std::min(Distance, Limit + 1), Name.size(), Name);

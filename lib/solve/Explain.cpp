@@ -37,8 +37,8 @@ Phrase xlto::describeRule(const Graph &G, NodeId Id, const Reason &Rule) {
     return Words;
   }
   case Reason::Escape:
-    return {"in a slot of ", Rule.From, ", which escapes: ",
-            G.escapes()[Rule.Detail].Why};
+    return {"in a slot of ", Rule.From,
+            ", which escapes: ", G.escapes()[Rule.Detail].Why};
   case Reason::Dead:
     break;
   }

@@ -22,7 +22,8 @@ class Solver {
 public:
   Solver(const Graph &G, std::optional<NodeId> Without,
          std::vector<Reason> &Reasons, std::vector<NodeId> &Queue)
-      : G(G), Without(Without), Reasons(Reasons), Waiting(G.size()), Queue(Queue) {}
+      : G(G), Without(Without), Reasons(Reasons), Waiting(G.size()),
+        Queue(Queue) {}
 
   void run() {
     collectClauses();
@@ -87,6 +88,7 @@ private:
 
 } // namespace
 
-Liveness::Liveness(const Graph &G, std::optional<NodeId> Without) : Reasons(G.size()) {
+Liveness::Liveness(const Graph &G, std::optional<NodeId> Without)
+    : Reasons(G.size()) {
   Solver(G, Without, Reasons, Order).run();
 }

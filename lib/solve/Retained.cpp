@@ -10,13 +10,13 @@
 //
 // Its greatest solution is exact: for a fixed `d`, "d is not in Dom(n)" obeys
 // the rules of liveness in the graph without `d`, and is their least solution.
-// So sets start as "everything" and shrink until none changes. Roots and escapes
-// get their reason as one more premise, which prices each reason too.
+// So sets start as "everything" and shrink until none changes. Roots and
+// escapes get their reason as one more premise, which prices each reason too.
 //
 // A set is a list in descending order of discovery, and equal tails are shared.
-// Where there is a tree, the lists are its paths: one cell for each node, and an
-// intersection is a walk to the common ancestor. Elsewhere a node costs at most
-// a cell for each of its dominators.
+// Where there is a tree, the lists are its paths: one cell for each node, and
+// an intersection is a walk to the common ancestor. Elsewhere a node costs at
+// most a cell for each of its dominators.
 
 #include "solve/Retained.h"
 #include "solve/Rules.h"

@@ -8,7 +8,8 @@
 namespace xlto {
 
 struct RetainedSizes {
-  /// The bytes that die without each node, its own included. Zero if it is dead.
+  /// The bytes that die without each node, its own included. Zero if it is
+  /// dead.
   std::vector<uint64_t> OfNode;
   /// The bytes that die without the roots and escapes that give this reason.
   llvm::StringMap<uint64_t> OfReason;

@@ -70,6 +70,17 @@ Targets::List Targets::of(ArrayRef<Lookup> Lookups) {
   return All.size() <= Limit ? All : List{};
 }
 
+StringRef Targets::whyNone(ArrayRef<Lookup> Lookups) const {
+  if (Solved.mayRunUnknownSwiftCode())
+    return "unknown Swift code may run, and add a target";
+  if (any_of(Lookups, [](const Lookup &L) { return !L.Found->HasAllSlots; }))
+    return "some of its targets are out of sight";
+  if (all_of(Lookups, [&](const Lookup &L) { return Known.at(L).empty(); }))
+    return "no live table has a target for it";
+  static_assert(Limit == 3);
+  return "it has more than three targets";
+}
+
 /// The offset, if the load is from the vtable of the object that each of its
 /// uses then calls it on.
 static std::optional<int64_t> vtableOffsetOf(LoadInst &Load) {

@@ -17,6 +17,8 @@ public:
 
   /// One slot for each function. Empty if they are unknown, or past the limit.
   List of(llvm::ArrayRef<Lookup> Lookups);
+  /// For lookups whose list is empty: why, in words.
+  llvm::StringRef whyNone(llvm::ArrayRef<Lookup> Lookups) const;
 
 private:
   List find(const Lookup &L) const;

@@ -1,0 +1,32 @@
+// Where lld writes the program, and its map of it.
+
+#ifndef XLTO_TOOLS_LINKOUTPUT_H
+#define XLTO_TOOLS_LINKOUTPUT_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallString.h"
+#include <string>
+
+namespace xlto {
+
+class LinkOutput {
+public:
+  explicit LinkOutput(llvm::ArrayRef<const char *> Arguments);
+
+  llvm::StringRef path() const { return Path; }
+
+  /// Has lld write a temporary map, unless the user wants one as well.
+  void askForMap(llvm::SmallVectorImpl<const char *> &Arguments);
+  /// Empty if the map went to standard output.
+  std::string map() const;
+  void removeMap() const;
+
+private:
+  llvm::StringRef Path = "a.out";
+  llvm::SmallString<128> MapPath;
+  bool IsMapTemporary = false;
+};
+
+} // namespace xlto
+
+#endif

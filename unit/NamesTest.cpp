@@ -1,0 +1,59 @@
+#include "report/Names.h"
+#include "report/Scope.h"
+#include "gtest/gtest.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static std::string readable(StringRef Name) {
+  ReadableNames Names;
+  Names.add(Name);
+  return Names.of(Name).str();
+}
+
+static std::string scope(StringRef Mangled, StringRef Readable = "") {
+  Scope Found =
+      scopeOf(Mangled, Readable.empty() ? readable(Mangled) : Readable.str());
+  return Found.Module + "|" + Found.Type;
+}
+
+static constexpr StringLiteral RustMethod =
+    "_ZN51_$LT$app..net..Peer$u20$as$u20$core..fmt..Debug$GT$3fmt"
+    "17h0123456789abcdefE";
+
+TEST(Names, RustLosesItsEscapesAndItsHash) {
+  EXPECT_EQ(readable(RustMethod), "<app::net::Peer as core::fmt::Debug>::fmt");
+  EXPECT_EQ(readable("_ZN3app7gr$uf6$17h0123456789abcdefE.llvm.7"), "app::grö");
+}
+
+TEST(Names, PlainNamesHaveNoArguments) {
+  EXPECT_EQ(plainName("std::vector<int, A<int>>::at(unsigned long) const"),
+            "std::vector::at");
+  EXPECT_EQ(plainName("(anonymous namespace)::Key::operator<(Key const&)"),
+            "Key::operator<");
+  EXPECT_EQ(plainName("Lib.(Box in _5A).map<A>((A) -> ()) throws -> A"),
+            "Lib.Box.map");
+  EXPECT_EQ(plainName("Call::operator"), "Call::operator");
+}
+
+TEST(Names, ScopesOfCxxAndRust) {
+  EXPECT_EQ(scope("_ZN2ns3BoxIiE3getEv"), "|ns::Box");
+  EXPECT_EQ(scope("_ZN2ns3BoxclEv"), "|ns::Box");
+  EXPECT_EQ(scope("_ZTVN2ns3BoxE"), "|ns::Box");
+  EXPECT_EQ(scope("_Z4freev"), "|");
+  EXPECT_EQ(scope(RustMethod), "app|net::Peer");
+  EXPECT_EQ(scope("_R", "<u8 as core::fmt::Debug>::fmt"), "core|fmt::Debug");
+}
+
+TEST(Names, ScopesOfSwift) {
+  EXPECT_EQ(scope("$s", "Lib.Outer.Inner.count.getter : Swift.Int"),
+            "Lib|Outer.Inner");
+  EXPECT_EQ(scope("$s", "Lib.run(Other.Thing) -> ()"), "Lib|");
+  EXPECT_EQ(scope("$s", "closure #1 () -> Swift.Int in Lib.S.run() -> ()"),
+            "Lib|S");
+  EXPECT_EQ(scope("$s", "protocol witness for Swift.Hashable.hash() -> () in "
+                        "conformance Lib.S : Swift.Hashable in Lib"),
+            "Lib|S");
+  EXPECT_EQ(scope("$s", "(extension in Lib):Swift.Array.shuffle() -> ()"),
+            "Lib|Array");
+}
