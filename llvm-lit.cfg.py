@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+import tempfile
 from typing import Any
 
 import lit.formats
@@ -25,7 +27,15 @@ for name in ("HOME", "RUSTUP_HOME", "CARGO_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
-for feature, tool in {"swift": "swiftc", "rust": "rustc", "gdb": "gdb"}.items():
+tools = {
+    "swift": "swiftc",
+    "rust": "rustc",
+    "cargo": "cargo",
+    "gdb": "gdb",
+    "chromium": "chromium-headless-shell",
+    "dpkg": "dpkg-shlibdeps",
+}
+for feature, tool in tools.items():
     if shutil.which(tool):
         config.available_features.add(feature)
     elif lit_config.params.get("require-all"):
@@ -40,6 +50,11 @@ swift_link = "swiftc -O -lto=llvm-full -Xlinker --gc-sections"
 substitutions = {
     "%examples": os.path.join(config.source_dir, "examples"),
     "%root": config.source_dir,
+    "%build": config.build_dir,
+    "%python": sys.executable,
+    "%plugin": os.path.join(config.build_dir, "lib", "libxlto.so"),
+    # A folder that is no part of the checkout.
+    "%outside": os.path.join(tempfile.gettempdir(), f"xlto-test-{os.getpid()}"),
     "%ld-xlto": xlto,
     # Unpacks the test's own files into an empty folder, and goes there.
     "%setup": "rm -rf %t && split-file %s %t && cd %t",

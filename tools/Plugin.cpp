@@ -87,6 +87,7 @@ private:
     World Outside = Visible->worldOf(M, Xlto->names());
     if (!Visible->isListed()) {
       Outside.UnknownSwiftCode = "the rest of the link is not known";
+      Outside.ForeignCode = Outside.UnknownSwiftCode;
       Outside.NativeLookups.emplace_back("swift_enumerateAllMetadataSections",
                                          "the rest of the link");
     } else if (Outside.Visible.empty()) {

@@ -82,11 +82,16 @@ xlto::mergeFiles(ArrayRef<std::string> Paths, LLVMContext &Context,
 
 World xlto::closeWorld(Module &M, function_ref<bool(StringRef)> IsVisible) {
   World Outside;
+  // Code that can name nothing but `main` gets at objects only if the program
+  // calls it, which the front ends see.
+  Outside.ForeignCode.clear();
   for (const GlobalValue &G : M.global_values()) {
     if (G.isDeclaration() || G.hasLocalLinkage() || !IsVisible(G.getName()))
       continue;
     Outside.Visible[G.getName()] =
         G.getName() == "main" ? "entry point" : "listed as visible";
+    if (G.getName() != "main" && Outside.ForeignCode.empty())
+      Outside.ForeignCode = (G.getName() + " is visible").str();
     if (swift::isMangled(G.getName()) && Outside.UnknownSwiftCode.empty())
       Outside.UnknownSwiftCode = (G.getName() + " is visible").str();
   }

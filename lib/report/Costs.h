@@ -12,7 +12,7 @@ namespace xlto {
 /// With the file's name, the reason for what no graph accounts for.
 inline constexpr llvm::StringLiteral NativeFileReason = "native code from ";
 
-/// Those that keep any bytes, the largest first.
+/// Those that keep more than a few bytes, the largest first.
 std::vector<Cost> findCosts(const Graph &G, const Liveness &Live,
                             const RetainedSizes &Retained);
 

@@ -5,6 +5,7 @@
 
 #include "report/Recorder.h"
 #include "abi/References.h"
+#include "abi/swift/Symbols.h"
 #include "report/Costs.h"
 #include "report/Scope.h"
 #include "solve/Retained.h"
@@ -14,6 +15,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
+#include <map>
 
 using namespace llvm;
 using namespace xlto;
@@ -113,14 +115,35 @@ void Recorder::addGraph(const Graph &G, const Module *M) {
   for (const Root &R : G.roots())
     Out.G.addRoot(NodeOf[R.Target], printable(R.Why));
 
+  StringMap<std::vector<NodeId>> Contents;
   for (const auto &[Name, File] : std::exchange(Definitions, {})) {
     std::optional<NodeId> Id = Out.G.find(Name);
     if (!Id)
       Id = add(NodeKind::Data, Name, 0, Source::Definition);
     else if (Sources[*Id] == Source::Declaration)
       Sources[*Id] = Source::Definition;
-    Out.Symbols[*Id].Module = printable(File);
+    Contents[File].push_back(*Id);
   }
+  nameNewNodes();
+  for (const auto &[File, Ids] : Contents)
+    placeInModule(File, Ids);
+}
+
+/// What has no module in its name gets that of its file. A Swift object is of
+/// the module that most of its symbols name.
+void Recorder::placeInModule(StringRef File, ArrayRef<NodeId> Ids) {
+  std::map<StringRef, unsigned> Votes;
+  for (NodeId Id : Ids)
+    if (StringRef Module = Out.Symbols[Id].Module;
+        !File.ends_with(".a") && swift::isMangled(Out.G[Id].Name) &&
+        !is_contained({"", "Swift", "__C"}, Module))
+      ++Votes[Module];
+  std::string Module = Votes.empty()
+                           ? printable(moduleOfFile(File))
+                           : max_element(Votes, less_second())->first.str();
+  for (NodeId Id : Ids)
+    if (Out.Symbols[Id].Module.empty())
+      Out.Symbols[Id].Module = Module;
 }
 
 void Recorder::addOptimized(Module &M) {
@@ -223,9 +246,9 @@ Error Recorder::addOutput(StringRef Path, StringRef Map) {
     S.Size += Piece.Size;
     if (Piece.SameAs)
       S.SameAs = NodeOf[*Piece.SameAs];
-    if (!Piece.Origin.empty())
-      S.Module = printable(Piece.Origin);
-    else if (!Piece.IsSymbol)
+    if (!Piece.Origin.empty() && S.Module.empty())
+      S.Module = printable(moduleOfFile(Piece.Origin));
+    else if (Piece.Origin.empty() && !Piece.IsSymbol)
       S.Module = Piece.IsLoaded ? "(sections)" : UnloadedModule.str();
 
     bool IsNative =
@@ -233,7 +256,7 @@ Error Recorder::addOutput(StringRef Path, StringRef Map) {
     if (Id >= FirstNew || (IsNative && !Before.isLive(Id)))
       Out.G.addRoot(Id, Piece.Origin.empty()
                             ? "code generation or lld adds it"
-                            : (NativeFileReason + S.Module).str());
+                            : NativeFileReason.str() + printable(Piece.Origin));
   }
   settleFates(*Layout);
   return Error::success();
@@ -266,11 +289,12 @@ void Recorder::settleFates(const OutputLayout &Layout) {
 
 void Recorder::nameNewNodes() {
   auto New = seq(std::exchange(NamedCount, Out.G.size()), Out.G.size());
-  // A fact or a selector is a phrase, whose words may be symbols.
+  // What stands for no symbol is a phrase, whose words may be symbols.
   auto WordsOf = [&](NodeId Id) {
     StringRef Name = Out.Symbols[Id].Readable;
-    return Out.isThing(Id) ? SmallVector<StringRef>{Name}
-                           : SmallVector<StringRef>(split(Name, ' '));
+    return Out.isThing(Id) && Sources[Id] != Source::Nothing
+               ? SmallVector<StringRef>{Name}
+               : SmallVector<StringRef>(split(Name, ' '));
   };
   std::vector<StringRef> Mangled;
   for (NodeId Id : New)

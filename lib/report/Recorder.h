@@ -46,6 +46,7 @@ private:
   NodeId add(NodeKind Kind, llvm::StringRef Name, uint64_t Estimate,
              Source From);
   void describe(NodeId Id, const llvm::GlobalValue &G);
+  void placeInModule(llvm::StringRef File, llvm::ArrayRef<NodeId> Ids);
   void copyRules(const Graph &G, llvm::ArrayRef<NodeId> NodeOf);
   NodeId nodeFor(const OutputPiece &Piece);
   void settleFates(const OutputLayout &Layout);

@@ -125,3 +125,17 @@ Scope xlto::scopeOf(StringRef Mangled, StringRef Readable) {
     return rustScope(Readable);
   return Mangled.starts_with("_Z") ? cxxScope(Mangled, Readable) : Scope{};
 }
+
+std::string xlto::moduleOfFile(StringRef Name) {
+  // Rust's files are named for their crate.
+  if (Name.ends_with(".rcgu.o") ||
+      (Name.ends_with(".rlib") && Name.consume_front("lib")))
+    return Name.take_front(Name.find_first_of("-.")).str();
+  // Clang's temporary objects end in six random digits.
+  constexpr size_t RandomDigits = 6;
+  auto [Stem, Digits] = Name.rsplit('-');
+  if (Digits.consume_back(".o") && Digits.size() == RandomDigits &&
+      all_of(Digits, isHexDigit))
+    return (Stem + ".o").str();
+  return Name.str();
+}

@@ -23,6 +23,10 @@ struct Scope {
 
 Scope scopeOf(llvm::StringRef Mangled, llvm::StringRef Readable);
 
+/// The module for what a file holds: its name, without the parts that change
+/// from build to build.
+std::string moduleOfFile(llvm::StringRef Name);
+
 } // namespace xlto
 
 #endif

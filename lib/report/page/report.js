@@ -152,14 +152,27 @@ function visibleChildren(box, minSize) {
   return [...box.children.slice(0, count), { name: `${rest.length} more`, size, hue: box.hue, parent: box, children: rest }];
 }
 
+/**
+ * The end of a member's name. The tiles around it show its module and type.
+ * @param {Box} box
+ */
+function shortName({ name, symbol }) {
+  if (symbol === undefined) return name;
+  const scope = symbols[symbol].type || symbols[symbol].module;
+  const at = scope ? name.indexOf(scope) : -1;
+  const rest = /^(?:\.|::)(.{3,})/.exec(name.slice(at + scope.length));
+  return at >= 0 && rest && !name.slice(0, at).includes("<") ? rest[1] : name;
+}
+
 /** @param {d3.Tree<Box>} node */
 function tile(node) {
   const box = node.data;
-  const label = `${box.name} \u00b7 ${formatBytes(box.size)}`;
+  const size = ` \u00b7 ${formatBytes(box.size)}`;
   const [width, height] = [node.x1 - node.x0, node.y1 - node.y0];
-  const made = element("div", box.children ? "tile group" : "tile", width > 30 && height > 14 ? label : "");
+  const label = width > 30 && height > 14 ? shortName(box) + size : "";
+  const made = element("div", box.children ? "tile group" : "tile", label);
   made.classList.toggle("selected", box.symbol === selected);
-  made.title = label;
+  made.title = box.name + size;
   const lightness = node.children ? 62 + 9 * node.depth : 88;
   made.style.cssText = `left:${node.x0}px;top:${node.y0}px;width:${width}px;height:${height}px;` +
     `background:hsl(${box.hue},55%,${lightness}%)`;
