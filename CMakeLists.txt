@@ -42,6 +42,8 @@ include(cmake/Precompile.cmake)
 configure_file(cmake/xltoProject.cmake lib/cmake/xlto/xltoProject.cmake COPYONLY)
 include(cmake/xltoEnable.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
+  # Another project needs only the linker, and the driver to read its reports.
+  set_target_properties(xltoPlugin PROPERTIES EXCLUDE_FROM_ALL ON)
   return()
 endif()
 

@@ -51,6 +51,7 @@ substitutions = {
     "%examples": os.path.join(config.source_dir, "examples"),
     "%root": config.source_dir,
     "%build": config.build_dir,
+    "%llvm-bin": config.llvm_bin_dir,
     "%python": sys.executable,
     "%plugin": os.path.join(config.build_dir, "lib", "libxlto.so"),
     # A folder that is no part of the checkout.

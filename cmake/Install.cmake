@@ -11,8 +11,11 @@ install(FILES cmake/xltoConfig.cmake cmake/xltoEnable.cmake cmake/xltoProject.cm
               ${PROJECT_BINARY_DIR}/xltoConfigVersion.cmake
         DESTINATION lib/cmake/xlto)
 
-install(FILES docs/xlto.1 DESTINATION share/man/man1)
-install(FILES docs/xlto.1 DESTINATION share/man/man1 RENAME ld.xlto.1)
+set(manual ${PROJECT_BINARY_DIR}/xlto.1.gz)
+file(ARCHIVE_CREATE OUTPUT ${manual} PATHS ${PROJECT_SOURCE_DIR}/docs/xlto.1 FORMAT raw COMPRESSION GZip)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/xlto.1)
+install(FILES ${manual} DESTINATION share/man/man1)
+install(FILES ${manual} DESTINATION share/man/man1 RENAME ld.xlto.1.gz)
 install(FILES LICENSE DESTINATION share/doc/xlto RENAME copyright)
 install(FILES README.md DESTINATION share/doc/xlto)
 install(DIRECTORY docs DESTINATION share/doc/xlto PATTERN xlto.1 EXCLUDE)

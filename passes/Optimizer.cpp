@@ -114,7 +114,7 @@ static std::string noMatch(const NamePattern &Pattern) {
   return ("'" + Pattern.text() + "' matches no symbol in the bitcode").str();
 }
 
-Error Optimizer::answer(const Graph &G, const Module *M) {
+Error Optimizer::answer(const Graph &G, Module *M) {
   if (recorder())
     Record.addGraph(G, M);
   for (const NamePattern &Pattern : Opts.Why) {

@@ -47,7 +47,7 @@ public:
 private:
   void completeWorld(llvm::Module &M);
   void addKeptRoots(llvm::Module &M);
-  llvm::Error answer(const Graph &G, const llvm::Module *M);
+  llvm::Error answer(const Graph &G, llvm::Module *M);
   void answerFromNative(const Graph &G);
 
   const Options &Opts;

@@ -152,14 +152,16 @@ private:
     for (BitcodeInput &Input : Inputs) {
       if (isThin(*Input.File))
         continue;
+      size_t First = Defined.size();
       for (auto [Symbol, Resolution] :
            zip(Input.File->symbols(), Input.Resolutions))
         if (Resolution.Prevailing && !Symbol.getIRName().empty()) {
           Defined.push_back(Symbol.getIRName());
-          if (Recorder *Record = Xlto.recorder())
-            Record->addDefinition(Symbol.getIRName(), Input.File->getName());
           Resolutions.push_back(&Resolution);
         }
+      if (Recorder *Record = Xlto.recorder())
+        Record->addInput(Input.File->getName(), Input.File->getFileBuffer(),
+                         ArrayRef(Defined).drop_front(First));
     }
     Xlto.names().add(Defined);
     for (auto [Name, Resolution] : zip(Defined, Resolutions))

@@ -25,6 +25,7 @@ target_sources(xltoAnalysis PRIVATE
   Formats.cpp
   Html.cpp
   Names.cpp
+  Omitted.cpp
   Output.cpp
   PrintJson.cpp
   Recorder.cpp

@@ -36,6 +36,7 @@ static constexpr Advice ForFacts[] = {
 
 /// The first match counts.
 static constexpr Advice ForReasons[] = {
+    {"kept by --xlto-keep", "Narrow the glob, or drop the option."},
     {"crt1.o", ""},
     {"crti.o", ""},
     {"crtn.o", ""},
@@ -49,17 +50,16 @@ static constexpr Advice ForReasons[] = {
     {NativeFileReason,
      "If you have its source, compile it with -flto. If not, link with "
      "--gc-sections."},
-    {"exported", "Export less: drop -rdynamic and --export-dynamic, or use "
-                 "-fvisibility=hidden or a version script."},
     {"used by ", "Compile that file with -flto, so that xlto sees which of its "
                  "references can be reached."},
+    {"exported", "Export less: drop -rdynamic and --export-dynamic, or use "
+                 "-fvisibility=hidden or a version script."},
     {"marked as used",
      "Remove the `used` attribute from what does not need it."},
     {"run at start-up",
      "Make global objects constant, or build them on first use."},
     {"in the section ", "All that lies in a named section stays. Move out what "
-                        "need not be there."},
-    {"kept by --xlto-keep", "Narrow the glob, or drop the option."}};
+                        "need not be there."}};
 
 static const Advice *adviceFor(ArrayRef<Advice> Table, StringRef Text) {
   const Advice *Found = find_if(

@@ -78,11 +78,26 @@ void Recorder::describe(NodeId Id, const GlobalValue &G) {
                                    .str();
 }
 
-void Recorder::addDefinition(StringRef Name, StringRef File) {
+void Recorder::addInput(StringRef Path, MemoryBufferRef Bitcode,
+                        ArrayRef<StringRef> Defined) {
   // lld calls a member "dir/lib.a(member.o at 8)".
-  if (File.ends_with(")"))
-    File = File.rsplit('(').first;
-  Definitions.emplace_back(Name, sys::path::filename(File));
+  if (Path.ends_with(")"))
+    Path = Path.rsplit('(').first;
+  Inputs.push_back({sys::path::filename(Path).str(), Bitcode,
+                    std::vector<std::string>(Defined.begin(), Defined.end())});
+}
+
+void Recorder::forEachUsed(GlobalValue &G,
+                           function_ref<void(const GlobalValue &)> Visit) {
+  SmallPtrSet<const GlobalValue *, 16> Seen{&G};
+  auto Refer = [&](Address At) {
+    if (Seen.insert(At.Base).second)
+      Visit(*At.Base);
+  };
+  if (auto *F = dyn_cast<Function>(&G))
+    forEachAddress(*F, [&](Use &, Address At) { Refer(At); });
+  else
+    forEachAddress(cast<Constant>(G.getOperand(0)), G.getDataLayout(), Refer);
 }
 
 void Recorder::copyRules(const Graph &G, ArrayRef<NodeId> NodeOf) {
@@ -103,7 +118,7 @@ void Recorder::copyRules(const Graph &G, ArrayRef<NodeId> NodeOf) {
                      printable(E.Why)});
 }
 
-void Recorder::addGraph(const Graph &G, const Module *M) {
+void Recorder::addGraph(const Graph &G, Module *M) {
   std::vector<NodeId> NodeOf;
   for (NodeId Id : G.ids()) {
     NodeOf.push_back(add(G[Id].Kind, G[Id].Name, G[Id].Size, Source::Nothing));
@@ -115,31 +130,30 @@ void Recorder::addGraph(const Graph &G, const Module *M) {
   for (const Root &R : G.roots())
     Out.G.addRoot(NodeOf[R.Target], printable(R.Why));
 
-  StringMap<std::vector<NodeId>> Contents;
-  for (const auto &[Name, File] : std::exchange(Definitions, {})) {
-    std::optional<NodeId> Id = Out.G.find(Name);
-    if (!Id)
-      Id = add(NodeKind::Data, Name, 0, Source::Definition);
-    else if (Sources[*Id] == Source::Declaration)
-      Sources[*Id] = Source::Definition;
-    Contents[File].push_back(*Id);
-  }
+  if (M)
+    addUncalledSlots(*M);
+  addDiscarded();
+
   nameNewNodes();
-  for (const auto &[File, Ids] : Contents)
-    placeInModule(File, Ids);
+  for (const Input &File : std::exchange(Inputs, {}))
+    placeInModule(File);
 }
 
 /// What has no module in its name gets that of its file. A Swift object is of
 /// the module that most of its symbols name.
-void Recorder::placeInModule(StringRef File, ArrayRef<NodeId> Ids) {
+void Recorder::placeInModule(const Input &File) {
+  std::vector<NodeId> Ids;
+  for (const std::string &Name : File.Defined)
+    if (std::optional<NodeId> Id = Out.G.find(Name))
+      Ids.push_back(*Id);
   std::map<StringRef, unsigned> Votes;
   for (NodeId Id : Ids)
     if (StringRef Module = Out.Symbols[Id].Module;
-        !File.ends_with(".a") && swift::isMangled(Out.G[Id].Name) &&
+        !File.Name.ends_with(".a") && swift::isMangled(Out.G[Id].Name) &&
         !is_contained({"", "Swift", "__C"}, Module))
       ++Votes[Module];
   std::string Module = Votes.empty()
-                           ? printable(moduleOfFile(File))
+                           ? printable(moduleOfFile(File.Name))
                            : max_element(Votes, less_second())->first.str();
   for (NodeId Id : Ids)
     if (Out.Symbols[Id].Module.empty())
@@ -168,20 +182,12 @@ void Recorder::addOptimized(Module &M) {
       SymbolOfString.try_emplace(*Text, G.getName());
   }
 
-  for (auto [G, User] : Defined) {
-    SmallPtrSet<const GlobalValue *, 16> Seen{G};
-    auto Refer = [&](Address At) {
-      if (Seen.insert(At.Base).second)
-        if (auto Used = Out.G.find(At.Base->getName());
-            Used && std::max(User, *Used) >= FirstNew)
-          Out.G.addUse(User, *Used);
-    };
-    if (auto *F = dyn_cast<Function>(G))
-      forEachAddress(*F, [&](Use &, Address At) { Refer(At); });
-    else
-      forEachAddress(cast<Constant>(G->getOperand(0)), M.getDataLayout(),
-                     Refer);
-  }
+  for (auto [G, User] : Defined)
+    forEachUsed(*G, [&, User = User](const GlobalValue &Each) {
+      if (auto Used = Out.G.find(Each.getName());
+          Used && std::max(User, *Used) >= FirstNew)
+        Out.G.addUse(User, *Used);
+    });
 }
 
 void Recorder::addNative(const Graph &G) {

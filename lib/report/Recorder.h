@@ -8,6 +8,7 @@
 #include "report/Remarks.h"
 #include "report/Report.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace xlto {
 
@@ -15,12 +16,14 @@ class Recorder {
 public:
   explicit Recorder(ReadableNames &Names) : Names(Names) {}
 
-  /// Notes a definition in a bitcode file, which LTO may discard early.
-  void addDefinition(llvm::StringRef Name, llvm::StringRef File);
+  /// A bitcode file, with those of its symbols that prevail. Its bytes must
+  /// last until `addGraph`.
+  void addInput(llvm::StringRef Path, llvm::MemoryBufferRef Bitcode,
+                llvm::ArrayRef<llvm::StringRef> Defined);
   std::vector<RawRemark> &remarks() { return Remarks; }
 
   /// The graph that decided what goes. `M` is its module, if it has one.
-  void addGraph(const Graph &G, const llvm::Module *M);
+  void addGraph(const Graph &G, llvm::Module *M);
   /// The module as it goes to code generation, with what LLVM has added.
   void addOptimized(llvm::Module &M);
   /// The graph of the native objects, LTO's among them.
@@ -43,10 +46,23 @@ private:
     Native,
   };
 
+  struct Input {
+    std::string Name;
+    llvm::MemoryBufferRef Bitcode;
+    std::vector<std::string> Defined;
+  };
+
+  /// Visits once each other global that the definition `G` mentions.
+  static void
+  forEachUsed(llvm::GlobalValue &G,
+              llvm::function_ref<void(const llvm::GlobalValue &)> Visit);
+
   NodeId add(NodeKind Kind, llvm::StringRef Name, uint64_t Estimate,
              Source From);
   void describe(NodeId Id, const llvm::GlobalValue &G);
-  void placeInModule(llvm::StringRef File, llvm::ArrayRef<NodeId> Ids);
+  void addDiscarded();
+  void addUncalledSlots(llvm::Module &M);
+  void placeInModule(const Input &File);
   void copyRules(const Graph &G, llvm::ArrayRef<NodeId> NodeOf);
   NodeId nodeFor(const OutputPiece &Piece);
   void settleFates(const OutputLayout &Layout);
@@ -58,7 +74,7 @@ private:
   Report Out;
   std::vector<Source> Sources;
   NodeId NamedCount = 0;
-  std::vector<std::pair<std::string, std::string>> Definitions;
+  std::vector<Input> Inputs;
   std::vector<RawRemark> Remarks;
   llvm::StringMap<std::string> SymbolOfString;
 };

@@ -72,7 +72,10 @@ std::vector<Phrase> xlto::describeRemoval(const Graph &G, const Liveness &Live,
   }
   append_range(Near, Far);
   if (Near.empty())
-    Near.push_back({"nothing refers to it"});
+    Near.push_back(
+        {G[Id].Kind == NodeKind::Function
+             ? "nothing refers to it; any calls were inlined or redirected"
+             : "nothing refers to it"});
   return Near;
 }
 
