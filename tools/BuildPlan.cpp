@@ -12,6 +12,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Threading.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -61,6 +62,10 @@ private:
     std::vector<std::string> Added{"-Xswiftc", "-ld-path=" + linker()};
     if (!hasWord({"--experimental-lto-mode"}))
       Added.insert(Added.begin(), {"--experimental-lto-mode", "full"});
+    // Swift 6.3's libXCTest has no search path of its own, so it loads only
+    // after Foundation. With LTO, SwiftPM names the two in the other order.
+    if (Words[1] == "test")
+      Added.insert(Added.end(), {"-Xlinker", "-lFoundation"});
     // What follows the name of the program in `swift run` is the program's.
     Words.insert(Words.begin() + 2, Added.begin(), Added.end());
   }
@@ -115,11 +120,15 @@ private:
                     File.str());
     Plan.Notes.push_back(File.str() + " adds -flto and --ld-path=ld.xlto to "
                                       "each target that Clang builds.");
-    if (Folder)
-      Plan.Commands.push_back({Words.front(), "--build", *Folder});
-    else
+    if (!Folder) {
       Plan.Hint =
           "Now build the project, with `xlto run cmake --build FOLDER`.";
+      return;
+    }
+    Plan.Commands.push_back({Words.front(), "--build", *Folder});
+    if (!sys::Process::GetEnv("CMAKE_BUILD_PARALLEL_LEVEL"))
+      Plan.Commands.back().push_back(
+          "-j" + utostr(hardware_concurrency().compute_thread_count()));
   }
 
   std::string standInForRustc(const std::string &Real) {

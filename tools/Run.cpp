@@ -53,9 +53,10 @@ static std::string followCargo(const std::string &Program) {
 static std::string comparison(const RunEvent &Link) {
   if (!Link.SizeWithLld)
     return "";
-  if (Link.Size == Link.SizeWithLld)
-    return ", the same as with lld";
   double Change = 100.0 * Link.Size / Link.SizeWithLld - 100;
+  if (std::abs(Change) < 0.05)
+    return Change == 0 ? ", the same as with lld"
+                       : ", about the same as with lld";
   return formatv(", {0:f1}% {1} than with lld ({2})", std::abs(Change),
                  Change < 0 ? "less" : "more", formatBytes(Link.SizeWithLld));
 }

@@ -57,3 +57,11 @@ TEST(Names, ScopesOfSwift) {
   EXPECT_EQ(scope("$s", "(extension in Lib):Swift.Array.shuffle() -> ()"),
             "Lib|Array");
 }
+
+TEST(Names, ModulesOfFilesAreTheSameInEachBuild) {
+  EXPECT_EQ(moduleOfFile("main-ba37ad.o"), "main.o");
+  EXPECT_EQ(moduleOfFile("my-parser.o"), "my-parser.o");
+  EXPECT_EQ(moduleOfFile("libstd-1f2e3d4c5b6a7988.rlib"), "std");
+  EXPECT_EQ(moduleOfFile("app-1f2e.app.77-cgu.0.rcgu.o"), "app");
+  EXPECT_EQ(moduleOfFile("libz.a"), "libz.a");
+}

@@ -105,7 +105,7 @@ std::vector<Cost> xlto::findCosts(const Graph &G, const Liveness &Live,
   }
 
   // Compilers pin a few words of their own, which no user can do without.
-  constexpr uint64_t MinCost = 16;
+  constexpr uint64_t MinCost = 64;
   erase_if(Costs, [](const Cost &C) { return C.Bytes < MinCost; });
   sort(Costs, [](const Cost &A, const Cost &B) {
     return std::tie(B.Bytes, A.Why) < std::tie(A.Bytes, B.Why);
