@@ -9,28 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-HELPERS = """<script>
-const said = [];
-const say = (...words) => said.push(words.join(" "));
-window.onerror = (message) => say("ERROR", message);
-document.addEventListener("securitypolicyviolation", (event) => say("ERROR", "blocked", event.blockedURI));
-const all = (selector) => [...document.querySelectorAll(selector)];
-const show = (selector) => all(selector).forEach((each) => say(`${selector}:`, each.title || each.textContent));
-const click = (selector, text) => all(selector).find((each) => (each.title || each.id).startsWith(text)).click();
-function type(text) {
-  document.getElementById("search").value = text;
-  document.getElementById("search").dispatchEvent(new Event("input"));
-}
-</script>"""
-FINISH = """<script>
-document.documentElement.replaceChildren(Object.assign(document.createElement("pre"), {textContent: said.join("\\n")}));
-</script>"""
-
+helpers = Path(__file__).with_name("helpers.js").read_text()
 page, steps = (Path(path).read_text() for path in sys.argv[1:])
-start, _, end = page.replace("<head>", "<head><meta charset=utf-8>" + HELPERS, 1).rpartition("</body>")
+start, _, end = page.replace("<head>", f"<head><meta charset=utf-8><script>{helpers}</script>", 1).rpartition("</body>")
 with tempfile.TemporaryDirectory() as folder:
     copy = Path(folder, "page.html")
-    copy.write_text(f"{start}<script>{steps}</script>{FINISH}</body>{end}")
+    copy.write_text(f"{start}<script>{steps}</script><script>finish()</script></body>{end}")
     # The tests may run as root, for whom Chromium has no sandbox.
     options = ["--no-sandbox", "--disable-gpu", f"--user-data-dir={folder}", "--window-size=1400,850"]
     options += ["--log-level=3", "--dump-dom"]

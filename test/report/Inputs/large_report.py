@@ -19,6 +19,5 @@ symbols = [
 ]
 for symbol in reversed(symbols):
     symbol["retained"] += sum(symbols[used]["retained"] for used in symbol["uses"])
-sizes = {"fileSize": 16 * count, "loadedSize": 16 * count}
-roots = [{"symbol": 0, "why": "entry point"}]
-print(json.dumps({"format": "xlto-report", "version": 1, "program": "large", **sizes, "symbols": symbols, "roots": roots}))
+header = {"format": "xlto-report", "version": 1, "program": "large", "fileSize": 16 * count, "loadedSize": 16 * count}
+print(json.dumps({**header, "symbols": symbols, "roots": [{"symbol": 0, "why": "entry point"}]}))

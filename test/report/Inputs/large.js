@@ -1,0 +1,10 @@
+show("#totals");
+say("few tiles:", all(".tile").length < 5000);
+click(".tile", "Module19");
+click(".tile", "Type999");
+show("#path");
+type("method");
+show("#results h2");
+type("method99999");
+click("#results a", "Module19");
+say(all("#details li").length, "steps");

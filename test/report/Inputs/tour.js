@@ -1,0 +1,16 @@
+show("#totals");
+show("#largest .row");
+show(".tile");
+const area = (name) => pick(".tile", name).offsetWidth * pick(".tile", name).offsetHeight;
+say("shared is", (area("shared") / area("onlyLeft")).toFixed(1), "times as large as onlyLeft");
+click(".tile", "tree.o");
+show("#path");
+click(".tile", "onlyLeft");
+show("#details p");
+show("#details li");
+type("UNUSED");
+show("#results h2");
+click("#results a", "unusedData");
+show("#details li");
+click("input", "show-removed");
+show(".tile");
