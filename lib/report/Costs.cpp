@@ -29,8 +29,6 @@ static constexpr Advice ForFacts[] = {
     {"values are mirrored",
      "print, dump and string interpolation reflect on a value that has no "
      "description. Pass them strings, and do not use Mirror."},
-    {"a vtable may be read by hand",
-     "Link without -fsanitize=vptr, and read vtables only by calling methods."},
     {"field descriptors are read directly",
      "Do without the code that reads Swift's field descriptors."}};
 
