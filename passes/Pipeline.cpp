@@ -74,12 +74,12 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
   ModuleAnalysisManager Analyses = makeAnalyses(Outside, /*WithTables=*/true);
   if (Opts.Passes.Devirtualize)
     runOne(DirectCallsPass(Log), M, Analyses);
+  if (Opts.Passes.Specialize)
+    runOne(CallbacksPass(Log, Opts.Growth), M, Analyses);
   if (Observe)
     if (Error Failure =
             Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved))
       return Failure;
-  if (Opts.Passes.Specialize)
-    runOne(CallbacksPass(Log, Opts.Growth), M, Analyses);
   removingPasses(Opts.Passes, Log).run(M, Analyses);
   if (Opts.Passes.ColdCode)
     shrinkFailures(M, Log);

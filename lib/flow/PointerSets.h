@@ -4,9 +4,11 @@
 #ifndef XLTO_FLOW_POINTERSETS_H
 #define XLTO_FLOW_POINTERSETS_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <deque>
+#include <vector>
 
 namespace xlto::flow {
 

@@ -14,13 +14,13 @@
 #include "lift/swift/FrontEnd.h"
 #include "lift/tables/Find.h"
 #include "lift/tables/FrontEnd.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 using namespace xlto;
 
-/// Functions are sized by an estimate, as no code has been generated yet.
-static uint64_t sizeOf(const GlobalValue &G) {
+uint64_t xlto::estimateSize(const GlobalValue &G) {
   constexpr uint64_t BytesPerInstruction = 4;
   if (G.isDeclaration())
     return 0;
@@ -65,7 +65,7 @@ static void addNodes(Module &M, const Evidence &Known, Lifted &Out) {
     else if (Tables.contains(&G))
       Kind = NodeKind::Table;
     Out.NodeOf[&G] =
-        Out.G.add(Kind, G.hasName() ? G.getName() : "unnamed", sizeOf(G));
+        Out.G.add(Kind, G.hasName() ? G.getName() : "unnamed", estimateSize(G));
   }
 }
 

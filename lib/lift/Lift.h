@@ -70,6 +70,9 @@ private:
   const World *Outside;
 };
 
+/// In bytes. That of a function is a guess, as no code has been generated yet.
+uint64_t estimateSize(const llvm::GlobalValue &G);
+
 /// Without `WithTables`, all tables but Swift's are plain data.
 Solution liftAndSolve(llvm::Module &M, const World &Outside,
                       const swift::Program &Swift, bool WithTables);

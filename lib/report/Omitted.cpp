@@ -3,6 +3,7 @@
 // Nothing added here can make a node live: the edges start at dead nodes, or
 // wait for selectors that nothing calls.
 
+#include "lift/Lift.h"
 #include "link/Mergeable.h"
 #include "report/Recorder.h"
 #include "solve/Rules.h"
@@ -11,16 +12,6 @@
 
 using namespace llvm;
 using namespace xlto;
-
-/// In the units of the front ends' estimates.
-static uint64_t estimateOf(const GlobalValue &G) {
-  constexpr uint64_t BytesPerInstruction = 4;
-  if (const auto *F = dyn_cast<Function>(&G))
-    return BytesPerInstruction * F->getInstructionCount();
-  if (isa<GlobalVariable>(G))
-    return G.getDataLayout().getTypeAllocSize(G.getValueType());
-  return 0;
-}
 
 void Recorder::addDiscarded() {
   // Only a file that has lost a symbol is read again.
@@ -55,7 +46,7 @@ void Recorder::addDiscarded() {
           continue;
         if (!Id)
           Id = add(isa<Function>(G) ? NodeKind::Function : NodeKind::Data,
-                   G.getName(), estimateOf(G), Source::Definition);
+                   G.getName(), estimateSize(G), Source::Definition);
         describe(*Id, G);
         if (G.hasInternalLinkage())
           File.Defined.push_back(G.getName().str());

@@ -6,6 +6,7 @@
 #include "lift/tables/Sites.h"
 #include "abi/ConstantData.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 

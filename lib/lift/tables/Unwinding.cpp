@@ -7,6 +7,7 @@
 // that is not itself so marked.
 
 #include "lift/tables/Unwinding.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -20,36 +21,45 @@ static bool catchesAll(const CallBase &Call) {
   return Pad && any_of(Pad->operands(), IsaPred<ConstantPointerNull>);
 }
 
+static bool stopsExceptions(const CallBase &Call) {
+  if (Call.getFunction()->doesNotThrow() && !Call.isInlineAsm())
+    return catchesAll(Call);
+  // `doesNotThrow` would also take the callee's word.
+  return Call.getAttributes().hasFnAttr(Attribute::NoUnwind);
+}
+
 Unwinding::Unwinding(const Module &M, const ClosedCalls &Closed) {
-  SmallVector<const Function *> Pending;
-  auto Add = [&](const Function &F) {
-    if (Open.insert(&F).second)
-      Pending.push_back(&F);
-  };
-  DenseMap<const Function *, SmallVector<const Function *, 2>> Callers;
+  DenseMap<const Function *, SmallVector<const Function *, 2>> Callers,
+      DirectCallers;
   for (const Function &F : M) {
     if (!F.hasExactDefinition() || F.isPresplitCoroutine()) {
       if (!F.doesNotThrow())
-        Add(F);
+        Open.insert(&F);
       continue;
     }
     for (const Instruction &I : instructions(F)) {
       const auto *Call = dyn_cast<CallBase>(&I);
-      if (!Call ||
-          (F.doesNotThrow() && !Call->isInlineAsm() ? catchesAll(*Call)
-                                                    : Call->doesNotThrow()))
+      if (!Call || (F.doesNotThrow() && !Call->isInlineAsm()
+                        ? catchesAll(*Call)
+                        : Call->getAttributes().hasFnAttr(Attribute::NoUnwind)))
         continue;
       if (const Function *Callee = Call->getCalledFunction())
-        Callers[Callee].push_back(&F);
+        DirectCallers[Callee].push_back(&F);
       else if (const auto *Known = Closed.find(const_cast<CallBase *>(Call));
                Known != Closed.end())
         for (const Function *Target : Known->second)
           Callers[Target].push_back(&F);
       else
-        Add(F);
+        Open.insert(&F);
     }
   }
-  while (!Pending.empty())
-    for (const Function *Caller : Callers.lookup(Pending.pop_back_val()))
-      Add(*Caller);
+  for (size_t Next = 0; Next < Open.size(); ++Next) {
+    const Function *F = Open[Next];
+    Open.insert_range(Callers.lookup(F));
+    Open.insert_range(DirectCallers.lookup(F));
+    if (F->doesNotThrow())
+      Understated.insert(F);
+  }
+  for (size_t Next = 0; Next < Understated.size(); ++Next)
+    Understated.insert_range(DirectCallers.lookup(Understated[Next]));
 }

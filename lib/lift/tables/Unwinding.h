@@ -3,8 +3,9 @@
 #ifndef XLTO_LIFT_TABLES_UNWINDING_H
 #define XLTO_LIFT_TABLES_UNWINDING_H
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 
 namespace xlto::tables {
@@ -18,14 +19,14 @@ public:
   Unwinding(const llvm::Module &M, const ClosedCalls &Closed);
 
   bool mayUnwind(const llvm::Function &F) const { return Open.contains(&F); }
-  /// Whether LLVM would take a direct call of `F` for one that cannot throw,
-  /// although it can.
+  /// Whether LLVM could lose an exception from a direct call of `F`, as it may
+  /// pass through a function that is marked as not throwing.
   bool isUnderstated(const llvm::Function &F) const {
-    return F.doesNotThrow() && mayUnwind(F);
+    return Understated.contains(&F);
   }
 
 private:
-  llvm::DenseSet<const llvm::Function *> Open;
+  llvm::SetVector<const llvm::Function *> Open, Understated;
 };
 
 } // namespace xlto::tables
