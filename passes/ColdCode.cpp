@@ -88,12 +88,13 @@ static bool makesCall(const BasicBlock &Block) {
 static bool hasTightLoop(const DenseSet<const BasicBlock *> &CallFree) {
   DenseMap<const BasicBlock *, unsigned> Waiting;
   SmallVector<const BasicBlock *> Peeled;
-  for (const BasicBlock *Block : CallFree)
-    if (!(Waiting[Block] =
-              count_if(predecessors(Block), [&](const BasicBlock *From) {
-                return CallFree.contains(From);
-              })))
+  for (const BasicBlock *Block : CallFree) {
+    Waiting[Block] = count_if(predecessors(Block), [&](const BasicBlock *From) {
+      return CallFree.contains(From);
+    });
+    if (Waiting[Block] == 0)
       Peeled.push_back(Block);
+  }
   for (size_t Next = 0; Next < Peeled.size(); ++Next)
     for (const BasicBlock *To : successors(Peeled[Next]))
       if (CallFree.contains(To) && --Waiting[To] == 0)

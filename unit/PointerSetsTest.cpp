@@ -1,4 +1,5 @@
 #include "flow/PointerSets.h"
+#include "llvm/ADT/Sequence.h"
 #include "gtest/gtest.h"
 #include <map>
 #include <random>
@@ -18,9 +19,11 @@ static void solve(PointerSets &Sets) {
 }
 
 TEST(PointerSets, SpansOverlapIfTheyShareAByte) {
-  std::mt19937 Random(1);
-  auto Below = [&](int64_t Limit) -> int64_t { return Random() % Limit; };
-  for (unsigned Round = 0; Round < 3000; ++Round) {
+  for (unsigned Seed = 0; Seed < 3000; ++Seed) {
+    std::mt19937 Random(Seed);
+    auto Below = [&](int64_t Limit) {
+      return static_cast<int64_t>(Random()) % Limit;
+    };
     Span A{Offsets::of(Below(40) - 20, Below(2) * Below(20)), 1 + Below(8)};
     Span B{Offsets::of(Below(40) - 20, Below(2) * Below(20)), 1 + Below(8)};
     auto Covers = [](const Span &S, int64_t Byte) {
@@ -30,7 +33,7 @@ TEST(PointerSets, SpansOverlapIfTheyShareAByte) {
     bool Shares = any_of(seq<int64_t>(-400, 400), [&](int64_t Byte) {
       return Covers(A, Byte) && Covers(B, Byte);
     });
-    ASSERT_EQ(A.overlaps(B), Shares) << "round " << Round;
+    ASSERT_EQ(A.overlaps(B), Shares) << "seed " << Seed;
   }
 }
 

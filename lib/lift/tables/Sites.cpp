@@ -80,7 +80,9 @@ SmallVector<Read, 1> tables::placesOf(Value &Address, const DataLayout &DL) {
     // Each constant place in a table counts as an address point.
     if (resolveAddress(V, DL)) {
       Places.push_back({V, Offset});
-    } else if (auto *Step = dyn_cast<GEPOperator>(V)) {
+      continue;
+    }
+    if (auto *Step = dyn_cast<GEPOperator>(V)) {
       SmallVector<int64_t, 2> Shifts = shiftsOf(*Step, DL);
       if (!Offset || Shifts.empty())
         Pending.push_back({Step->getPointerOperand(), std::nullopt});

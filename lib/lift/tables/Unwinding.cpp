@@ -39,9 +39,7 @@ Unwinding::Unwinding(const Module &M, const ClosedCalls &Closed) {
     }
     for (const Instruction &I : instructions(F)) {
       const auto *Call = dyn_cast<CallBase>(&I);
-      if (!Call || (F.doesNotThrow() && !Call->isInlineAsm()
-                        ? catchesAll(*Call)
-                        : Call->getAttributes().hasFnAttr(Attribute::NoUnwind)))
+      if (!Call || stopsExceptions(*Call))
         continue;
       if (const Function *Callee = Call->getCalledFunction())
         DirectCallers[Callee].push_back(&F);
