@@ -1,9 +1,11 @@
 // A compiler that sees one file must assume that any function is hot. With the
 // whole program in view, two kinds gain nothing from being compiled for speed:
 //
-//  - Those that run only on the way to a panic, a failed assertion or a throw,
-//    or while an exception unwinds. They are what no ordinary path calls, from
-//    `main` or from any function whose address is taken.
+//  - Those that run only for a panic or a failed assertion, or while an
+//    exception unwinds. The rest are found from the roots. An address counts as
+//    a call, even in a handler, since it may be called often later; but not
+//    just before a failure, which is where Rust takes that of most `Debug`
+//    code.
 //  - Those that still make a call on every path and in every loop, once
 //    inlining is over. Aligning their code, or duplicating a tail, saves less
 //    than one call costs.
@@ -14,8 +16,8 @@
 #include "passes/specialize/Copyable.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -28,59 +30,103 @@ static bool isOursToJudge(const Function &F) {
          !F.hasFnAttribute(Attribute::OptimizeForDebugging);
 }
 
-static bool isFailure(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && Call->doesNotReturn() &&
-         (Call->hasFnAttr(Attribute::Cold) ||
-          is_contained({"__cxa_throw", "abort", "__assert_fail"},
-                       Call->getCalledOperand()->getName()));
+/// `cold` is not enough. LLVM infers it for whatever calls a cold function on
+/// each path, which may be the whole program.
+static bool isFailure(const Value &Callee) {
+  const auto *F = dyn_cast<Function>(&Callee);
+  return F && F->doesNotReturn() &&
+         any_of(std::array{"abort", "error", "fail", "overflow", "panic"},
+                [&](StringRef Word) { return F->getName().contains(Word); }) &&
+         (F->isDeclaration() || F->hasFnAttribute(Attribute::Cold));
 }
 
-static SmallVector<BasicBlock *> ordinaryBlocks(Function &F) {
+static const CallBase *firstCallIn(const BasicBlock &Block) {
+  auto Found = find_if(Block, [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm();
+  });
+  return Found == Block.end() ? nullptr : cast<CallBase>(&*Found);
+}
+
+namespace {
+
+enum class Runs : uint8_t { OnFailure, Rarely, Often };
+
+class Frequencies {
+public:
+  explicit Frequencies(Module &M) {
+    for (GlobalValue &G : M.global_values())
+      if (!G.hasLocalLinkage() || G.hasSection())
+        raise(G, Runs::Often);
+    while (!Pending.empty()) {
+      Constant &C = *Pending.pop_back_val();
+      if (auto *F = dyn_cast<Function>(&C); F && !F->isDeclaration())
+        visit(*F);
+      for (Value *Operand : C.operands())
+        if (Operand)
+          raise(*Operand, Runs::Often);
+    }
+  }
+
+  Runs of(const Constant &C) const { return Known.lookup(&C); }
+
+private:
+  void raise(Value &V, Runs To) {
+    if (!isa<Constant>(V) || isa<ConstantData>(V) || isFailure(V))
+      return;
+    auto &C = cast<Constant>(V);
+    if (To > of(C)) {
+      Known[&C] = To;
+      Pending.push_back(&C);
+    }
+  }
+
+  void visit(Function &F);
+
+  DenseMap<const Constant *, Runs> Known;
+  SmallVector<Constant *> Pending;
+};
+
+} // namespace
+
+void Frequencies::visit(Function &F) {
   // Successors come first, so a block in a loop never counts as doomed.
-  df_iterator_default_set<BasicBlock *> Excluded;
-  for (BasicBlock *Block : post_order(&F))
-    if (Block->isEHPad() || any_of(*Block, isFailure) ||
-        (!succ_empty(Block) && all_of(successors(Block), [&](BasicBlock *Next) {
-          return Excluded.contains(Next);
-        })))
-      Excluded.insert(Block);
-  // A function may do all its work and then stop the program.
-  if (Excluded.contains(&F.front()))
-    Excluded.clear();
-  SmallVector<BasicBlock *> Blocks;
-  copy(depth_first_ext(&F, Excluded), std::back_inserter(Blocks));
-  return Blocks;
+  DenseSet<BasicBlock *> Doomed;
+  auto IsDoomed = [&](BasicBlock *Block) { return Doomed.contains(Block); };
+  df_iterator_default_set<BasicBlock *> Handlers;
+  for (BasicBlock *Block : post_order(&F)) {
+    // Any other call may be the program's main loop, never meant to return.
+    const CallBase *Call = firstCallIn(*Block);
+    if (Call ? isFailure(*Call->getCalledOperand())
+             : !succ_empty(Block) && all_of(successors(Block), IsDoomed))
+      Doomed.insert(Block);
+    if (Block->isEHPad())
+      Handlers.insert(Block);
+  }
+  DenseSet<BasicBlock *> Ordinary;
+  for (BasicBlock *Block : depth_first_ext(&F, Handlers))
+    Ordinary.insert(Block);
+
+  for (BasicBlock &Block : F) {
+    if (IsDoomed(&Block))
+      continue;
+    Runs Calls = Ordinary.contains(&Block) ? of(F) : Runs::Rarely;
+    for (Instruction &I : Block)
+      for (Use &Operand : I.operands()) {
+        auto *Call = dyn_cast<CallBase>(&I);
+        raise(*Operand, Call && Call->isCallee(&Operand) ? Calls : Runs::Often);
+      }
+  }
 }
 
 void xlto::shrinkFailures(Module &M, Rewrites &Log) {
-  SetVector<Function *> Ordinary;
+  Frequencies Estimate(M);
   for (Function &F : M)
-    if (!F.isDeclaration() && (!F.hasLocalLinkage() || F.hasAddressTaken()))
-      Ordinary.insert(&F);
-  for (size_t Next = 0; Next < Ordinary.size(); ++Next)
-    for (BasicBlock *Block : ordinaryBlocks(*Ordinary[Next]))
-      for (Instruction &I : *Block) {
-        auto *Call = dyn_cast<CallBase>(&I);
-        if (Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-            Callee && !Callee->isDeclaration() &&
-            !Callee->hasFnAttribute(Attribute::Cold))
-          Ordinary.insert(Callee);
-      }
-
-  for (Function &F : M)
-    if (isOursToJudge(F) && !isSwiftCode(F) && !Ordinary.contains(&F) &&
+    if (isOursToJudge(F) && !isSwiftCode(F) && Estimate.of(F) != Runs::Often &&
         Log.allow("optimize " + F.getName() + " for size")) {
       F.addFnAttr(Attribute::OptimizeForSize);
       F.addFnAttr(Attribute::MinSize);
     }
-}
-
-static bool makesCall(const BasicBlock &Block) {
-  return any_of(Block, [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm();
-  });
 }
 
 /// Whether a loop can go round with no call: some call-free blocks are left
@@ -106,7 +152,7 @@ static bool alwaysCalls(const Function &F) {
   DenseSet<const BasicBlock *> CallFree;
   df_iterator_default_set<const BasicBlock *> Calling;
   for (const BasicBlock &Block : F)
-    if (makesCall(Block))
+    if (firstCallIn(Block))
       Calling.insert(&Block);
     else
       CallFree.insert(&Block);
