@@ -58,6 +58,11 @@ Function &xlto::makeTrapFor(Function &Dead, uint32_t Serial) {
   Function &Stub = declareTrap(*Dead.getParent());
   Stub.setAlignment(Dead.getAlign());
   Stub.setUnnamedAddr(Dead.getUnnamedAddr());
+  // Control flow integrity may check an address whose call was inlined.
+  SmallVector<MDNode *> Types;
+  Dead.getMetadata(LLVMContext::MD_type, Types);
+  for (MDNode *Each : Types)
+    Stub.addMetadata(LLVMContext::MD_type, *Each);
   IRBuilder<> Builder(BasicBlock::Create(Dead.getContext(), "", &Stub));
   // Even `--icf=all` leaves code apart that loads different numbers.
   if (!Dead.hasGlobalUnnamedAddr())
