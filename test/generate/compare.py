@@ -1,0 +1,91 @@
+"""Links one program with a reference and with xlto, and compares what the two do."""
+
+import os
+import re
+import signal
+import subprocess
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+BUILD_SECONDS = 600
+# With a limit that no link reaches, xlto makes every rewrite and says how many.
+COUNT_REWRITES = "--xlto-bisect=1000000000"
+
+
+class Verdict(Enum):
+    SAME = "same"
+    DIFFERENT = "different"
+    # The generator or a compiler is at fault, so the seed says nothing about xlto.
+    INVALID = "invalid"
+    ENDLESS = "endless"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    detail: str = ""
+    rewrites: int = 0
+    size_ratio: float = 1.0
+
+
+@dataclass(frozen=True)
+class Run:
+    # None if the time ran out.
+    status: int | None
+    output: bytes
+    errors: str
+
+    def summary(self) -> str:
+        ending = "timed out" if self.status is None else f"ended with status {self.status}"
+        return f"{ending}\n{self.errors[:2000]}".strip()
+
+
+def run(command: list[str], folder: Path, seconds: float, **variables: str) -> Run:
+    environment = os.environ | {"SWIFT_BACKTRACE": "enable=no", "SWIFT_DETERMINISTIC_HASHING": "1"} | variables
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, process_group=0
+    ) as process:
+        try:
+            output, errors = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            return Run(None, b"", "")
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+    return Run(process.returncode, output, errors.decode(errors="replace"))
+
+
+def loaded_size(program: Path) -> int:
+    text, data = subprocess.check_output(["llvm-size-22", program], text=True).splitlines()[1].split()[:2]
+    return int(text) + int(data)
+
+
+def compare(folder: Path, reference: Path, linker: Path, seconds: float) -> Outcome:
+    def link(path: Path, option: str, output: str) -> Run:
+        return run(["sh", "link.sh"], folder, BUILD_SECONDS, LINKER=str(path), OPTION=option, OUTPUT=output)
+
+    if (compiled := run(["sh", "compile.sh"], folder, BUILD_SECONDS)).status != 0:
+        return Outcome(Verdict.INVALID, f"the compiler {compiled.summary()}")
+    if (linked := link(reference, "--threads=1", "reference.out")).status != 0:
+        return Outcome(Verdict.INVALID, f"the reference linker {linked.summary()}")
+    expected = run(["./reference.out"], folder, seconds)
+    if expected.status is None:
+        return Outcome(Verdict.ENDLESS, "the reference's program timed out")
+    if expected.status < 0 or not expected.output:
+        return Outcome(Verdict.INVALID, f"the reference's program {expected.summary()}")
+
+    if (linked := link(linker, COUNT_REWRITES, "xlto.out")).status != 0:
+        return Outcome(Verdict.DIFFERENT, f"the link {linked.summary()}")
+    actual = run(["./xlto.out"], folder, 10 * seconds)
+    (folder / "reference.txt").write_bytes(expected.output)
+    (folder / "xlto.txt").write_bytes(actual.output)
+    if actual.status != expected.status:
+        return Outcome(Verdict.DIFFERENT, f"expected status {expected.status}, but the program {actual.summary()}")
+    if actual.output != expected.output:
+        return Outcome(Verdict.DIFFERENT, "the program printed something else")
+
+    count = re.search(r"(\d+) rewrites", linked.errors)
+    ratio = loaded_size(folder / "xlto.out") / loaded_size(folder / "reference.out")
+    return Outcome(Verdict.SAME, rewrites=int(count[1]) if count else 0, size_ratio=ratio)
