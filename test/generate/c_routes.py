@@ -93,7 +93,8 @@ ANY_ROUTES = {
         "all = (T@ *)realloc(all, 4096 * sizeof(T@)); all[2] = c; c = all[k % 3]; free(all); return c;"
     ),
     "arena": Route(
-        "T@ *first = (T@ *)take@(), *second = (T@ *)take@(); *first = a; *second = b; return *(k % 2 ? first : second);",
+        "T@ *first = (T@ *)take@(), *second = (T@ *)take@();\n"
+        "*first = a; *second = b; return *(k % 2 ? first : second);",
         "static void *take@(void) {\n"
         "  static char *arena; static size_t used; if (!arena) arena = (char *)calloc(8, sizeof(T@));\n"
         "  used = (used + sizeof(T@)) % (8 * sizeof(T@)); return arena + used;\n}",
@@ -134,8 +135,10 @@ ANY_ROUTES = {
         "typedef struct { T@ x; int gap; T@ y, z; } S@;",
     ),
     "variable-array": Route("T@ all[k + 2]; all[0] = b; all[k + 1] = a; return all[k % 2 ? 0 : k + 1];"),
+    # Without `volatile`, LLVM's own LTO can return the value from before `setjmp`.
     "longjmp": Route(
-        "static jmp_buf back; static T@ kept; kept = b; if (setjmp(back)) return kept; kept = a; longjmp(back, 1);",
+        "static jmp_buf back; static T@ volatile kept; kept = b;\n"
+        "if (setjmp(back)) return kept;\nkept = a; longjmp(back, 1);",
         header="setjmp.h",
     ),
     "pipe": Route(
@@ -192,7 +195,9 @@ def shuffled_array(dice: Dice) -> Route:
 
 def shuffled_records(dice: Dice) -> Route:
     def members(kinds: list[str]) -> str:
-        return " ".join(dice.maybe(0.3, f"char gap{at}[{dice.between(1, 12)}]; ") + kind for at, kind in enumerate(kinds))
+        return " ".join(
+            dice.maybe(0.3, f"char gap{at}[{dice.between(1, 12)}]; ") + kind for at, kind in enumerate(kinds)
+        )
 
     def inner() -> str:
         return f"{dice.pick('xy')}[{index(dice, 0, 1)}]." + dice.pick(("one", f"many[{index(dice, 0, 1)}]"))

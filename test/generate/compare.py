@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from program import Program
+
 BUILD_SECONDS = 600
 # With a limit that no link reaches, xlto makes every rewrite and says how many.
 COUNT_REWRITES = "--xlto-bisect=1000000000"
@@ -38,7 +40,7 @@ class Run:
 
     def summary(self) -> str:
         ending = "timed out" if self.status is None else f"ended with status {self.status}"
-        return f"{ending}\n{self.errors[:2000]}".strip()
+        return f"{ending}\n{self.errors[:600]}".strip()
 
 
 def run(command: list[str], folder: Path, seconds: float, **variables: str) -> Run:
@@ -62,10 +64,11 @@ def loaded_size(program: Path) -> int:
     return int(text) + int(data)
 
 
-def compare(folder: Path, reference: Path, linker: Path, seconds: float) -> Outcome:
-    def link(path: Path, option: str, output: str) -> Run:
-        return run(["sh", "link.sh"], folder, BUILD_SECONDS, LINKER=str(path), OPTION=option, OUTPUT=output)
+def compare(program: Program, folder: Path, reference: Path, linker: Path, seconds: float) -> Outcome:
+    def link(path: Path, options: str, output: str) -> Run:
+        return run(["sh", "link.sh"], folder, BUILD_SECONDS, LINKER=str(path), OPTIONS=options, OUTPUT=output)
 
+    program.write(folder)
     if (compiled := run(["sh", "compile.sh"], folder, BUILD_SECONDS)).status != 0:
         return Outcome(Verdict.INVALID, f"the compiler {compiled.summary()}")
     if (linked := link(reference, "--threads=1", "reference.out")).status != 0:
@@ -76,7 +79,7 @@ def compare(folder: Path, reference: Path, linker: Path, seconds: float) -> Outc
     if expected.status < 0 or not expected.output:
         return Outcome(Verdict.INVALID, f"the reference's program {expected.summary()}")
 
-    if (linked := link(linker, COUNT_REWRITES, "xlto.out")).status != 0:
+    if (linked := link(linker, ",".join([COUNT_REWRITES, *program.xlto_options]), "xlto.out")).status != 0:
         return Outcome(Verdict.DIFFERENT, f"the link {linked.summary()}")
     actual = run(["./xlto.out"], folder, 10 * seconds)
     (folder / "reference.txt").write_bytes(expected.output)

@@ -1,24 +1,24 @@
-"""csmith's programs: no dispatch, but many pointers, unions and volatile accesses."""
+"""csmith's programs, which have many pointers, unions and volatile accesses. Each call is sent through a pointer."""
 
 from dice import Dice
-from program import Program
+from program import Program, random_budget
+
+# Prototypes start a line and end it, and calls are indented.
+INDIRECT_CALLS = r"""
+s/^static .*(func_[0-9]+)\(.*\);$/&\n__typeof__(\1) *to_\1 = \1;/
+/^ /s/func_[0-9]+\(/to_&/g"""
 
 
 def generate(seed: int) -> Program:
     dice = Dice(seed)
-    # The rules for tables look only at programs that take a function's address.
-    driver = """int csmith_main(void);
-static int unused(void) { return 1; }
-int (*entries[])(void) = {csmith_main, unused};
-int main(int count, char **arguments) { return entries[count - 1](); }"""
-    flags = f"-w -I/usr/include/csmith {dice.pick(('-O0', '-O1', '-O2', '-O3', '-Os'))}"
-    flags += f" {dice.pick(('-flto', '-flto', '-flto=thin'))}"
+    flags = f"{dice.pick(('-O0', '-O1', '-O2', '-O2', '-O3', '-Os'))} {dice.pick(('-flto', '-flto', '-flto=thin'))}"
     return Program(
-        {"driver.c": driver},
+        {"indirect.sed": INDIRECT_CALLS},
         [
-            f"csmith --seed {seed} --no-argc --max-funcs {dice.between(3, 10)} -o random.c",
-            f"clang-22 {flags} -Dmain=csmith_main -c random.c",
-            f"clang-22 {flags} -c driver.c",
+            f"csmith --seed {seed} --max-funcs {dice.between(3, 8)} -o direct.c",
+            "sed -E -f indirect.sed direct.c > random.c",
+            f"clang-22 -w -I/usr/include/csmith {flags} -c random.c",
         ],
-        'clang-22 -O2 -flto -fuse-ld=lld driver.o random.o --ld-path="$LINKER" -Wl,"$OPTION" -o "$OUTPUT"',
+        'clang-22 -O2 -flto -fuse-ld=lld random.o --ld-path="$LINKER" -Wl,"$OPTIONS" -o "$OUTPUT"',
+        random_budget(dice),
     )

@@ -54,6 +54,7 @@ class Hierarchy:
         self._forms = ["plain"] * 6 + dice.some(("covariant", "variadic", "noexcept"), 0, 2)
         self._virtual_share = dice.pick((0, 0.3, 0.9))
         self._override_share = dice.pick((0.1, 0.3, 0.6))
+        self._final_share = dice.pick((0, 0.1, 0.6))
         self._nested_share = dice.pick((0, 0.1, 0.3))
         for _ in dice.times(3, 9):
             self._add_class()
@@ -83,7 +84,7 @@ class Hierarchy:
                     made.bases.pop()
         if made.bases and dice.chance(0.25):
             made.home = self.project.somewhere()
-        made.is_final = bool(made.bases) and dice.chance(0.1)
+        made.is_final = bool(made.bases) and dice.chance(self._final_share)
         self._define(made, may_be_abstract=not made.home and not made.is_final)
 
     def _define(self, made: Class, may_be_abstract: bool) -> None:
@@ -110,7 +111,10 @@ class Hierarchy:
         is_template = dice.chance(0.15)
         name = f"{made.name}Of" if is_template else made.name
         is_inline = is_template or made.home is not None or dice.chance(0.3)
-        members = [f"unsigned {made.name}Field = {dice.number()};", f"unsigned identity() const {{ return {made.name}Field; }}"]
+        members = [
+            f"unsigned {made.name}Field = {dice.number()};",
+            f"unsigned identity() const {{ return {made.name}Field; }}",
+        ]
 
         def member(specifier: str, result: str, rest: str, body: str) -> None:
             if is_inline or dice.chance(0.2):
@@ -131,7 +135,9 @@ class Hierarchy:
                 member("virtual", result, rest, self._body(made, method))
 
         bases = ", ".join("virtual " * is_virtual + base.name for base, is_virtual in made.bases)
-        text = "\n  ".join([f"struct {name}{' final' * made.is_final}{' : ' * bool(bases)}{bases} {{", *members]) + "\n};"
+        text = (
+            "\n  ".join([f"struct {name}{' final' * made.is_final}{' : ' * bool(bases)}{bases} {{", *members]) + "\n};"
+        )
         if is_template:
             text = f"template <int> {text}\nusing {made.name} = {name}<{dice.number()}>;"
         if made.home:

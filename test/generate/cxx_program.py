@@ -136,7 +136,9 @@ class Writer:
 
     def call_in_loop(self, view: Class) -> str:
         step = self.dice.maybe(0.5, f"object = {self.object(view, 0)};")
-        return f"unsigned n = 0; for (unsigned i = zero; i < 3; i++) {{ n += {self.some_call(view)}; {step} }} return n;"
+        return (
+            f"unsigned n = 0; for (unsigned i = zero; i < 3; i++) {{ n += {self.some_call(view)}; {step} }} return n;"
+        )
 
     def call_in_callback(self, view: Class) -> str:
         callbacks = [f"+[]({view.name} *p) {{ return {self.some_call(view, 'p->')}; }}" for _ in range(3)]
@@ -172,11 +174,17 @@ class Writer:
 
     def cast(self, view: Class) -> str:
         related = [each for whole in self.concrete(view) for each in whole.ancestors() if not each.home]
+        # A cast to a final class only compares the addresses of vtables.
+        related += [each for each in related if each.is_final] * 4
         target = self.dice.pick([each for each in related + self.public if view.subobjects()[each] <= 1])
+        if self.dice.chance(0.3):
+            return f"return dynamic_cast<{target.name} *>(object) != nullptr;"
         if self.has_exceptions and self.dice.chance(0.2):
             call = self.some_call(target, f"dynamic_cast<{target.name} &>(*object).")
             return f"try {{ return {call}; }} catch (...) {{ return 1; }}"
-        return f"auto *cast = dynamic_cast<{target.name} *>(object); return cast ? {self.some_call(target, 'cast->')} : 1;"
+        return (
+            f"auto *cast = dynamic_cast<{target.name} *>(object); return cast ? {self.some_call(target, 'cast->')} : 1;"
+        )
 
     def identify(self, view: Class) -> str:
         self.project.include("typeinfo")
@@ -221,7 +229,11 @@ class Writer:
 
         # The library's headers take longer to compile than all else, so only one module has them.
         self.library_module = self.library_module or self.project.somewhere()
-        helpers = [*(f"#include <{header}>" for header in use.headers.split()), "#define ARGUMENT 5u", fill(use.helpers)]
+        helpers = [
+            *(f"#include <{header}>" for header in use.headers.split()),
+            "#define ARGUMENT 5u",
+            fill(use.helpers),
+        ]
         prototype = f"unsigned library{suffix}({view.name} *object)"
         self.project.define(prototype, fill(use.body), "\n".join(helpers), self.library_module)
         return f"note({dice.number()}, library{suffix}({self.object(view)}));"

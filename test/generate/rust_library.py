@@ -20,7 +20,8 @@ fn first(p: &dyn K) -> u32 { CALL(p) } fn second(p: &dyn K) -> u32 { CALL(p) ^ 1
 static TABLE: [(u8, Option<fn(&dyn K) -> u32>); 4] = [(1, Some(first)), (2, None), (3, Some(second)), (4, Some(|_| 4))];
 TABLE.iter().skip(hide(NUMBER % 3)).find_map(|entry| entry.1).unwrap()(object)""",
     "hand-made-table": """
-#[repr(C)] struct Table { drop: Option<unsafe fn(*mut u8)>, size: usize, align: usize, run: fn(u32) -> u32, spare: fn() }
+#[repr(C)]
+struct Table { drop: Option<unsafe fn(*mut u8)>, size: usize, align: usize, run: fn(u32) -> u32, spare: fn() }
 fn run(n: u32) -> u32 { note(NUMBER, n); n } fn other(n: u32) -> u32 { n ^ 5 } fn spare() { note(1, 1) }
 const FIRST: &Table = &Table { drop: None, size: 8, align: 8, run, spare };
 const SECOND: &Table = &Table { drop: None, size: 4, align: 4, run: other, spare };
@@ -66,7 +67,8 @@ error.is::<io::Error>() as u32""",
     "panic": """
 std::panic::set_hook(Box::new(move |info| println!("{:?} {}", info.payload().downcast_ref::<String>(), CALL(object))));
 let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| { let _guard = Noisy(NUMBER); match NUMBER % 3 {
-    0 => std::panic::panic_any(Noisy(4)), 1 => hide(Err::<u32, _>((1u8, "why", 2.5))).unwrap(), _ => hide([1])[hide(3)] } }));
+    0 => std::panic::panic_any(Noisy(4)),
+    1 => hide(Err::<u32, _>((1u8, "why", 2.5))).unwrap(), _ => hide([1])[hide(3)] } }));
 std::panic::set_hook(Box::new(|_| ())); caught.unwrap_err().is::<Noisy>() as u32""",
     "thread": """
 thread_local!(static LOCAL: Noisy = Noisy(NUMBER));
@@ -92,7 +94,8 @@ for n in 0..hide(NUMBER % 3) { all = if n == 0 { Box::new(all.rev()) } else { Bo
 match NUMBER % 3 { 0 => all.nth(2).unwrap(), 1 => all.collect::<Vec<_>>()[1], _ => all.next_back().unwrap() }""",
     "maps": """
 use std::collections::*; fn one(p: &dyn K) -> u32 { CALL(p) } fn two(p: &dyn K) -> u32 { !CALL(p) }
-let table: HashMap<u32, fn(&dyn K) -> u32> = (0..hide(20)).map(|n| (n, if n % 2 == 0 { one } else { two } as _)).collect();
+let table: HashMap<u32, fn(&dyn K) -> u32> =
+    (0..hide(20)).map(|n| (n, if n % 2 == 0 { one } else { two } as _)).collect();
 let sorted: BTreeMap<_, _> = table.into_iter().map(|(n, f)| (n, (f, object))).collect();
 let (f, p) = sorted[&(NUMBER % 20)]; f(p)""",
     "c-callback": """

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from dice import Dice
-from program import Program
+from program import Program, random_budget
 from rust_library import SNIPPETS
 
 # For each type: a value made from `n`, and a number made from `v`.
@@ -87,7 +87,9 @@ class Trait:
 class Writer:
     def __init__(self, seed: int) -> None:
         self.dice = dice = Dice(seed)
-        self.crates: dict[str, list[str]] = {name: ["#![allow(unused, improper_ctypes, improper_ctypes_definitions)]"] for name in CRATES}
+        self.crates: dict[str, list[str]] = {
+            name: ["#![allow(unused, improper_ctypes, improper_ctypes_definitions)]"] for name in CRATES
+        }
         self.crates["base"] += [PRELUDE, dice.pick(HIDERS)]
         self.crates["middle"].append("pub use base::*;")
         self.crates["main"].append("use middle::*;")
@@ -108,7 +110,7 @@ class Writer:
             self.add_trait()
         steps = [self.use(dice.pick(self.traits)) for _ in dice.times(4, 10)]
         names = [name for name in SNIPPETS if self.unwinds or name != "panic"]
-        steps += [self.snippet(SNIPPETS[name]) for name in dice.some(names, 0, 4)]
+        steps += [self.snippet(SNIPPETS[name]) for name in dice.some(names, 1, 5)]
         calls = "".join(f"    note({dice.number()}, {step});\n" for step in dice.some(steps, len(steps), len(steps)))
         self.crates["main"].append(f"fn main() {{\n{calls}}}")
         return self.build()
@@ -126,13 +128,14 @@ class Writer:
             return f"{common}{form} -Copt-level={dice.pick(levels)} -Ccodegen-units={units} {uses} {crate}.rs"
 
         link = rustc("main", "--extern middle") + dice.maybe(0.1, " -Ctarget-feature=+crt-static")
-        link += ' -Clinker=clang-22 -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path="$LINKER" -Clink-arg=-Wl,"$OPTION"'
+        link += ' -Clinker=clang-22 -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path="$LINKER" -Clink-arg=-Wl,"$OPTIONS"'
         # rustc shows what the linker prints only if it is asked to.
         link += ' -Wlinker-messages -o "$OUTPUT"'
         return Program(
             {f"{name}.rs": "\n".join(text) for name, text in self.crates.items()},
             [rustc("base", "--crate-type rlib"), rustc("middle", "--crate-type rlib --extern base")],
             link,
+            random_budget(dice),
         )
 
     def add_trait(self) -> None:

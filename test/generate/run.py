@@ -15,6 +15,7 @@ import c_program
 import csmith_program
 import cxx_program
 import rust_program
+import swift_program
 from compare import Outcome, Verdict, compare
 from program import Program
 
@@ -32,6 +33,7 @@ LANGUAGES = {
     # Some of csmith's programs never end.
     "csmith": Language(csmith_program.generate, ("clang-22", "csmith"), seconds=2),
     "rust": Language(rust_program.generate, ("clang-22", "rustc")),
+    "swift": Language(swift_program.generate, ("swiftc",)),
 }
 
 
@@ -64,7 +66,7 @@ def summarize(outcomes: list[Outcome]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="test/generate", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("language", choices=LANGUAGES)
     parser.add_argument("seeds", type=seed_range, help="a seed, or a range such as 0-99")
     parser.add_argument("--linker", default="ld.xlto", help="the linker to test (default: ld.xlto on PATH)")
@@ -81,8 +83,7 @@ def main() -> int:
     try:
         for seed in options.seeds:
             with tempfile.TemporaryDirectory() as scratch:
-                language.generate(seed).write(Path(scratch))
-                outcome = compare(Path(scratch), reference, linker, language.seconds)
+                outcome = compare(language.generate(seed), Path(scratch), reference, linker, language.seconds)
                 outcomes.append(outcome)
                 if options.keep or outcome.verdict in (Verdict.DIFFERENT, Verdict.INVALID):
                     kept = options.folder / f"{options.language}-{seed}"
