@@ -79,7 +79,9 @@ def compare(program: Program, folder: Path, reference: Path, linker: Path, secon
     if expected.status < 0 or not expected.output:
         return Outcome(Verdict.INVALID, f"the reference's program {expected.summary()}")
 
-    if (linked := link(linker, ",".join([COUNT_REWRITES, *program.xlto_options]), "xlto.out")).status != 0:
+    options = ",".join([COUNT_REWRITES, *program.xlto_options])
+    (folder / "options").write_text(options + "\n")
+    if (linked := link(linker, options, "xlto.out")).status != 0:
         return Outcome(Verdict.DIFFERENT, f"the link {linked.summary()}")
     actual = run(["./xlto.out"], folder, 10 * seconds)
     (folder / "reference.txt").write_bytes(expected.output)
