@@ -88,7 +88,7 @@ public:
     if (!IsWhole)
       return Xlto.skip();
 
-    if (Error Failure = Thin.makeFull(Inputs))
+    if (Error Failure = Thin.makeFull(Inputs, stripsDebugInfo(Arguments)))
       return Failure;
     Outside = surveyLink(Arguments, Files, Inputs);
     noteDefinitions(Inputs);

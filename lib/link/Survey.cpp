@@ -37,6 +37,10 @@ bool xlto::hasOption(ArrayRef<const char *> Arguments,
                 [&](StringRef Argument) { return isOption(Argument, Names); });
 }
 
+bool xlto::stripsDebugInfo(ArrayRef<const char *> Arguments) {
+  return hasOption(Arguments, {"s", "S", "strip-all", "strip-debug"});
+}
+
 bool xlto::makesWholeProgram(ArrayRef<const char *> Arguments) {
   return !hasOption(Arguments,
                     {"r", "i", "relocatable", "thinlto-index-only",
@@ -58,8 +62,7 @@ public:
 
   World run(ArrayRef<BitcodeInput> Inputs) {
     Result.ForeignCode = IsShared ? "the output is a shared library" : "";
-    Result.StripsDebugInfo =
-        hasOption(Arguments, {"s", "S", "strip-all", "strip-debug"});
+    Result.StripsDebugInfo = stripsDebugInfo(Arguments);
     for (const BitcodeInput &Input : Inputs)
       collectSeen(Input);
     for (const BitcodeInput &Input : Inputs)

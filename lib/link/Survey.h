@@ -20,6 +20,8 @@ World surveyLink(llvm::ArrayRef<const char *> Arguments,
 /// Some options make a part of a program, or no code at all.
 bool makesWholeProgram(llvm::ArrayRef<const char *> Arguments);
 
+bool stripsDebugInfo(llvm::ArrayRef<const char *> Arguments);
+
 } // namespace xlto
 
 #endif

@@ -10,6 +10,7 @@
 #include "link/Mergeable.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/Parallel.h"
 
@@ -58,7 +59,8 @@ static void collectDemands(const Module &M, Demands &Out) {
 /// type tests if only some modules say that they are split, and a summary is
 /// where they say it, so those that do lose theirs too.
 static Error examine(const lto::InputFile &File, const Triple &Target,
-                     SmallVectorImpl<char> &Full, Demands &Out) {
+                     bool StripsDebugInfo, SmallVectorImpl<char> &Full,
+                     Demands &Out) {
   auto Parts = getBitcodeModuleList(File.getFileBuffer());
   if (!Parts)
     return Parts.takeError();
@@ -73,6 +75,9 @@ static Error examine(const lto::InputFile &File, const Triple &Target,
       return M.takeError();
     if (IsWritten)
       makeMergeable(**M, Target);
+    // Most of Rust's standard library is debug information.
+    if (IsWritten && StripsDebugInfo)
+      StripDebugInfo(**M);
     collectDemands(**M, Out);
     Modules.push_back(std::move(*M));
   }
@@ -103,7 +108,8 @@ static bool haveSameSymbols(const lto::InputFile &A, const lto::InputFile &B) {
   });
 }
 
-Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs) {
+Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs,
+                            bool StripsDebugInfo) {
   if (none_of(Inputs, [](BitcodeInput &Input) { return isThin(*Input.File); }))
     return Error::success();
 
@@ -113,7 +119,8 @@ Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs) {
   std::vector<Demands> All(Inputs.size());
   if (Error Failure = parallelForEachError(seq(Inputs.size()), [&](size_t At) {
         const lto::InputFile &File = *Inputs[At].File;
-        Error Failure = examine(File, Target, Buffers[At], All[At]);
+        Error Failure =
+            examine(File, Target, StripsDebugInfo, Buffers[At], All[At]);
         return Failure ? createFileError(File.getName(), std::move(Failure))
                        : Error::success();
       }))

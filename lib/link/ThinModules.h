@@ -12,7 +12,8 @@ public:
   /// Replaces each thin input with a full one that has the same symbols. If
   /// they cannot share a module, it replaces none. The object must outlive the
   /// inputs.
-  llvm::Error makeFull(llvm::MutableArrayRef<BitcodeInput> Inputs);
+  llvm::Error makeFull(llvm::MutableArrayRef<BitcodeInput> Inputs,
+                       bool StripsDebugInfo);
 
 private:
   std::vector<llvm::SmallVector<char, 0>> Buffers;

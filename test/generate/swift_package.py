@@ -60,7 +60,7 @@ class Package:
             lto,
             *inputs,
             dice.maybe(0.1 * (not is_shared), "-static-stdlib"),
-            "-Xlinker --gc-sections",
+            "-Xlinker --gc-sections -lm",
         ]
         link.append('-ld-path="$LINKER" -Xclang-linker -Wl,"$OPTIONS" -o "$OUTPUT"')
         return Program(files, commands, " ".join(filter(None, link)), random_budget(dice))

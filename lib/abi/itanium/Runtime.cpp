@@ -50,7 +50,7 @@ static bool makesOnlyErrors(StringRef Owner) {
       "_Prime_rehash_policy",
       "_List_node_base",
       "__sort",
-      "chrono",
+
       "mutex",
       "recursive_mutex",
       "condition_variable",
@@ -114,7 +114,8 @@ bool itanium::mayHandOut(StringRef Symbol, Family Kind) {
   StringRef Owner = ownerOf(Symbol);
   if (Kind == Family::Errors)
     return true;
-  return !makesOnlyErrors(Owner) &&
+  bool IsClock = Owner == "chrono" && Symbol.ends_with("_clock3nowEv");
+  return !IsClock && !makesOnlyErrors(Owner) &&
          (Kind == Family::Streams || !makesOnlyStreams(Owner));
 }
 
