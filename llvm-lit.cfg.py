@@ -1,7 +1,9 @@
 """lit's configuration. CMake's site file sets the paths, then loads this."""
 
+import glob
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from typing import Any
@@ -34,12 +36,21 @@ tools = {
     "gdb": "gdb",
     "chromium": "chromium-headless-shell",
     "dpkg": "dpkg-shlibdeps",
+    "qemu": "qemu-aarch64",
+    "parallel": "parallel",
 }
 for feature, tool in tools.items():
     if shutil.which(tool):
         config.available_features.add(feature)
     elif lit_config.params.get("require-all"):
         lit_config.fatal(f"{tool} is missing, so the tests that need it would be skipped")
+if glob.glob("/usr/lib/gcc-cross/aarch64-linux-gnu/*/libstdc++.a"):
+    config.available_features.add("aarch64-libraries")
+elif lit_config.params.get("require-all"):
+    lit_config.fatal("libstdc++ for AArch64 is missing, so the tests that need it would be skipped")
+# A test can then make a small disk of its own. Many containers forbid it.
+if subprocess.run("unshare -rm mount -t tmpfs none /tmp", shell=True, capture_output=True).returncode == 0:
+    config.available_features.add("mounts")
 
 xlto = os.path.join(bin_dir, "ld.xlto")
 lld = os.path.join(config.llvm_bin_dir, "ld.lld")
@@ -59,6 +70,8 @@ substitutions = {
     "%ld-xlto": xlto,
     # Unpacks the test's own files into an empty folder, and goes there.
     "%setup": "rm -rf %t && split-file %s %t && cd %t",
+    "%empty": "rm -rf %t && mkdir %t && cd %t",
+    "%steps": f"{sys.executable} {config.test_source_root}/parts/Inputs/steps.py",
     "%cc-xlto": f"%cc -O2 -flto -fuse-ld=lld --ld-path={xlto}",
     "%cxx-xlto": f"%cxx -O2 -flto -fuse-ld=lld --ld-path={xlto}",
     "%cc": "clang",

@@ -34,6 +34,7 @@ add_library(xltoAnalysis STATIC
   flow/Operations.cpp
   flow/PointerFlow.cpp
   flow/PointerSets.cpp
+  lift/Assumptions.cpp
   lift/Heat.cpp
   lift/Lift.cpp
   lift/native/Atoms.cpp
@@ -64,6 +65,7 @@ add_library(xltoAnalysis STATIC
   lift/tables/Unwinding.cpp
   link/Mergeable.cpp
   link/Standalone.cpp
+  link/UsedLists.cpp
   link/World.cpp
   native/CodeSplitter.cpp
   native/Inputs.cpp
@@ -71,7 +73,8 @@ add_library(xltoAnalysis STATIC
   native/Object.cpp
   native/Rewriter.cpp
   support/Cache.cpp
-  support/Subprocess.cpp)
+  support/Subprocess.cpp
+  support/WriteFile.cpp)
 target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
 add_subdirectory(report)
 
@@ -79,22 +82,34 @@ add_library(xltoLld STATIC
   link/Lld.cpp
   link/NativeFiles.cpp
   link/NativeLink.cpp
+  link/ObjectCache.cpp
+  link/Reproducer.cpp
   link/RustLibraries.cpp
   link/Survey.cpp
-  link/ThinModules.cpp)
+  link/ThinModules.cpp
+  parts/DebugUnits.cpp
+  parts/DeferredPasses.cpp
+  parts/Partition.cpp
+  parts/Parts.cpp
+  parts/Split.cpp
+  parts/StableNames.cpp)
 target_link_libraries(xltoLld PUBLIC
   xltoAnalysis ${LLD_ELF} ${LLD_COMMON} LLVM ZLIB::ZLIB ${ZSTD})
 
-# The calls from lld into LLVM that link/Lld.cpp steps between. If a signature
-# changes, its __real_ symbol is undefined and the build fails.
+# The calls from lld into LLVM that xlto steps between. If a signature changes,
+# its __real_ symbol is undefined and the build fails.
 function(wrap_llvm_function name symbol)
   target_compile_definitions(xltoLld PRIVATE XLTO_${name}_SYMBOL="${symbol}")
   target_link_options(xltoLld INTERFACE LINKER:--wrap=${symbol})
 endfunction()
 wrap_llvm_function(GET_FILE
   _ZN4llvm12MemoryBuffer7getFileERKNS_5TwineEbbbSt8optionalINS_5AlignEE)
+wrap_llvm_function(APPEND _ZN4llvm9TarWriter6appendENS_9StringRefES1_)
+wrap_llvm_function(CREATE_OUTPUT _ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj)
 wrap_llvm_function(CONSTRUCT
   _ZN4llvm3lto3LTOC1ENS0_6ConfigENS0_11ThinBackendEjNS1_7LTOKindE)
+wrap_llvm_function(CONSTRUCT_BASE
+  _ZN4llvm3lto3LTOC2ENS0_6ConfigENS0_11ThinBackendEjNS1_7LTOKindE)
 wrap_llvm_function(ADD
   _ZN4llvm3lto3LTO3addESt10unique_ptrINS0_9InputFileESt14default_deleteIS3_EENS_8ArrayRefINS0_16SymbolResolutionEEE)
 wrap_llvm_function(GET_MAX_TASKS _ZNK4llvm3lto3LTO11getMaxTasksEv)

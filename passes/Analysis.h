@@ -17,13 +17,13 @@ public:
     Solution Solved;
   };
 
-  WholeProgramAnalysis(const World &Outside, bool WithTables)
-      : Outside(Outside), WithTables(WithTables) {}
+  WholeProgramAnalysis(Lifter &Lift, const World &Outside, bool WithTables)
+      : Lift(Lift), Outside(Outside), WithTables(WithTables) {}
 
   Result run(llvm::Module &M, llvm::ModuleAnalysisManager &) {
     auto Swift = Outside.HasSwiftRules ? std::make_unique<swift::Program>(M)
                                        : std::make_unique<swift::Program>();
-    Solution Solved = liftAndSolve(M, Outside, *Swift, WithTables);
+    Solution Solved = Lift.solve(*Swift, WithTables);
     return {Outside, std::move(Swift), std::move(Solved)};
   }
 
@@ -31,6 +31,7 @@ private:
   friend llvm::AnalysisInfoMixin<WholeProgramAnalysis>;
   static inline llvm::AnalysisKey Key;
 
+  Lifter &Lift;
   const World &Outside;
   bool WithTables;
 };

@@ -18,7 +18,6 @@
 #include "passes/specialize/Growth.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include <map>
 
 using namespace llvm;
@@ -201,11 +200,7 @@ private:
   }
 
   Function &copy(const Binding &For) {
-    ValueToValueMapTy Map;
-    Function &Copy = *CloneFunction(For.first, Map);
-    Copy.setName(For.first->getName() + ".specialized");
-    Copy.setLinkage(GlobalValue::InternalLinkage);
-    Copy.setComdat(nullptr);
+    Function &Copy = makeSpecialCopy(*For.first, For.first->getName());
     for (auto [Parameter, Bound] : zip(Copy.args(), For.second))
       if (Bound)
         Parameter.replaceAllUsesWith(Bound);
@@ -232,5 +227,7 @@ private:
 
 void CallbacksPass::rewrite(Module &M, const WholeProgram &Facts,
                             Rewrites &Log) const {
-  Specializer(M, Facts.Solved, GrowthPercent, Log).run();
+  // A call that KCFI checks cannot become direct by a change of its operand.
+  if (!M.getModuleFlag("kcfi"))
+    Specializer(M, Facts.Solved, GrowthPercent, Log).run();
 }

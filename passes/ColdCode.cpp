@@ -13,6 +13,7 @@
 // Only attributes change, so a wrong estimate costs speed and nothing else.
 
 #include "passes/ColdCode.h"
+#include "abi/References.h"
 #include "passes/specialize/Copyable.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -56,7 +57,7 @@ class Frequencies {
 public:
   explicit Frequencies(Module &M) {
     for (GlobalValue &G : M.global_values())
-      if (!G.hasLocalLinkage() || G.hasSection())
+      if (!G.hasLocalLinkage() || hasOwnSection(G))
         raise(G, Runs::Often);
     while (!Pending.empty()) {
       Constant &C = *Pending.pop_back_val();

@@ -113,5 +113,6 @@ void DirectCallsPass::rewrite(Module &M, const WholeProgram &Facts,
   }
   for (const auto &[Target, Calls] : Made)
     limitInlining(*Target, Calls);
-  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
+  // The targets lived already, so the solution stands unless a load has gone.
+  KeepsLiveness = !RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
 }

@@ -10,9 +10,8 @@ namespace xlto {
 /// Makes a call with one target direct, and marks those that cannot throw.
 struct DirectCallsPass : RewritingPass<DirectCallsPass> {
   using RewritingPass::RewritingPass;
-  static constexpr bool KeepsLiveness = false;
-  static void rewrite(llvm::Module &M, const WholeProgram &Facts,
-                      Rewrites &Log);
+  bool KeepsLiveness = true;
+  void rewrite(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log);
 };
 
 } // namespace xlto

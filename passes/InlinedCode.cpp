@@ -43,10 +43,21 @@ void xlto::finishInlinedCode(Module &M, Rewrites &Log) {
     if (moveFramesToStack(F))
       Log.noteChanged(F);
   }
-  cancelRetains(M, Log);
-  DenseSet<const Function *> Changed = Log.takeChanged();
+  cancelRetains(SmallVector<Function *>(make_pointer_range(M)), Log);
+
+  auto KeepChanged = [&] {
+    DenseSet<const Function *> Changed = Log.takeChanged();
+    erase_if(Looping, [&](Function *F) { return !Changed.contains(F); });
+  };
   Simplifier Tools;
+  KeepChanged();
+  // That may show which closure another call is to.
+  for (Function *F : Looping) {
+    Tools.reoptimize(*F);
+    inlineTinyClosures(*F, Log);
+  }
+  KeepChanged();
+  cancelRetains(Looping, Log);
   for (Function *F : Looping)
-    if (Changed.contains(F))
-      Tools.reoptimize(*F);
+    Tools.reoptimize(*F);
 }

@@ -4,6 +4,7 @@
 #include "passes/Pipeline.h"
 #include "passes/PruneNative.h"
 #include "report/Why.h"
+#include "support/WriteFile.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -12,10 +13,7 @@ using namespace llvm;
 using namespace xlto;
 
 static Error writeGraph(StringRef Path, const Graph &G) {
-  return writeToOutput(Path, [&](raw_ostream &OS) {
-    printGraph(OS, G);
-    return Error::success();
-  });
+  return writeFile(Path, [&](raw_ostream &OS) { printGraph(OS, G); });
 }
 
 Error Optimizer::run(Module &M, World Seen) {
@@ -37,9 +35,9 @@ void Optimizer::sweep(Module &M) {
   TimeTraceScope Timer("xlto sweep");
   Outside.addRootsOf(M);
   if (Opts.Reports.empty())
-    return runLatePasses(M, Outside, Opts, Log, nullptr);
+    return runLatePasses(M, Outside, Opts, Log);
   RemarkListener Listener(M.getContext(), Record.remarks());
-  runLatePasses(M, Outside, Opts, Log, nullptr);
+  runLatePasses(M, Outside, Opts, Log);
   Record.addOptimized(M);
 }
 

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -53,6 +54,11 @@ Error Options::set(StringRef Name, StringRef Value) {
     if (Number.getAsDouble(Growth) || !(Growth >= 0 && Growth <= MaxGrowth))
       return createStringError("expected a percentage from 0 to " +
                                Twine(MaxGrowth) + ", not '" + Value + "'");
+  } else if (Name == "parts") {
+    if (Value.getAsInteger(10, Parts.emplace()) || *Parts < 1 ||
+        *Parts > MaxParts)
+      return createStringError("expected a number from 1 to " +
+                               Twine(MaxParts) + ", not '" + Value + "'");
   } else if (Value.getAsInteger(10, Bisect.emplace())) {
     return createStringError("expected a number of rewrites, not '" + Value +
                              "'");
@@ -78,6 +84,9 @@ Error Options::take(SmallVectorImpl<const char *> &Arguments) {
     if (Error Failure = set(Name, Value))
       return createStringError("--xlto-" + Name + ": " +
                                toString(std::move(Failure)));
+    if (Name == "report" || Name == "emit-ir")
+      Value = sys::path::filename(Value);
+    Taken.push_back(("--xlto-" + Name + "=" + Value).str());
   }
   Arguments = Rest;
   return Error::success();

@@ -33,15 +33,22 @@ struct Options {
   std::optional<uint64_t> Bisect;
   /// The percentage by which specialization may grow the program.
   double Growth = 1.5;
+  /// How many parts to compile the program in. Unset, xlto chooses.
+  std::optional<unsigned> Parts;
 
-  static constexpr llvm::StringLiteral Names[] = {
-      "passes", "keep", "why", "emit-ir", "bisect", "growth", "report"};
+  static constexpr unsigned MaxParts = 256;
+
+  static constexpr llvm::StringLiteral Names[] = {"passes",  "keep",   "why",
+                                                  "emit-ir", "bisect", "growth",
+                                                  "report",  "parts"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);
 
   /// Moves each `--xlto-` option out of a command line.
   llvm::Error take(llvm::SmallVectorImpl<const char *> &Arguments);
+  /// Those options, with any file to be written in the current folder.
+  std::vector<std::string> Taken;
 };
 
 /// The words of XLTO_OPTIONS, which reaches xlto through any build system.

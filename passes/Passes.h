@@ -17,12 +17,12 @@ public:
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &Analyses) {
     uint64_t Before = Log.made();
-    static_cast<Derived *>(this)->rewrite(
-        M, Analyses.getResult<WholeProgramAnalysis>(M), Log);
+    auto &Self = static_cast<Derived &>(*this);
+    Self.rewrite(M, Analyses.getResult<WholeProgramAnalysis>(M), Log);
     if (Log.made() == Before)
       return llvm::PreservedAnalyses::all();
     llvm::PreservedAnalyses Kept = llvm::PreservedAnalyses::none();
-    if (Derived::KeepsLiveness)
+    if (Self.KeepsLiveness)
       Kept.preserve<WholeProgramAnalysis>();
     return Kept;
   }

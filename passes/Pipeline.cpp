@@ -14,12 +14,12 @@
 using namespace llvm;
 using namespace xlto;
 
-static ModuleAnalysisManager makeAnalyses(const World &Outside,
+static ModuleAnalysisManager makeAnalyses(Lifter &Lift, const World &Outside,
                                           bool WithTables) {
   ModuleAnalysisManager Analyses;
   Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
   Analyses.registerPass(
-      [&] { return WholeProgramAnalysis(Outside, WithTables); });
+      [&] { return WholeProgramAnalysis(Lift, Outside, WithTables); });
   return Analyses;
 }
 
@@ -37,10 +37,8 @@ static ModulePassManager rewritingPasses(const Options &Opts,
     Passes.addPass(ExistentialsPass(Log, Library));
     Passes.addPass(DevirtualizePass(Log, Library));
   }
-  if (Chosen.Specialize) {
+  if (Chosen.Specialize)
     Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
-    Passes.addPass(ExclusivityPass(Log, Library));
-  }
   return Passes;
 }
 
@@ -61,24 +59,27 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
                       GraphObserver Observe) {
   if (Outside.StripsDebugInfo)
     StripDebugInfo(M);
+  Lifter Lift(M, Outside);
+  ModuleAnalysisManager Analyses =
+      makeAnalyses(Lift, Outside, /*WithTables=*/true);
   if (Outside.HasSwiftRules) {
-    ModuleAnalysisManager Analyses =
-        makeAnalyses(Outside, /*WithTables=*/false);
+    ModuleAnalysisManager OfSwift =
+        makeAnalyses(Lift, Outside, /*WithTables=*/false);
     swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
-    rewritingPasses(Opts, Library, Log).run(M, Analyses);
+    rewritingPasses(Opts, Library, Log).run(M, OfSwift);
     if (Opts.Passes.Specialize) {
+      runOne(ExclusivityPass(Log, Library), M, Analyses);
       declareCountingEffects(M, Log);
       keepAccessorsApart(M);
     }
   }
-  ModuleAnalysisManager Analyses = makeAnalyses(Outside, /*WithTables=*/true);
   if (Opts.Passes.Devirtualize)
     runOne(DirectCallsPass(Log), M, Analyses);
   if (Opts.Passes.Specialize)
     runOne(CallbacksPass(Log, Opts.Growth), M, Analyses);
   if (Observe)
-    if (Error Failure =
-            Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved))
+    if (Error Failure = Observe(Lift.solveInFull(
+            *Analyses.getResult<WholeProgramAnalysis>(M).Swift)))
       return Failure;
   removingPasses(Opts.Passes, Log).run(M, Analyses);
   if (Opts.Passes.ColdCode)
@@ -87,12 +88,12 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
 }
 
 void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
-                         Rewrites &Log,
-                         function_ref<void(const Solution &)> Observe) {
-  ModuleAnalysisManager Analyses = makeAnalyses(Outside, /*WithTables=*/true);
-  if (Observe)
-    Observe(Analyses.getResult<WholeProgramAnalysis>(M).Solved);
+                         Rewrites &Log) {
+  Lifter Lift(M, Outside);
+  ModuleAnalysisManager Analyses =
+      makeAnalyses(Lift, Outside, /*WithTables=*/true);
   if (!Outside.HasSwiftRules) {
+    Lift.expectMostToLive();
     removingPasses(Opts.Passes, Log).run(M, Analyses);
     if (Opts.Passes.DeadFunctions)
       foldFunctions(M, Outside, Log);

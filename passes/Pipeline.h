@@ -21,8 +21,7 @@ llvm::Error runPasses(llvm::Module &M, const World &Outside,
 
 /// Removes what LLVM's own optimizations have left dead.
 void runLatePasses(llvm::Module &M, const World &Outside, const Options &Opts,
-                   Rewrites &Log,
-                   llvm::function_ref<void(const Solution &)> Observe);
+                   Rewrites &Log);
 
 } // namespace xlto
 

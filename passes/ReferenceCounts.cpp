@@ -141,11 +141,11 @@ static bool cancelOnce(Function &F, Canceller &Pairs, Rewrites &Log) {
   return HasChanged;
 }
 
-void xlto::cancelRetains(Module &M, Rewrites &Log) {
+void xlto::cancelRetains(ArrayRef<Function *> Functions, Rewrites &Log) {
   constexpr unsigned MaxRounds = 4;
   Canceller Pairs;
-  for (Function &F : M)
-    for (unsigned Round = 0; Round < MaxRounds && !F.hasOptNone(); ++Round)
-      if (!cancelOnce(F, Pairs, Log))
+  for (Function *F : Functions)
+    for (unsigned Round = 0; Round < MaxRounds && !F->hasOptNone(); ++Round)
+      if (!cancelOnce(*F, Pairs, Log))
         break;
 }

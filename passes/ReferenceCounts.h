@@ -12,7 +12,7 @@ namespace xlto {
 /// own, so that it keeps values in registers across calls that touch no more.
 void declareCountingEffects(llvm::Module &M, Rewrites &Log);
 
-void cancelRetains(llvm::Module &M, Rewrites &Log);
+void cancelRetains(llvm::ArrayRef<llvm::Function *> Functions, Rewrites &Log);
 
 } // namespace xlto
 

@@ -9,6 +9,11 @@ target_link_libraries(xltoTools PUBLIC xltoPasses)
 
 add_executable(ld.xlto ld.xlto.cpp Link.cpp LinkOutput.cpp WatchedLink.cpp)
 target_link_libraries(ld.xlto PRIVATE xltoTools xltoLld)
+# It saves a sixth of a link's time. A sanitizer brings its own allocator.
+find_library(JEMALLOC jemalloc)
+if(JEMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT XLTO_FUZZ)
+  target_link_libraries(ld.xlto PRIVATE ${JEMALLOC})
+endif()
 add_executable(xlto::ld.xlto ALIAS ld.xlto)
 
 add_executable(xlto xlto.cpp BuildPlan.cpp Commands.cpp Run.cpp RuntimeLibraries.cpp)

@@ -6,6 +6,7 @@
 #include "report/Diff.h"
 #include "report/Formats.h"
 #include "report/Why.h"
+#include "support/WriteFile.h"
 #include "tools/RuntimeLibraries.h"
 #include "tools/VisibleSymbols.h"
 #include "llvm/BinaryFormat/Magic.h"
@@ -106,12 +107,11 @@ Error xlto::runOpt(const Request &R) {
   Expected<std::unique_ptr<Module>> M = optimize(R, *Opts, Context);
   if (!M)
     return M.takeError();
-  return writeToOutput(R.Output, [&](raw_ostream &OS) {
+  return writeFile(R.Output, [&](raw_ostream &OS) {
     if (R.WritesText)
       (*M)->print(OS, nullptr);
     else
       WriteBitcodeToFile(**M, OS);
-    return Error::success();
   });
 }
 
@@ -140,13 +140,12 @@ Error xlto::runSolve(const Request &R) {
   if (!G)
     return G.takeError();
   Liveness Live(*G);
-  return writeToOutput(R.Output, [&](raw_ostream &OS) {
+  return writeFile(R.Output, [&](raw_ostream &OS) {
     for (NodeId Id : G->ids()) {
       OS << (Live.isLive(Id) ? "live " : "dead ");
       printName(OS, (*G)[Id]);
       OS << '\n';
     }
-    return Error::success();
   });
 }
 
@@ -206,11 +205,8 @@ Expected<int> xlto::runReport(const Request &R) {
   if (!R.Limit.empty())
     if (Error Failure = parseLimit(R.Limit, Old.LoadedSize).moveInto(Limit))
       return createStringError("--limit: " + toString(std::move(Failure)));
-  if (Error Failure = writeToOutput(R.Output, [&](raw_ostream &OS) {
-        printDiff(OS, Old, New);
-        OS.flush();
-        return Error::success();
-      }))
+  if (Error Failure = writeFile(
+          R.Output, [&](raw_ostream &OS) { printDiff(OS, Old, New); }))
     return Failure;
   if (!Limit || New.LoadedSize <= Old.LoadedSize + *Limit)
     return 0;

@@ -3,23 +3,32 @@
 // LLVM's own optimizations and code generation.
 
 #include "tools/Link.h"
+#include "abi/References.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "abi/swift/model/StandardLibrary.h"
 #include "link/NativeLink.h"
+#include "link/Reproducer.h"
 #include "link/RustLibraries.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
+#include "parts/Parts.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
 #include "report/Formats.h"
 #include "tools/LinkOutput.h"
 #include "tools/WatchedLink.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
+
+static_assert(Options::MaxParts < SpareTasks, "the shared part needs one too");
 
 static Error checkSwiftInput(const lto::InputFile &File) {
   if (none_of(File.symbols(), [](const lto::InputFile::Symbol &Symbol) {
@@ -30,17 +39,32 @@ static Error checkSwiftInput(const lto::InputFile &File) {
       getBitcodeModuleList(File.getFileBuffer());
   if (!Parts)
     return Parts.takeError();
+  if (!swift::mayHaveForeignConvention(Parts->front()))
+    return Error::success();
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> M = Parts->front().getLazyModule(
       Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false);
   return M ? swift::checkConventions(**M) : M.takeError();
 }
 
+static Error checkSwiftInputs(ArrayRef<BitcodeInput> Inputs) {
+  std::vector<std::string> Problems(Inputs.size());
+  parallelFor(0, Inputs.size(), [&](size_t At) {
+    Problems[At] = toString(checkSwiftInput(*Inputs[At].File));
+  });
+  for (auto [Input, Problem] : zip(Inputs, Problems))
+    if (!Problem.empty())
+      return createStringError(Input.File->getName() + ": " + Problem);
+  return Error::success();
+}
+
 /// Without `--gc-sections`, the user's program would have kept these.
 static void retainNamedSections(Module &M) {
   SmallVector<GlobalValue *> Named;
   for (GlobalObject &G : M.global_objects())
-    if (!G.isDeclaration() && swift::isNamedByUser(G.getSection()))
+    if (!G.isDeclarationForLinker() &&
+        (G.hasSection() ? swift::isNamedByUser(G.getSection())
+                        : hasOwnSection(G)))
       Named.push_back(&G);
   appendToUsed(M, Named);
 }
@@ -50,9 +74,10 @@ namespace {
 class Link : public LinkObserver {
 public:
   Link(ArrayRef<const char *> Arguments, const Options &Opts, Collection Plan,
-       WatchedLink &Watch)
-      : Arguments(Arguments), Opts(Opts), Plan(Plan), Watch(Watch),
-        Native(Plan.IsImplied),
+       const LinkOutput &Output, WatchedLink &Watch)
+      : Arguments(Arguments), Opts(Opts), Plan(Plan), Output(Output),
+        Watch(Watch), Native(Plan.IsImplied),
+        Split(Arguments, Output.path(), Opts.Parts),
         Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
 
   std::unique_ptr<MemoryBuffer> opened(MemoryBufferRef File) override {
@@ -65,12 +90,11 @@ public:
 
   Error resolved(ArrayRef<MemoryBufferRef> Files,
                  MutableArrayRef<BitcodeInput> Inputs) override {
+    TimeTraceScope Timer("xlto survey");
     IsResolved = true;
     HasBitcode = !Inputs.empty();
-    for (BitcodeInput &Input : Inputs)
-      if (Error Failure = checkSwiftInput(*Input.File))
-        return createStringError(Input.File->getName() + ": " +
-                                 toString(std::move(Failure)));
+    if (Error Failure = checkSwiftInputs(Inputs))
+      return Failure;
 
     this->Files = Files;
     if (Native.hasSwift()) {
@@ -88,20 +112,28 @@ public:
     if (!IsWhole)
       return Xlto.skip();
 
+    Split.noteInputs(Inputs);
     if (Error Failure = Thin.makeFull(Inputs, stripsDebugInfo(Arguments)))
       return Failure;
+    IsAllMerged = none_of(
+        Inputs, [](const BitcodeInput &Input) { return isThin(*Input.File); });
     Outside = surveyLink(Arguments, Files, Inputs);
     noteDefinitions(Inputs);
     return Error::success();
   }
 
-  Error merged(Module &M) override {
+  Error merged(Module &M, lto::Config &Settings) override {
+    if (isReproducing() && swift::containsSwift(M))
+      swift::StandardLibrary(Outside.SwiftCore, M, [](const Twine &) {
+      }).archive(addToReproducer);
     if (Error Failure = repairSwiftBitcode(M))
       return Failure;
     Watch.enter("finding what lives");
     if (Error Failure =
             IsWhole ? Xlto.run(M, std::move(Outside)) : Error::success())
       return Failure;
+    if (IsAllMerged)
+      Split.plan(M, Settings);
     Watch.enter("optimizing");
     return Error::success();
   }
@@ -113,26 +145,42 @@ public:
     }
     if (Plan.IsImplied)
       retainNamedSections(M);
-    relaxAsyncTailCalls(M);
+    if (!IsMerged || !Split.isPlanned())
+      relaxAsyncTailCalls(M);
   }
 
-  void generated(ArrayRef<StringRef> Objects, bool IsComplete) override {
+  Expected<bool> compile(Module &M, const Backend &Lto) override {
+    if (Error Failure =
+            Split.isPlanned() ? Split.compile(M, Lto) : Error::success())
+      return Failure;
+    return Split.isPlanned();
+  }
+
+  std::string cacheSalt() const override {
+    std::string Salt = formatv("{0} {1}", XLTO_VERSION, Plan.IsImplied);
+    for (StringRef Argument : Arguments)
+      if (Argument.contains("-thinlto-remote-compiler"))
+        Salt += Argument;
+    return Salt;
+  }
+
+  void generated(ArrayRef<StringRef> Objects) override {
     Watch.enter("writing");
     if (Native.hasSwift())
-      Xlto.runOnNative(IsComplete ? gatherNativeLink(Arguments, Files, Native,
-                                                     Objects, BitcodeSymbols)
-                                  : std::nullopt);
+      Xlto.runOnNative(
+          gatherNativeLink(Arguments, Files, Native, Objects, BitcodeSymbols));
     if (IsWhole || Native.hasSwift())
       Xlto.finish();
   }
 
   /// Once lld has written the output.
-  Error writeReports(const LinkOutput &Output) {
+  Error writeReports() {
     // lld may only have printed its version.
     if (Opts.Reports.empty() || !IsResolved)
       return Error::success();
     Recorder &Record = *Xlto.recorder();
-    if (Error Failure = Record.addOutput(Output.path(), Output.map()))
+    if (Error Failure =
+            Record.addOutput(Output.path(), Output.map(), Split.formerNames()))
       return Failure;
     for (const std::string &Path : Opts.Reports)
       if (Error Failure = writeReport(Path, Record.report()))
@@ -171,14 +219,17 @@ private:
   ArrayRef<const char *> Arguments;
   const Options &Opts;
   Collection Plan;
+  const LinkOutput &Output;
   WatchedLink &Watch;
   native::Inputs Native;
+  Parts Split;
   ArrayRef<MemoryBufferRef> Files;
   std::vector<std::string> BitcodeSymbols;
   Optimizer Xlto;
   ThinModules Thin;
   World Outside;
   bool IsWhole = false;
+  bool IsAllMerged = false;
   bool IsResolved = false;
   bool HasBitcode = false;
 };
@@ -199,10 +250,11 @@ void xlto::linkAndExit(ArrayRef<const char *> Arguments, Options Opts) {
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
   if (!Opts.Reports.empty())
     Output.askForMap(ForLld);
+  noteCommandLineChanges(Opts.Taken, ForLld.size() - Arguments.size());
 
-  Link Steps(Arguments, Opts, Plan, Watch);
+  Link Steps(Arguments, Opts, Plan, Output, Watch);
   if (runLld(ForLld, Steps))
-    if (Error Failure = Steps.writeReports(Output))
+    if (Error Failure = Steps.writeReports())
       lld::error("--xlto-report: " + toString(std::move(Failure)));
   Output.removeMap();
   lld::exitLld(lld::errorCount() ? 1 : 0);

@@ -29,9 +29,9 @@ void LinkOutput::askForMap(SmallVectorImpl<const char *> &Arguments) {
   if (!MapPath.empty() || hasOption(Arguments, {"M", "print-map", "cref"}) ||
       sys::fs::createTemporaryFile("xlto", "map", MapPath))
     return;
-  IsMapTemporary = true;
   sys::RemoveFileOnSignal(MapPath);
-  Arguments.append({"-Map", MapPath.c_str()});
+  MapOption = ("-Map=" + MapPath).str();
+  Arguments.push_back(MapOption.c_str());
 }
 
 std::string LinkOutput::map() const {
@@ -42,6 +42,6 @@ std::string LinkOutput::map() const {
 }
 
 void LinkOutput::removeMap() const {
-  if (IsMapTemporary)
+  if (!MapOption.empty())
     std::ignore = sys::fs::remove(MapPath);
 }

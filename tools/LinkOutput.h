@@ -24,7 +24,8 @@ public:
 private:
   llvm::StringRef Path = "a.out";
   llvm::SmallString<128> MapPath;
-  bool IsMapTemporary = false;
+  /// Empty unless the map is xlto's own.
+  std::string MapOption;
 };
 
 } // namespace xlto

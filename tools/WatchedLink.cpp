@@ -1,4 +1,5 @@
 #include "tools/WatchedLink.h"
+#include "link/Mergeable.h"
 #include "link/Survey.h"
 #include "report/Output.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -93,10 +94,8 @@ void WatchedLink::checkProducer(MemoryBufferRef File) {
   if (!isWatched() || HasNewerBitcode)
     return;
   std::string Producer = producerOf(File);
-  unsigned Major = 0;
-  if (StringRef Version = Producer; !Version.consume_front("LLVM") ||
-                                    Version.consumeInteger(10, Major) ||
-                                    Major <= LLVM_VERSION_MAJOR)
+  unsigned Major = llvmVersionOf(Producer).value_or(0);
+  if (Major <= LLVM_VERSION_MAJOR)
     return;
   HasNewerBitcode = true;
   RunEvent{RunEvent::Problem, Program,

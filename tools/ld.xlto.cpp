@@ -4,6 +4,7 @@
 #include "tools/Link.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -28,12 +29,21 @@ static constexpr StringLiteral Help =
   --xlto-emit-ir=FILE  Write the graph as .xir
   --xlto-growth=PERCENT
                        Let specialization add this much code (default: 1.5)
+  --xlto-parts=N       Compile the program in N parts, or 1 to keep it whole
   --xlto-bisect=N      Make only the first N rewrites, and name the last
 
 )";
 
+static constexpr const char *CrashAdvice =
+    R"(ld.xlto: internal error. To report it, link again with
+  XLTO_OPTIONS=--reproduce=/tmp/link.tar
+in the environment, and send that archive, which holds your program's code.
+`ld.xlto @response.txt` in its folder replays the link.
+)";
+
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
+  setBugReportMsg(CrashAdvice);
   BumpPtrAllocator Storage;
   SmallVector<const char *> Arguments(Argv + 1, Argv + Argc);
   // rustc names the flavor when it runs lld directly.

@@ -98,6 +98,8 @@ static int run(int Argc, char **Argv) {
   addRewriteOptions(Link, R);
   addLinkOption(Link, R, "report", "FILE",
                 "Write the report as .json, .html or .txt, or - to print it");
+  addLinkOption(Link, R, "parts", "N",
+                "Compile the program in N parts, or 1 to keep it whole");
   Link.add_option("-X,--linker", R.LinkerArguments,
                   "Pass an argument to the linker, as in --linker=-lz")
       ->type_name("ARGUMENT")

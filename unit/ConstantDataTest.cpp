@@ -1,4 +1,5 @@
 #include "ParseModule.h"
+#include "abi/References.h"
 #include "gtest/gtest.h"
 
 using namespace llvm;
@@ -45,4 +46,16 @@ TEST(ConstantData, RetargetsOnlyTheChosenFields) {
   EXPECT_EQ(readPointer(M.at("t", 8)), M.at("b"));
   EXPECT_EQ(readInteger(M.at("t", 16), 4), 0U);
   EXPECT_EQ(readInteger(M.at("t", 20), 4), 9U);
+}
+
+TEST(ConstantData, ATaggedPointerIsNoAddressButStillAReference) {
+  ParsedModule M(R"(
+    @a = external global i8
+    @p = constant ptr getelementptr (i8, ptr @a, i64 9223372036854775807)
+  )");
+  EXPECT_FALSE(readPointer(M.at("p")));
+  Address Mentioned;
+  forEachAddress(M->getNamedGlobal("p")->getInitializer(), M->getDataLayout(),
+                 [&](Address At) { Mentioned = At; });
+  EXPECT_EQ(Mentioned, M.at("a"));
 }

@@ -65,3 +65,36 @@ TEST(Names, ModulesOfFilesAreTheSameInEachBuild) {
   EXPECT_EQ(moduleOfFile("app-1f2e.app.77-cgu.0.rcgu.o"), "app");
   EXPECT_EQ(moduleOfFile("libz.a"), "libz.a");
 }
+
+// Each parameter is a pair of the one before it.
+TEST(Names, ANameThatKeepsDoublingStaysMangled) {
+  auto Pairs = [](StringRef Earlier) {
+    std::string Name = "_Z1f1PIiiE";
+    for (char Index : Earlier)
+      Name += std::string("S_IS") + Index + "_S" + Index + "_E";
+    return Name;
+  };
+  EXPECT_EQ(readable(Pairs("0")),
+            "f(P<int, int>, P<P<int, int>, P<int, int>>)");
+  std::string Huge = Pairs("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  EXPECT_EQ(readable(Huge), Huge);
+}
+
+TEST(Names, ALongNameStaysMangled) {
+  size_t Stars = MaxMangledLength - strlen("_Z1fi");
+  EXPECT_EQ(readable("_Z1f" + std::string(Stars, 'P') + "i"),
+            "f(int" + std::string(Stars, '*') + ")");
+  std::string Long = "_Z1f" + std::string(Stars + 1, 'P') + "i";
+  EXPECT_EQ(readable(Long), Long);
+}
+
+TEST(Names, RustCastsAreFollowedOnlySoFar) {
+  auto Casts = [](size_t Count) {
+    std::string Name = "<";
+    while (Count--)
+      Name += "u8 as ";
+    return Name + "core::fmt::Debug>::fmt";
+  };
+  EXPECT_EQ(scope("_R", Casts(16)), "core|fmt::Debug");
+  EXPECT_EQ(scope("_R", Casts(17)), "u8|");
+}

@@ -20,6 +20,7 @@ public:
   Address at(llvm::StringRef Name, int64_t Offset = 0) const {
     return {M->getNamedValue(Name), Offset};
   }
+  llvm::Module &operator*() const { return *M; }
   llvm::Module *operator->() const { return M.get(); }
 
 private:

@@ -1,9 +1,11 @@
 #include "ParseModule.h"
 #include "abi/swift/Convention.h"
+#include "abi/swift/Dialect.h"
 #include "abi/swift/MangledName.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/swift/Shape.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "gtest/gtest.h"
 
 using namespace llvm;
@@ -82,4 +84,19 @@ TEST(SwiftShapes, ALargeSetBecomesAnything) {
     All.join(Shape{.Is = Shape::Instance, .Offset = Offset, .Type = &Class});
   }
   EXPECT_TRUE(All.isAnything());
+}
+
+TEST(SwiftDialect, FindsAForeignConventionWithoutReadingTheModule) {
+  for (Attribute::AttrKind Kind :
+       {Attribute::SwiftSelf, Attribute::SanitizeAllocToken}) {
+    ParsedModule M("declare void @f(ptr dereferenceable(104)) nounwind");
+    M->getFunction("f")->addParamAttr(0, Kind);
+    std::string Bytes;
+    raw_string_ostream OS(Bytes);
+    WriteBitcodeToFile(*M, OS);
+    auto Parts = cantFail(getBitcodeModuleList({Bytes, "f.bc"}));
+    bool IsForeign = Kind != Attribute::SwiftSelf;
+    EXPECT_EQ(mayHaveForeignConvention(Parts.front()), IsForeign);
+    EXPECT_EQ(errorToBool(checkConventions(*M)), IsForeign);
+  }
 }

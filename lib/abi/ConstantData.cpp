@@ -16,7 +16,9 @@ Address xlto::resolveAddress(Value *V, const DataLayout &DL) {
   APInt Offset(DL.getIndexTypeSizeInBits(V->getType()), 0);
   auto *Base = dyn_cast<GlobalValue>(V->stripAndAccumulateConstantOffsets(
       DL, Offset, /*AllowNonInbounds=*/true));
-  return Base ? Address{Base, Offset.getSExtValue()} : Address{};
+  return Base && Offset.abs().ult(MaxObjectSize)
+             ? Address{Base, Offset.getSExtValue()}
+             : Address{};
 }
 
 GlobalVariable *xlto::definedVariable(GlobalValue *G) {
@@ -79,37 +81,60 @@ std::optional<StringRef> xlto::readString(Address At) {
   return std::nullopt;
 }
 
-/// Rebuilds `C`, which lies at `Offset`, from what `Map` makes of its fields.
-static Constant *mapFields(Constant *C, int64_t Offset, const DataLayout &DL,
+static int64_t offsetOfElement(Type *Aggregate, unsigned Index,
+                               const DataLayout &DL) {
+  if (auto *Struct = dyn_cast<StructType>(Aggregate))
+    return DL.getStructLayout(Struct)->getElementOffset(Index);
+  return Index * DL.getTypeAllocSize(Aggregate->getArrayElementType());
+}
+
+static Constant *withElements(Constant *Old, ArrayRef<Constant *> Elements) {
+  if (equal(Elements, Old->operand_values()))
+    return Old;
+  if (auto *Struct = dyn_cast<StructType>(Old->getType()))
+    return ConstantStruct::get(Struct, Elements);
+  return ConstantArray::get(cast<ArrayType>(Old->getType()), Elements);
+}
+
+/// Rebuilds an initializer from what `Map` makes of its fields.
+static Constant *mapFields(const GlobalVariable &G,
                            function_ref<Constant *(int64_t, Constant *)> Map) {
-  if (!isa<ConstantStruct, ConstantArray>(C))
-    return Map(Offset, C);
-  auto *Struct = dyn_cast<StructType>(C->getType());
-  SmallVector<Constant *> Elements;
-  bool Changed = false;
-  for (Use &Operand : C->operands()) {
-    auto *Element = cast<Constant>(Operand);
-    unsigned Index = Operand.getOperandNo();
-    uint64_t Inner = Struct
-                         ? DL.getStructLayout(Struct)->getElementOffset(Index)
-                         : Index * DL.getTypeAllocSize(Element->getType());
-    Elements.push_back(
-        mapFields(Element, Offset + static_cast<int64_t>(Inner), DL, Map));
-    Changed |= Elements.back() != Element;
+  struct Aggregate {
+    Constant *Old;
+    int64_t Offset;
+    /// Where its elements start in `Done`.
+    size_t First;
+  };
+  SmallVector<Aggregate> Open;
+  SmallVector<Constant *> Done;
+  auto Enter = [&](Constant *C, int64_t Offset) {
+    if (isa<ConstantStruct, ConstantArray>(C))
+      Open.push_back({C, Offset, Done.size()});
+    else
+      Done.push_back(Map(Offset, C));
+  };
+  Enter(const_cast<Constant *>(G.getInitializer()), 0);
+  while (!Open.empty()) {
+    auto [Old, Offset, First] = Open.back();
+    if (unsigned Index = Done.size() - First; Index < Old->getNumOperands()) {
+      Enter(Old->getAggregateElement(Index),
+            Offset + offsetOfElement(Old->getType(), Index, G.getDataLayout()));
+      continue;
+    }
+    Constant *New = withElements(Old, ArrayRef(Done).drop_front(First));
+    Done.truncate(First);
+    Done.push_back(New);
+    Open.pop_back();
   }
-  if (!Changed)
-    return C;
-  return Struct ? ConstantStruct::get(Struct, Elements)
-                : ConstantArray::get(cast<ArrayType>(C->getType()), Elements);
+  return Done.front();
 }
 
 void xlto::forEachField(const GlobalVariable &G,
                         function_ref<void(int64_t, Constant *)> Visit) {
-  mapFields(const_cast<Constant *>(G.getInitializer()), 0, G.getDataLayout(),
-            [&](int64_t Offset, Constant *Field) {
-              Visit(Offset, Field);
-              return Field;
-            });
+  mapFields(G, [&](int64_t Offset, Constant *Field) {
+    Visit(Offset, Field);
+    return Field;
+  });
 }
 
 static Constant *makeRelativePointer(GlobalVariable &G, int64_t Offset,
@@ -139,6 +164,5 @@ void xlto::retargetFields(GlobalVariable &G,
       return makeRelativePointer(G, Offset, Entry->second);
     return ConstantExpr::getPointerCast(Entry->second, Ty);
   };
-  G.setInitializer(
-      mapFields(G.getInitializer(), 0, G.getDataLayout(), Retarget));
+  G.setInitializer(mapFields(G, Retarget));
 }

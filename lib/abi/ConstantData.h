@@ -12,6 +12,9 @@
 
 namespace xlto {
 
+/// No object is this large, and sums of smaller offsets do not overflow.
+inline constexpr int64_t MaxObjectSize = int64_t{1} << 46;
+
 /// A byte of a global, or nothing.
 struct Address {
   llvm::GlobalValue *Base = nullptr;
@@ -25,7 +28,8 @@ struct Address {
   llvm::GlobalValue *start() const { return Offset == 0 ? Base : nullptr; }
 };
 
-/// Looks through offsets, casts and aliases.
+/// Looks through offsets, casts and aliases. Gives nothing for an offset that
+/// no object has, such as a tag in the high bits.
 Address resolveAddress(llvm::Value *V, const llvm::DataLayout &DL);
 
 /// The variable, if `G` is one whose initializer the program will see.

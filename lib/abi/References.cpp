@@ -1,4 +1,5 @@
 #include "abi/References.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -7,18 +8,21 @@ using namespace xlto;
 
 void xlto::forEachAddress(Constant *C, const DataLayout &DL,
                           function_ref<void(Address)> Visit) {
-  if (isa<ConstantData>(C))
-    return;
-  if (Address At = resolveAddress(C, DL)) {
-    Visit(At);
-    return;
+  SmallVector<Constant *> Pending{C};
+  // Expressions share their parts, so there can be many paths to each.
+  SmallPtrSet<Constant *, 4> Seen;
+  while (!Pending.empty()) {
+    Constant *Part = Pending.pop_back_val();
+    if (isa<ConstantData>(Part))
+      continue;
+    if (Address At = resolveAddress(Part, DL))
+      Visit(At);
+    else if (auto *Label = dyn_cast<BlockAddress>(Part))
+      Visit({Label->getFunction()});
+    else if (Seen.insert(Part).second)
+      for (Value *Operand : reverse(Part->operand_values()))
+        Pending.push_back(cast<Constant>(Operand));
   }
-  if (auto *Label = dyn_cast<BlockAddress>(C)) {
-    Visit({Label->getFunction()});
-    return;
-  }
-  for (Value *Operand : C->operands())
-    forEachAddress(cast<Constant>(Operand), DL, Visit);
 }
 
 void xlto::forEachAddress(Function &F,
@@ -33,4 +37,9 @@ void xlto::forEachAddress(Function &F,
   VisitOperands(F);
   for (Instruction &I : instructions(F))
     VisitOperands(I);
+}
+
+bool xlto::hasOwnSection(const GlobalValue &G) {
+  const auto *Variable = dyn_cast_or_null<GlobalVariable>(G.getAliaseeObject());
+  return G.hasSection() || (Variable && Variable->hasImplicitSection());
 }

@@ -17,6 +17,10 @@ void forEachAddress(llvm::Constant *C, const llvm::DataLayout &DL,
 void forEachAddress(llvm::Function &F,
                     llvm::function_ref<void(llvm::Use &, Address)> Visit);
 
+/// Whether `G` goes to a section that the program chose, by an attribute or by
+/// `#pragma clang section`. The program can walk such a section.
+bool hasOwnSection(const llvm::GlobalValue &G);
+
 } // namespace xlto
 
 #endif

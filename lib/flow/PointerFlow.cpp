@@ -15,6 +15,7 @@
 #include "abi/ConstantData.h"
 #include "abi/References.h"
 #include "flow/Operations.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -30,7 +31,7 @@ static constexpr int64_t Word = 8;
 
 /// In a section of their own, variables may be walked as one array.
 static bool isFollowed(const GlobalVariable &G) {
-  return G.hasDefinitiveInitializer() && !G.hasSection();
+  return G.hasDefinitiveInitializer() && !hasOwnSection(G);
 }
 
 class PointerFlow::Builder {
@@ -141,8 +142,14 @@ private:
       return of(*C.getOperand(0));
     VariableId V = Sets.addVariable();
     if (isa<ConstantAggregate>(C)) {
-      for (Value *Element : C.operands())
-        Sets.copy(of(*Element), V);
+      SmallSetVector<User *, 4> Aggregates;
+      Aggregates.insert(&C);
+      for (size_t At = 0; At < Aggregates.size(); ++At)
+        for (Value *Element : Aggregates[At]->operands())
+          if (auto *Inner = dyn_cast<ConstantAggregate>(Element))
+            Aggregates.insert(Inner);
+          else
+            Sets.copy(of(*Element), V);
       return V;
     }
     Address At = resolveAddress(&C, DL);

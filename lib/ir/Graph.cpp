@@ -6,14 +6,14 @@ using namespace llvm;
 using namespace xlto;
 
 NodeId Graph::add(NodeKind Kind, const Twine &Name, uint64_t Size) {
-  StringMap<NodeId> &Scope = Kind == NodeKind::Selector ? SelectorNames : Names;
+  Scope &Taken = Kind == NodeKind::Selector ? SelectorNames : Names;
   NodeId Id = size();
   SmallString<128> Unique;
   Name.toVector(Unique);
-  auto Entry = Scope.try_emplace(Unique, Id);
+  auto Entry = Taken.try_emplace(Unique, Id);
   while (!Entry.second) {
     ("." + Twine(Id)).toVector(Unique);
-    Entry = Scope.try_emplace(Unique, Id);
+    Entry = Taken.try_emplace(Unique, Id);
   }
   Node &Added = Nodes.emplace_back();
   Added.Name = Entry.first->getKey();
@@ -22,8 +22,7 @@ NodeId Graph::add(NodeKind Kind, const Twine &Name, uint64_t Size) {
   return Id;
 }
 
-static std::optional<NodeId> findIn(const StringMap<NodeId> &Scope,
-                                    StringRef Name) {
+static std::optional<NodeId> findIn(const auto &Scope, StringRef Name) {
   auto Entry = Scope.find(Name);
   if (Entry == Scope.end())
     return std::nullopt;

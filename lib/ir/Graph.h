@@ -8,6 +8,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Allocator.h"
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -41,7 +42,7 @@ struct Node {
   NodeKind Kind = NodeKind::Data;
   uint64_t Size = 0;
   /// What lives if this does: references, and calls of selectors.
-  llvm::SmallVector<NodeId, 0> Uses;
+  llvm::SmallVector<NodeId, 4> Uses;
   llvm::SmallVector<Slot, 0> Slots;
   /// The node lives if any one of these holds.
   llvm::SmallVector<Condition, 0> Conditions;
@@ -93,8 +94,9 @@ private:
   std::vector<Node> Nodes;
   std::vector<Root> Roots;
   std::vector<Escape> Escapes;
-  llvm::StringMap<NodeId> Names;
-  llvm::StringMap<NodeId> SelectorNames;
+  using Scope = llvm::StringMap<NodeId, llvm::BumpPtrAllocator>;
+  Scope Names;
+  Scope SelectorNames;
 };
 
 } // namespace xlto

@@ -3,7 +3,10 @@
 // its definition, and a parsed graph prints as it was written.
 
 #include "ir/Text.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/Parallel.h"
+#include <deque>
 
 using namespace llvm;
 using namespace xlto;
@@ -15,15 +18,25 @@ public:
   explicit Parser(MemoryBufferRef Buffer) : Buffer(Buffer) {}
 
   Expected<Graph> run() {
-    for (bool FirstPass : {true, false}) {
-      Declaring = FirstPass;
-      if (!parseFile())
-        return createStringError(Problem);
-    }
+    if (!parseFile())
+      return createStringError(Problem);
+    // Most of the time goes on these cache misses, so they are made to overlap.
+    parallelForEach(Mentions, [&](Mention &Each) {
+      Each.Known = find(Each.Sigil, Each.Name);
+    });
+    Declaring = false;
+    if (!parseFile())
+      return createStringError(Problem);
     return std::move(G);
   }
 
 private:
+  struct Mention {
+    StringRef Name;
+    char Sigil;
+    std::optional<NodeId> Known;
+  };
+
   bool parseFile() {
     Rest = Buffer.getBuffer();
     Rest.consume_front("\xEF\xBB\xBF");
@@ -79,16 +92,15 @@ private:
 
   bool parseNode(NodeKind Kind) {
     char Sigil = Kind == NodeKind::Selector ? '#' : '@';
-    std::string Name;
+    StringRef Name;
     if (!parseName(Sigil, Name))
       return false;
-    std::optional<NodeId> Known = find(Sigil, Name);
-    if (Declaring && Known)
+    if (Declaring && find(Sigil, Name))
       return fail(Twine(Sigil) + Name + " is defined twice");
     uint64_t Size = 0;
     if (eatWord("size") && !parseNumber(Size))
       return false;
-    NodeId Id = Known ? *Known : G.add(Kind, Name, Size);
+    NodeId Id = Declaring ? G.add(Kind, Name, Size) : NextNode++;
 
     while (eatWord("when"))
       if (!parseCondition(Id))
@@ -151,23 +163,32 @@ private:
 
   /// A selector needs no definition; every other node does.
   bool parseUse(char Sigil, NodeId &Id) {
-    std::string Name;
+    StringRef Name;
     if (!parseName(Sigil, Name))
       return false;
-    if (Declaring)
+    if (Declaring) {
+      Mentions.push_back({Name, Sigil, std::nullopt});
       return true;
-    std::optional<NodeId> Known = find(Sigil, Name);
+    }
+    std::optional<NodeId> Known = Mentions.front().Known;
+    Mentions.pop_front();
     if (!Known && Sigil == '@')
       return fail("@" + Name + " is not defined");
+    if (!Known)
+      Known = G.findSelector(Name);
     Id = Known ? *Known : G.add(NodeKind::Selector, Name);
     return true;
   }
 
-  bool parseName(char Sigil, std::string &Name) {
+  bool parseName(char Sigil, StringRef &Name) {
     if (!eat(StringRef(&Sigil, 1)))
       return fail("expected a name that starts with '" + Twine(Sigil) + "'");
-    if (Rest.consume_front("\""))
-      return parseQuotedText(Name);
+    if (Rest.consume_front("\"")) {
+      std::string Text;
+      bool IsClosed = parseQuotedText(Text);
+      Name = StringRef(Text).copy(QuotedNames);
+      return IsClosed;
+    }
     Name = Rest.take_while(isBareNameChar);
     Rest = Rest.drop_front(Name.size());
     return !Name.empty() || fail("expected a name");
@@ -208,8 +229,9 @@ private:
   }
 
   void skipBlanks() {
-    for (Rest = Rest.ltrim(); Rest.starts_with(";"); Rest = Rest.ltrim())
-      Rest = Rest.drop_until([](char C) { return C == '\n' || C == '\r'; });
+    while (!Rest.empty() && (isSpace(Rest.front()) || Rest.front() == ';'))
+      Rest = Rest.front() == ';' ? Rest.substr(Rest.find_first_of("\n\r"))
+                                 : Rest.drop_front();
     Token = Rest.data();
   }
 
@@ -223,7 +245,10 @@ private:
     return Rest.consume_front(Text);
   }
 
-  bool eatWord(StringRef Word) { return peekWord() == Word && eat(Word); }
+  bool eatWord(StringRef Word) {
+    skipBlanks();
+    return Rest.starts_with(Word) && peekWord() == Word && eat(Word);
+  }
 
   bool fail(const Twine &Message) {
     StringRef Before =
@@ -240,6 +265,9 @@ private:
   StringRef Rest;
   const char *Token = nullptr;
   bool Declaring = true;
+  NodeId NextNode = 0;
+  std::deque<Mention> Mentions;
+  BumpPtrAllocator QuotedNames;
   std::string Problem;
   Graph G;
 };

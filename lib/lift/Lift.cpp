@@ -6,7 +6,12 @@
 //
 // Selectors are more precise when values are followed through live code only,
 // and less code lives when selectors are more precise. So lifting is repeated.
-// Each round assumes no more than the round before it proved.
+// Each round assumes what the round before it proved, and reads only what that
+// left alive.
+//
+// A rewrite may have come in between, and then a round counts only if it proves
+// its own assumptions again. Then they hold by induction: up to the first step
+// of a run that breaks one, the graph is true, and so it would show that step.
 
 #include "lift/Lift.h"
 #include "abi/References.h"
@@ -31,31 +36,20 @@ uint64_t xlto::estimateSize(const GlobalValue &G) {
   return 0;
 }
 
-namespace {
-
-/// What the front ends know in one round.
-struct Evidence {
-  const swift::Program &Swift;
-  std::optional<swift::Flow> SwiftValues;
-  /// Null if only Swift's tables count.
-  std::shared_ptr<const std::vector<DispatchTable>> Tables;
-  std::optional<flow::PointerFlow> Pointers;
-};
-
-} // namespace
-
-static void addNodes(Module &M, const Evidence &Known, Lifted &Out) {
+static void addNodes(Module &M, const swift::Program &Swift,
+                     const std::vector<DispatchTable> *Others, bool WithSizes,
+                     Lifted &Out) {
   DenseSet<const GlobalValue *> Tables;
-  if (Known.Tables)
-    for (const DispatchTable &Table : *Known.Tables)
+  if (Others)
+    for (const DispatchTable &Table : *Others)
       Tables.insert(Table.Data);
-  for (const swift::Method &Method : Known.Swift.methods())
+  for (const swift::Method &Method : Swift.methods())
     for (const swift::MethodSlot &Slot : Method.Slots)
       Tables.insert(Slot.Field.Base);
 
   for (GlobalValue &G : M.global_values()) {
-    if (G.getSection() == "llvm.metadata" ||
-        G.getName().starts_with("llvm.dbg"))
+    StringRef Name = G.hasName() ? G.getName() : "unnamed";
+    if (G.getSection() == "llvm.metadata" || Name.starts_with("llvm.dbg"))
       continue;
     if (auto *F = dyn_cast<Function>(&G); F && F->isIntrinsic())
       continue;
@@ -64,8 +58,7 @@ static void addNodes(Module &M, const Evidence &Known, Lifted &Out) {
       Kind = NodeKind::Function;
     else if (Tables.contains(&G))
       Kind = NodeKind::Table;
-    Out.NodeOf[&G] =
-        Out.G.add(Kind, G.hasName() ? G.getName() : "unnamed", estimateSize(G));
+    Out.NodeOf[&G] = Out.G.add(Kind, Name, WithSizes ? estimateSize(G) : 0);
   }
 }
 
@@ -119,25 +112,43 @@ static void keepWithAliasee(GlobalAlias &Alias, Lifted &Out) {
     Out.G.addCondition(Out.NodeOf.at(&Alias), {Aliasee->second});
 }
 
-static Solution solve(Module &M, const World &Outside, const Evidence &Known) {
+Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
+                          Extent Reads) const {
+  std::optional<swift::Flow> Values;
+  if (Given && !Swift.methods().empty()) {
+    TimeTraceScope Timer("xlto follow values");
+    Values.emplace(M, Swift, *Given);
+  }
+  std::optional<flow::PointerFlow> Pointers;
+  if (Given && Tables) {
+    TimeTraceScope Timer("xlto follow pointers");
+    Pointers.emplace(
+        M, *Tables,
+        [&](const GlobalValue &G) {
+          return !G.hasLocalLinkage() || hasOwnSection(G) || Outside.sees(G);
+        },
+        [&](const GlobalValue &G) { return Given->isLive(G); });
+  }
+
   TimeTraceScope Timer("xlto lift");
   Lifted Out;
-  addNodes(M, Known, Out);
+  Out.Scope = Reads == Extent::Live ? Given : nullptr;
+  addNodes(M, Swift, Tables.get(), Reads == Extent::AllWithSizes, Out);
   std::optional<swift::FrontEnd> SwiftRules;
   if (Outside.HasSwiftRules)
-    SwiftRules.emplace(M, Outside, Known.Swift,
-                       Known.SwiftValues ? &*Known.SwiftValues : nullptr, Out);
+    SwiftRules.emplace(M, Outside, Swift, Values ? &*Values : nullptr, Out);
   std::optional<tables::FrontEnd> TableRules;
-  if (Known.Tables)
-    TableRules.emplace(M, Outside, Known.Tables,
-                       Known.Pointers ? &*Known.Pointers : nullptr, Out);
+  if (Tables)
+    TableRules.emplace(M, Outside, Tables, Pointers ? &*Pointers : nullptr,
+                       Out);
 
   for (GlobalValue &G : M.global_values()) {
     auto Node = Out.NodeOf.find(&G);
     if (Node == Out.NodeOf.end())
       continue;
-    addReferences(G, Node->second, Out, SwiftRules ? &*SwiftRules : nullptr,
-                  TableRules ? &*TableRules : nullptr);
+    if (Out.reads(G))
+      addReferences(G, Node->second, Out, SwiftRules ? &*SwiftRules : nullptr,
+                    TableRules ? &*TableRules : nullptr);
     if (auto *Alias = dyn_cast<GlobalAlias>(&G))
       keepWithAliasee(*Alias, Out);
     if (auto Why = Outside.Visible.find(G.getName());
@@ -148,61 +159,56 @@ static Solution solve(Module &M, const World &Outside, const Evidence &Known) {
     SwiftRules->addRules();
   if (TableRules)
     TableRules->addRules();
+  Out.Scope = nullptr;
+  TimeTraceScope SolveTimer("xlto solve");
   return {std::move(Out), Outside};
 }
 
-static size_t countLive(const Solution &S) {
-  return count_if(S.graph().ids(), [&](NodeId Id) {
-    return S.graph()[Id].Kind == NodeKind::Function && S.liveness().isLive(Id);
-  });
-}
-
-/// Solves again after each `Learn`, while that pays.
-static void refine(Solution &Best, function_ref<Solution()> Learn) {
-  constexpr unsigned MaxRefinements = 4;
-  for (unsigned Round = 0; Round < MaxRefinements; ++Round) {
-    size_t Before = countLive(Best);
-    Best = Learn();
-    // A round that gains less than a hundredth leaves little for the next.
-    if (countLive(Best) + Before / 100 >= Before)
-      break;
-  }
-}
-
-Solution xlto::liftAndSolve(Module &M, const World &Outside,
-                            const swift::Program &Swift, bool WithTables) {
-  Evidence Known{Swift};
+Solution Lifter::solve(const swift::Program &Swift, bool WithTables) {
+  Tables = nullptr;
   if (WithTables && tables::hasAny(M))
-    Known.Tables = std::make_shared<std::vector<DispatchTable>>(
+    Tables = std::make_shared<std::vector<DispatchTable>>(
         tables::findDispatchTables(M, Outside));
-  Solution Best = solve(M, Outside, Known);
-  if (!Swift.methods().empty())
-    refine(Best, [&] {
-      Known.SwiftValues.emplace(M, Swift, Best);
-      return solve(M, Outside, Known);
-    });
-  if (Known.Tables)
-    refine(Best, [&] {
-      TimeTraceScope Timer("xlto pointers");
-      Known.Pointers.emplace(
-          M, *Known.Tables,
-          [&](const GlobalValue &G) {
-            return !G.hasLocalLinkage() || G.hasSection() || Outside.sees(G);
-          },
-          [&](const GlobalValue &G) { return Best.isLive(G); });
-      return solve(M, Outside, Known);
-    });
-  return Best;
+  bool CanRefine = Tables || !Swift.methods().empty();
+
+  std::optional<Solution> Best;
+  // Returns whether the round proved its own assumptions.
+  auto Run = [&](Extent Reads) {
+    Best = runRound(Swift, Basis.get(), Reads);
+    Proved = std::make_unique<Assumptions>(M, Outside, Swift, *Best);
+    return !Basis || Basis->areProvedBy(*Proved);
+  };
+  // A round that gains less than a hundredth leaves little for the next.
+  auto HasGained = [&] {
+    return !Basis ||
+           Proved->numLiveFunctions() + Basis->numLiveFunctions() / 100 <
+               Basis->numLiveFunctions();
+  };
+
+  Basis = std::move(Proved);
+  if (!Run(Extent::Live)) {
+    Basis = nullptr;
+    Run(Extent::All);
+  }
+  constexpr unsigned MaxRefinements = 4;
+  for (unsigned Round = 0; CanRefine && Round < MaxRefinements && HasGained();
+       ++Round) {
+    Basis = std::move(Proved);
+    // The assumptions hold now. But a round may still keep what the last did
+    // not, most often for the sake of a pointer, and then that must be read.
+    if (Tables || !Run(Extent::Live))
+      Run(Extent::All);
+  }
+  return std::move(*Best);
+}
+
+Solution Lifter::solveInFull(const swift::Program &Swift) const {
+  return runRound(Swift, Basis.get(), Extent::AllWithSizes);
 }
 
 bool Solution::isLive(const GlobalValue &G) const {
   auto Node = Lift.NodeOf.find(&G);
   return Node == Lift.NodeOf.end() || Live.isLive(Node->second);
-}
-
-bool Solution::isExposed(const GlobalValue &G) const {
-  return Outside->sees(G) || (holds(Lift.SymbolLookup) &&
-                              Outside->ExportedByDefault.contains(G.getName()));
 }
 
 bool Solution::mayCall(const swift::Method &M) const {

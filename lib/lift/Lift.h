@@ -4,6 +4,7 @@
 #define XLTO_LIFT_LIFT_H
 
 #include "abi/swift/Program.h"
+#include "lift/Assumptions.h"
 #include "lift/swift/Dispatch.h"
 #include "lift/tables/Facts.h"
 #include "link/World.h"
@@ -29,6 +30,12 @@ struct Lifted {
   std::optional<NodeId> UnknownSwiftCode;
   std::optional<NodeId> SymbolLookup;
   tables::Facts Tables;
+  /// If set, what this takes to be dead has a node and nothing more.
+  const Assumptions *Scope = nullptr;
+
+  bool reads(const llvm::GlobalValue &G) const {
+    return !Scope || Scope->isLive(G);
+  }
 };
 
 /// Answers questions about a module from its solved graph.
@@ -42,7 +49,10 @@ public:
 
   bool isLive(const llvm::GlobalValue &G) const;
   /// Whether code outside the bitcode can get at `G` by its name.
-  bool isExposed(const llvm::GlobalValue &G) const;
+  bool isExposed(const llvm::GlobalValue &G) const {
+    return Outside->exposes(G, looksUpSymbols());
+  }
+  bool looksUpSymbols() const { return holds(Lift.SymbolLookup); }
   bool mayCall(const swift::Method &M) const;
   bool mayLoad(const swift::MethodSlot &Slot) const {
     return Live.isLive(Lift.TableOf.at(&Slot));
@@ -73,9 +83,36 @@ private:
 /// In bytes. That of a function is a guess, as no code has been generated yet.
 uint64_t estimateSize(const llvm::GlobalValue &G);
 
-/// Without `WithTables`, all tables but Swift's are plain data.
-Solution liftAndSolve(llvm::Module &M, const World &Outside,
-                      const swift::Program &Swift, bool WithTables);
+/// Solves one module as often as it changes, each time from where it left off.
+class Lifter {
+public:
+  Lifter(llvm::Module &M, const World &Outside) : M(M), Outside(Outside) {}
+
+  /// Where little is dead, this saves the first and coarsest round.
+  void expectMostToLive() {
+    Proved = std::make_unique<Assumptions>(M, Outside);
+  }
+
+  /// Without `WithTables`, all tables but Swift's are plain data. The graph may
+  /// lack the edges of what is dead.
+  Solution solve(const swift::Program &Swift, bool WithTables);
+  /// The last solution again, with every edge and size.
+  Solution solveInFull(const swift::Program &Swift) const;
+
+private:
+  enum class Extent : uint8_t { Live, All, AllWithSizes };
+
+  Solution runRound(const swift::Program &Swift, const Assumptions *Given,
+                    Extent Reads) const;
+
+  llvm::Module &M;
+  const World &Outside;
+  /// Null if only Swift's tables count.
+  std::shared_ptr<const std::vector<DispatchTable>> Tables;
+  /// What the last solution took as given, and what it proved.
+  std::unique_ptr<Assumptions> Basis;
+  std::unique_ptr<Assumptions> Proved;
+};
 
 } // namespace xlto
 

@@ -7,12 +7,18 @@
 
 #include "link/Lld.h"
 #include "link/Mergeable.h"
+#include "link/ObjectCache.h"
+#include "link/Reproducer.h"
+#include "link/UsedLists.h"
+#include "link/Wrap.h"
 #include "lld/Common/Driver.h"
 #include "lld/Common/ErrorHandler.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/LTO/Config.h"
+#include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <sys/mman.h>
 
 LLD_HAS_DRIVER(elf)
 
@@ -30,8 +36,33 @@ struct Link {
   bool IsInObserver = false;
   bool IsResolved = false;
   bool HasFailed = false;
-  std::string MergeFailure;
+  /// A hook can only stop LTO, and cannot say why.
+  std::string HookFailure;
+  std::optional<Backend> Lto;
 };
+
+// LTO keeps its settings private, but an explicit instantiation may name them.
+// NOLINTBEGIN(llvm-prefer-static-over-anonymous-namespace): friends.
+lto::Config &settingsOf(lto::LTO &Owner);
+template <lto::Config lto::LTO::*Member> struct SettingsAccess {
+  friend lto::Config &settingsOf(lto::LTO &Owner) { return Owner.*Member; }
+};
+template struct SettingsAccess<&lto::LTO::Conf>;
+
+/// LTO merges a module at once, unless it has a summary. Then it waits.
+using Modules = SmallVector<Module *, 2>;
+Modules mergedAndWaiting(lto::LTO &Owner, size_t &SeenWaiting);
+template <auto Member> struct ModuleAccess {
+  friend Modules mergedAndWaiting(lto::LTO &Owner, size_t &SeenWaiting) {
+    auto &State = Owner.*Member;
+    Modules Result{State.CombinedModule.get()};
+    while (SeenWaiting < State.ModsWithSummaries.size())
+      Result.push_back(State.ModsWithSummaries[SeenWaiting++].M.get());
+    return Result;
+  }
+};
+template struct ModuleAccess<&lto::LTO::RegularLTO>;
+// NOLINTEND(llvm-prefer-static-over-anonymous-namespace)
 
 } // namespace
 
@@ -51,20 +82,22 @@ static void prepend(lto::Config::ModuleHookFn &Hook,
 }
 
 using OpenedFile = ErrorOr<std::unique_ptr<MemoryBuffer>>;
-
-// Declares both sides of a wrapped function. In the Itanium ABI a method is a
-// function that takes the object first.
-#define XLTO_WRAP(Result, Name, Parameters, Symbol)                            \
-  Result real##Name Parameters asm("__real_" Symbol);                          \
-  Result wrap##Name Parameters asm("__wrap_" Symbol)
+using CreatedFile = Expected<std::unique_ptr<FileOutputBuffer>>;
 
 XLTO_WRAP(OpenedFile, GetFile,
           (const Twine &, bool, bool, bool, std::optional<Align>),
           XLTO_GET_FILE_SYMBOL);
+XLTO_WRAP(CreatedFile, CreateOutput, (StringRef, size_t, unsigned),
+          XLTO_CREATE_OUTPUT_SYMBOL);
 XLTO_WRAP(void, Construct,
           (lto::LTO *, lto::Config, lto::ThinBackend, unsigned,
            lto::LTO::LTOKind),
           XLTO_CONSTRUCT_SYMBOL);
+// With a distributor, lld makes an object of a subclass.
+XLTO_WRAP(void, ConstructBase,
+          (lto::LTO *, lto::Config, lto::ThinBackend, unsigned,
+           lto::LTO::LTOKind),
+          XLTO_CONSTRUCT_BASE_SYMBOL);
 XLTO_WRAP(Error, Add,
           (lto::LTO *, std::unique_ptr<lto::InputFile>,
            ArrayRef<lto::SymbolResolution>),
@@ -80,6 +113,8 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   if (!File || !L.Observer || L.IsResolved || L.IsInObserver)
     return File;
   SaveAndRestore Nested(L.IsInObserver, true);
+  // lld would archive the replacement.
+  addToReproducer(Path, (*File)->getBuffer());
   if (auto Replacement = L.Observer->opened(**File))
     File = std::move(Replacement);
   // lld keeps each of its inputs open until the link ends, and opens a library
@@ -89,23 +124,65 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   return File;
 }
 
-void wrapConstruct(lto::LTO *Self, lto::Config Config, lto::ThinBackend Backend,
-                   unsigned Partitions, lto::LTO::LTOKind) {
-  prepend(Config.PostInternalizeModuleHook, [](unsigned Task, Module &M) {
-    Link &L = currentLink();
-    if (Error Failure = Task == 0 ? L.Observer->merged(M) : Error::success()) {
-      L.MergeFailure = toString(std::move(Failure));
-      return false;
-    }
+/// lld writes through a mapping of a sparse file, so a full disk would look
+/// like a crash. Claiming the pages first makes it an error.
+CreatedFile wrapCreateOutput(StringRef Path, size_t Size, unsigned Flags) {
+  CreatedFile File = realCreateOutput(Path, Size, Flags);
+  if (File && madvise((*File)->getBufferStart(), Size, MADV_POPULATE_WRITE) &&
+      errno == EFAULT)
+    return errorCodeToError(
+        std::make_error_code(std::errc::no_space_on_device));
+  return File;
+}
+
+/// Returns whether LTO should go on.
+static bool noteFailure(Error Failure) {
+  if (!Failure)
+    return true;
+  currentLink().HookFailure = toString(std::move(Failure));
+  return false;
+}
+
+static void addHooks(lto::Config &Settings) {
+  constexpr unsigned MergedTask = 0;
+  Link &L = currentLink();
+  prepend(Settings.PreOptModuleHook, [](unsigned Task, Module &M) {
+    if (Task == MergedTask)
+      UsedLists::join(M);
     return true;
   });
-  prepend(Config.PostOptModuleHook, [](unsigned Task, Module &M) {
-    currentLink().Observer->optimized(M, /*IsMerged=*/Task == 0);
+  prepend(Settings.PostInternalizeModuleHook, [&](unsigned Task, Module &M) {
+    return Task != MergedTask || noteFailure(L.Observer->merged(M, Settings));
+  });
+  prepend(Settings.PostOptModuleHook, [&](unsigned Task, Module &M) {
+    L.Observer->optimized(M, Task == MergedTask);
     return true;
   });
+  prepend(Settings.PreCodeGenModuleHook, [&](unsigned Task, Module &M) {
+    bool IsDone = false;
+    return Task != MergedTask ||
+           (noteFailure(L.Observer->compile(M, *L.Lto).moveInto(IsDone)) &&
+            !IsDone);
+  });
+}
+
+void wrapConstructBase(lto::LTO *Self, lto::Config Settings,
+                       lto::ThinBackend Engine, unsigned Partitions,
+                       lto::LTO::LTOKind) {
+  // As swiftc does. Only Darwin's unwinders know of the mark.
+  Settings.Options.SwiftAsyncFramePointer = SwiftAsyncFramePointerMode::Never;
   // The unified modes refuse thin modules that were rewritten as full ones.
-  realConstruct(Self, std::move(Config), std::move(Backend), Partitions,
-                lto::LTO::LTOK_Default);
+  realConstructBase(Self, std::move(Settings), Engine, Partitions,
+                    lto::LTO::LTOK_Default);
+  addHooks(settingsOf(*Self));
+  currentLink().Lto.emplace(settingsOf(*Self), std::move(Engine));
+}
+
+void wrapConstruct(lto::LTO *Self, lto::Config Settings,
+                   lto::ThinBackend Engine, unsigned Partitions,
+                   lto::LTO::LTOKind Kind) {
+  wrapConstructBase(Self, std::move(Settings), std::move(Engine), Partitions,
+                    Kind);
 }
 
 Error wrapAdd(lto::LTO *, std::unique_ptr<lto::InputFile> File,
@@ -117,11 +194,15 @@ Error wrapAdd(lto::LTO *, std::unique_ptr<lto::InputFile> File,
 static Error addInputs(lto::LTO *Self, Link &L) {
   if (Error Failure = L.Observer->resolved(L.Files, L.Inputs))
     return Failure;
+  UsedLists Lists;
+  size_t SeenWaiting = 0;
   for (BitcodeInput &Input : L.Inputs) {
     std::string Name = Input.File->getName().str();
     L.Added.emplace_back(Name, Input.File->getFileBuffer());
     if (Error Failure = realAdd(Self, std::move(Input.File), Input.Resolutions))
       return createStringError(Name + ": " + toString(std::move(Failure)));
+    for (Module *M : mergedAndWaiting(*Self, SeenWaiting))
+      Lists.setAside(*M);
   }
   return Error::success();
 }
@@ -136,9 +217,12 @@ unsigned wrapGetMaxTasks(lto::LTO *Self) {
     L.HasFailed = true;
   } else if (L.Inputs.empty()) {
     // lld will not run LTO.
-    L.Observer->generated({}, /*IsComplete=*/true);
+    L.Observer->generated({});
   }
-  return realGetMaxTasks(Self);
+  L.Lto->FirstSpareTask = realGetMaxTasks(Self);
+  // --lto-obj-path writes a file for each task, even an idle one.
+  return L.Lto->FirstSpareTask +
+         (L.Lto->Settings.AlwaysEmitRegularLTOObj ? 0 : SpareTasks);
 }
 
 static bool isValid(MemoryBufferRef Bitcode) {
@@ -151,54 +235,37 @@ static bool isValid(MemoryBufferRef Bitcode) {
          });
 }
 
-namespace {
-
-/// Keeps a copy of an object that goes to lld.
-class CopyingStream : public CachedFileStream {
-public:
-  CopyingStream(std::unique_ptr<CachedFileStream> Next, SmallString<0> &Copy)
-      : CachedFileStream(std::make_unique<raw_svector_ostream>(Copy),
-                         Next->ObjectPathName),
-        Next(std::move(Next)), Copy(Copy) {}
-
-  Error commit() override {
-    *Next->OS << Copy;
-    return joinErrors(Next->commit(), CachedFileStream::commit());
-  }
-
-private:
-  std::unique_ptr<CachedFileStream> Next;
-  SmallString<0> &Copy;
-};
-
-} // namespace
-
+// NOLINTNEXTLINE(performance-unnecessary-value-param): LLVM's signature.
 Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
-  if (currentLink().HasFailed)
+  Link &L = currentLink();
+  if (L.HasFailed)
     return Error::success();
-  std::vector<SmallString<0>> Objects(realGetMaxTasks(Self));
-  auto AddCopy =
-      [&](unsigned Task,
-          const Twine &Name) -> Expected<std::unique_ptr<CachedFileStream>> {
-    auto Next = AddStream(Task, Name);
-    if (!Next)
-      return Next;
-    return std::make_unique<CopyingStream>(std::move(*Next), Objects[Task]);
+  Backend &Lto = *L.Lto;
+  std::vector<std::string> Objects(Lto.FirstSpareTask + SpareTasks);
+  Lto.AddStream = [&](unsigned Task, const Twine &Module) {
+    // lld knows the merged module by this name.
+    std::string Name = Task < Lto.FirstSpareTask ? Module.str() : "ld-temp.o";
+    return collectObject([&, Task, Name](StringRef Bytes) {
+      Objects[Task] = Bytes;
+      return addObject(AddStream, Task, Name, Bytes);
+    });
   };
-  bool HasCache = Cache.isValid();
-  Error Failure = realRun(Self, AddCopy, std::move(Cache));
-  if (!Failure && !currentLink().MergeFailure.empty())
-    Failure = createStringError(currentLink().MergeFailure);
+  if (Cache.isValid())
+    Lto.Cache = objectCache(Cache.getCacheDirectoryPath(), Lto.Settings,
+                            L.Observer->cacheSalt(), Lto.AddStream);
+
+  Error Failure = realRun(Self, Lto.AddStream, Lto.Cache);
+  if (!Failure && !L.HookFailure.empty())
+    Failure = createStringError(L.HookFailure);
   if (!Failure) {
     SmallVector<StringRef> Made;
     copy_if(Objects, std::back_inserter(Made),
             [](StringRef Bytes) { return !Bytes.empty(); });
-    currentLink().Observer->generated(Made, !HasCache ||
-                                                Made.size() == Objects.size());
+    L.Observer->generated(Made);
     return Failure;
   }
   // LTO reads function bodies late, and by then does not say whose they are.
-  for (const auto &[Name, Bytes] : currentLink().Added)
+  for (const auto &[Name, Bytes] : L.Added)
     if (!isValid(Bytes))
       return createStringError(Name + ": " + toString(std::move(Failure)));
   return Failure;

@@ -14,6 +14,18 @@ struct BitcodeInput {
   std::vector<llvm::lto::SymbolResolution> Resolutions;
 };
 
+/// How many objects xlto may give lld, beyond those that LTO makes.
+constexpr unsigned SpareTasks = 257;
+
+/// What lld has set up for compiling thin modules.
+struct Backend {
+  llvm::lto::Config &Settings;
+  llvm::lto::ThinBackend Engine;
+  llvm::AddStreamFn AddStream = {};
+  llvm::FileCache Cache = {};
+  unsigned FirstSpareTask = 0;
+};
+
 /// The steps of a link, in order. An error ends the link with no output.
 class LinkObserver {
 public:
@@ -30,16 +42,20 @@ public:
 
   /// The full-LTO inputs as one internalized module. Skipped if there is no
   /// bitcode.
-  virtual llvm::Error merged(llvm::Module &M) = 0;
+  virtual llvm::Error merged(llvm::Module &M, llvm::lto::Config &Settings) = 0;
 
   /// Just before code generation. Called from several threads for modules that
   /// were not merged.
   virtual void optimized(llvm::Module &M, bool IsMerged) = 0;
 
-  /// LTO has made these objects, and lld has yet to collect any section. If
-  /// not `IsComplete`, it took others from its cache.
-  virtual void generated(llvm::ArrayRef<llvm::StringRef> Objects,
-                         bool IsComplete) = 0;
+  /// May compile the merged module in LTO's place. Returns whether it did.
+  virtual llvm::Expected<bool> compile(llvm::Module &M, const Backend &Lto) = 0;
+
+  /// These objects have been made, and lld has yet to collect any section.
+  virtual void generated(llvm::ArrayRef<llvm::StringRef> Objects) = 0;
+
+  /// What shapes a thin module's object, besides the module and LTO's settings.
+  virtual std::string cacheSalt() const = 0;
 };
 
 /// Takes an `ld.lld` command line without the program's name, and returns

@@ -3,6 +3,13 @@
 
 using namespace llvm;
 
+std::optional<unsigned> xlto::llvmVersionOf(StringRef Producer) {
+  unsigned Major = 0;
+  if (!Producer.consume_front("LLVM") || Producer.consumeInteger(10, Major))
+    return std::nullopt;
+  return Major;
+}
+
 void xlto::makeMergeable(Module &M, const Triple &Target) {
   // Compilers name different vendors, and merging would warn about it.
   Triple Own = M.getTargetTriple();

@@ -7,6 +7,9 @@
 
 namespace xlto {
 
+/// The major version of LLVM that a bitcode file's producer string names.
+std::optional<unsigned> llvmVersionOf(llvm::StringRef Producer);
+
 /// Removes what says how `M` was prepared for LTO, which may differ between the
 /// modules of one program for `Target`.
 void makeMergeable(llvm::Module &M, const llvm::Triple &Target);

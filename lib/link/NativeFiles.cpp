@@ -69,7 +69,7 @@ static bool hasNoContents(MemoryBufferRef File) {
          });
 }
 
-World::Provider::Kind xlto::kindOfProvider(MemoryBufferRef File) {
+World::Provider xlto::kindOfProvider(MemoryBufferRef File) {
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
   bool IsSystem = isInSystemFolder(File.getBufferIdentifier());
   bool IsStartup = Name.ends_with(".o") && Name.contains("crt") &&

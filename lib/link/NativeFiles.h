@@ -25,7 +25,7 @@ void forEachNativeSymbol(llvm::MemoryBufferRef File,
 bool isSystemRuntimeFile(llvm::StringRef FileName);
 
 /// How far the code of a native file can be trusted with the program's objects.
-World::Provider::Kind kindOfProvider(llvm::MemoryBufferRef File);
+World::Provider kindOfProvider(llvm::MemoryBufferRef File);
 
 } // namespace xlto
 

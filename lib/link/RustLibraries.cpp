@@ -3,6 +3,7 @@
 // compiler_builtins, which code generation calls when LTO is over.
 
 #include "link/RustLibraries.h"
+#include "link/Mergeable.h"
 #include "link/Survey.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
@@ -17,11 +18,9 @@ using namespace xlto;
 
 /// An object that links must not turn into bitcode that does not.
 static bool isReadable(MemoryBufferRef Bitcode) {
-  auto Producer = expectedToOptional(getBitcodeProducerString(Bitcode));
-  StringRef Version = Producer ? StringRef(*Producer) : "";
-  unsigned Major = 0;
-  return Version.consume_front("LLVM") && !Version.consumeInteger(10, Major) &&
-         Major <= LLVM_VERSION_MAJOR;
+  std::optional<unsigned> Major = llvmVersionOf(
+      expectedToOptional(getBitcodeProducerString(Bitcode)).value_or(""));
+  return Major && *Major <= LLVM_VERSION_MAJOR;
 }
 
 static std::optional<MemoryBufferRef> bitcodeIn(MemoryBufferRef Member) {

@@ -2,6 +2,7 @@
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "link/Mergeable.h"
+#include "link/UsedLists.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -60,6 +61,7 @@ xlto::mergeFiles(ArrayRef<std::string> Paths, LLVMContext &Context,
   // later file may need it, so those become weak.
   auto Merged = std::make_unique<Module>("xlto", Context);
   Linker Merger(*Merged);
+  UsedLists Lists;
   for (const std::string &Path : Paths) {
     Expected<std::unique_ptr<Module>> M = readModule(Path, Context, Repair);
     if (!M)
@@ -74,9 +76,11 @@ xlto::mergeFiles(ArrayRef<std::string> Paths, LLVMContext &Context,
     for (GlobalValue &G : (*M)->global_values())
       if (G.hasLinkOnceLinkage())
         G.setLinkage(GlobalValue::getWeakLinkage(G.hasLinkOnceODRLinkage()));
+    Lists.setAside(**M);
     if (Merger.linkInModule(std::move(*M)))
       return createStringError(Twine(Path) + ": " + Problem);
   }
+  UsedLists::join(*Merged);
   return Merged;
 }
 

@@ -44,8 +44,7 @@ bool xlto::stripsDebugInfo(ArrayRef<const char *> Arguments) {
 bool xlto::makesWholeProgram(ArrayRef<const char *> Arguments) {
   return !hasOption(Arguments,
                     {"r", "i", "relocatable", "thinlto-index-only",
-                     "thinlto-distributor", "thinlto-emit-index-files",
-                     "thinlto-single-module"});
+                     "thinlto-emit-index-files", "thinlto-single-module"});
 }
 
 static StringRef fileNameOf(MemoryBufferRef File) {
@@ -129,7 +128,7 @@ private:
   }
 
   /// Of several files that define a symbol, the least known one counts.
-  void noteProvider(const NativeSymbol &Symbol, World::Provider::Kind Kind) {
+  void noteProvider(const NativeSymbol &Symbol, World::Provider Kind) {
     StringRef Name = Symbol.Name.split('@').first;
     Result.HasForeignFiles |= Kind == World::Provider::Foreign;
     if (Defined.contains(Name) ||
@@ -140,8 +139,7 @@ private:
     } else if (auto Use = Needed.find(Name);
                Use != Needed.end() && Symbol.IsDefined) {
       World::Provider &Known = Result.Providers[Use->second];
-      if (Kind > Known.Is)
-        Known = {Kind, Symbol.Origin.str()};
+      Known = std::max(Known, Kind);
     }
   }
 
@@ -169,7 +167,7 @@ private:
     if (Name.split('.').first == "libswiftCore")
       Result.SwiftCore = File.getBufferIdentifier();
     bool IsRuntime = isSystemRuntimeFile(Name) || swift::isRuntimeFile(Name);
-    std::optional<World::Provider::Kind> Kind;
+    std::optional<World::Provider> Kind;
     forEachNativeSymbol(File, [&](const NativeSymbol &Symbol) {
       if (!Kind)
         Kind = IsRuntime ? World::Provider::Runtime : kindOfProvider(File);

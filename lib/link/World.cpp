@@ -1,6 +1,8 @@
 #include "link/World.h"
+#include "abi/References.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
@@ -18,14 +20,17 @@ void xlto::forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
   }
 }
 
-static void forEachAssemblyWord(const Module &M,
-                                function_ref<void(StringRef)> Visit) {
+void xlto::forEachAssemblyWord(const Module &M,
+                               function_ref<void(StringRef)> Visit) {
   // An operand may start with the sign of an immediate, which inline assembly
   // doubles, and so does a Swift name.
-  auto VisitOperand = [&](StringRef Word) {
-    do
-      Visit(Word);
-    while (Word.consume_front("$"));
+  auto VisitOperand = [&](StringRef Operand) {
+    SmallVector<StringRef, 4> Words;
+    SplitString(Operand, Words, "*/[]<>~#!&|^`\\");
+    for (StringRef Word : Words)
+      do
+        Visit(Word);
+      while (Word.consume_front("$"));
   };
   forEachWord(M.getModuleInlineAsm(), VisitOperand);
   for (const Function &F : M)
@@ -63,6 +68,8 @@ void World::addRootsOf(const Module &M) {
       Add(G, "run at start-up or exit");
     else if (swift::sectionOf(G) == swift::Section::Other)
       Add(G, "in the section " + G.getSection());
+    else if (!G.hasSection() && hasOwnSection(G))
+      Add(G, "in a section that a pragma names");
     else if (!G.hasLocalLinkage() && !IsSwifts(G))
       Add(G, "code generation may add a call to it");
   }

@@ -34,12 +34,9 @@ struct World {
   /// Whether such code is linked in, even if no symbol leads to it.
   bool HasForeignFiles = false;
 
-  struct Provider {
-    enum Kind : uint8_t { Runtime, SystemC, Foreign };
-    Kind Is = Runtime;
-    std::string File;
-  };
-  /// The native file that defines each symbol that the bitcode needs.
+  /// From the best known to the least.
+  enum class Provider : uint8_t { Runtime, SystemC, Foreign };
+  /// The kind of native file that defines each symbol that the bitcode needs.
   llvm::StringMap<Provider> Providers;
 
   /// Whether the output will have no debug information.
@@ -59,11 +56,20 @@ struct World {
   bool sees(const llvm::GlobalValue &G) const {
     return Visible.contains(G.getName());
   }
+  /// Whether code outside the bitcode can get at `G` by its name.
+  bool exposes(const llvm::GlobalValue &G, bool LooksUpSymbols) const {
+    return sees(G) ||
+           (LooksUpSymbols && ExportedByDefault.contains(G.getName()));
+  }
 };
 
 /// Splits assembly or a linker script into the words that might name symbols.
 void forEachWord(llvm::StringRef Text,
                  llvm::function_ref<void(llvm::StringRef)> Visit);
+
+/// The same for all of a module's assembly, inline or not.
+void forEachAssemblyWord(const llvm::Module &M,
+                         llvm::function_ref<void(llvm::StringRef)> Visit);
 
 } // namespace xlto
 

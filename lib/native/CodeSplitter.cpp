@@ -282,7 +282,7 @@ private:
         if (!isLoaded(S))
           return createStringError(O.nameOf(S) + " describes it as a whole");
         const Symbol &Base = O.symbols()[symbolOf(R)];
-        uint64_t Offset = isCode(S) ? addendInCode(R) : R.r_addend.value();
+        uint64_t Offset = isCode(S) ? addendInCode(R) : addendOf(R);
         if (Base.getType() != ELF::STT_SECTION) {
           if (Offset > Base.st_size && Offset >= FieldSize)
             return refuse("a relocation points past its symbol", Base.st_value);

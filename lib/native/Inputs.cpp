@@ -12,15 +12,14 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
 
-using Rewrite = function_ref<std::optional<std::string>(const Object &)>;
+using Rewrite = function_ref<std::optional<std::string>(StringRef Bytes)>;
 
 static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
                             raw_ostream &OS) {
   std::deque<std::string> Storage;
   std::vector<NewArchiveMember> Members;
   forEachMember(File, [&](MemoryBufferRef Member) {
-    std::optional<Object> O = Object::read(Member.getBuffer());
-    std::optional<std::string> New = O ? Change(*O) : std::nullopt;
+    std::optional<std::string> New = Change(Member.getBuffer());
     // The members of a thin archive last only as long as this visit.
     Members.emplace_back(MemoryBufferRef(
         Storage.emplace_back(New ? std::move(*New) : Member.getBuffer().str()),
@@ -47,21 +46,23 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
       return;
     std::optional<Object> O = Object::read(Member.getBuffer());
     IsSwift = O && O->definesSwift();
-    HasNamedSections |= O && RetainsNamedSections && retainNamedSections(*O);
+    HasNamedSections |=
+        RetainsNamedSections && retainNamedSections(Member.getBuffer());
   });
   if (!IsReadable || (!IsSwift && !HasNamedSections))
     return nullptr;
 
-  TimeTraceScope Timer("xlto split", Name);
+  TimeTraceScope Timer("xlto split a native file", Name);
   auto Make = [&](raw_ostream &OS) {
     return writeRewritten(
         File,
-        [&](const Object &O) {
-          std::optional<std::string> New = rewriteObject(O, IsRuntime);
-          std::optional<Object> Next = New ? Object::read(*New) : O;
+        [&](StringRef Bytes) {
+          std::optional<Object> O = Object::read(Bytes);
+          std::optional<std::string> New =
+              O ? rewriteObject(*O, IsRuntime) : std::nullopt;
           std::optional<std::string> Retained =
-              Next && (RetainsNamedSections || IsRuntime)
-                  ? retainNamedSections(*Next)
+              RetainsNamedSections || IsRuntime
+                  ? retainNamedSections(New ? *New : Bytes)
                   : std::nullopt;
           return Retained ? Retained : New;
         },

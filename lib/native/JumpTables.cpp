@@ -22,7 +22,7 @@ std::vector<JumpTable> xlto::native::findJumpTables(const Object &O) {
       if (!Target || !isLoaded(S) || isCode(S) == isCode(O.sections()[Target]))
         continue;
       if (isCode(S))
-        Users.try_emplace({Target, R.r_addend + FieldSize}, Index, R.r_offset);
+        Users.try_emplace({Target, addendOf(R) + FieldSize}, Index, R.r_offset);
       else
         PointersToCode[{Index, R.r_offset}] = &R;
     }

@@ -31,13 +31,24 @@ inline uint32_t wordAt(llvm::StringRef Bytes, int64_t Offset) {
                                   : 0;
 }
 
+/// No section or symbol is this large, so sums of offsets do not overflow.
+inline constexpr int64_t MaxOffset = int64_t{1} << 46;
+
+/// An addend may hold a tag in its high bits. It then counts as just too far.
+inline int64_t addendOf(const Relocation &R) {
+  return std::clamp<int64_t>(R.r_addend, -MaxOffset, MaxOffset);
+}
+
 /// In code, a distance counts from the end of its field.
 inline int64_t addendInCode(const Relocation &R) {
   bool IsAbsolute = llvm::is_contained<uint32_t>(
       {llvm::ELF::R_X86_64_64, llvm::ELF::R_X86_64_32, llvm::ELF::R_X86_64_32S},
       kindOf(R));
-  return R.r_addend + (IsAbsolute ? 0 : FieldSize);
+  return addendOf(R) + (IsAbsolute ? 0 : FieldSize);
 }
+
+/// Nothing unless these are the bytes of a relocatable x86-64 object.
+std::optional<llvm::object::ELF64LEFile> openObject(llvm::StringRef Bytes);
 
 class Object {
 public:
@@ -66,7 +77,9 @@ public:
   bool definesSwift() const;
 
 private:
+  bool readSections(const llvm::object::ELF64LEFile &Elf);
   bool readTables(const llvm::object::ELF64LEFile &Elf);
+  bool hasValidEntries() const;
 
   llvm::StringRef Bytes;
   llvm::ArrayRef<Section> Sections;

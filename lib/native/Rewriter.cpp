@@ -56,7 +56,9 @@ public:
     // Symbols are renumbered, and only these tables are known to hold numbers.
     if (Sections.size() > MaxSections ||
         any_of(Sections, [&](const Section &S) {
-          return S.sh_type == ELF::SHT_REL || O.nameOf(S) == RecordKeeper;
+          return S.sh_type == ELF::SHT_REL ||
+                 S.sh_type == ELF::SHT_SYMTAB_SHNDX ||
+                 O.nameOf(S) == RecordKeeper;
         }))
       return std::nullopt;
     for (auto [Index, S] : enumerate(O.sections()))
@@ -324,16 +326,21 @@ std::optional<std::string> native::rewriteObject(const Object &O,
                                        : std::nullopt;
 }
 
-std::optional<std::string> native::retainNamedSections(const Object &O) {
+std::optional<std::string> native::retainNamedSections(StringRef Bytes) {
+  std::optional<object::ELF64LEFile> Elf = openObject(Bytes);
+  auto Sections = Elf ? expectedToOptional(Elf->sections()) : std::nullopt;
+  if (!Sections)
+    return std::nullopt;
   std::optional<std::string> Copy;
-  for (const Section &S : O.sections()) {
-    StringRef Name = O.nameOf(S);
-    if (!isLoaded(S) || S.sh_flags & ELF::SHF_GNU_RETAIN ||
-        !swift::isNamedByUser(Name))
+  for (const Section &S : *Sections) {
+    if (!isLoaded(S) || S.sh_flags & ELF::SHF_GNU_RETAIN)
+      continue;
+    std::optional<StringRef> Name = expectedToOptional(Elf->getSectionName(S));
+    if (!Name || !swift::isNamedByUser(*Name))
       continue;
     if (!Copy)
-      Copy = O.bytes();
-    size_t At = reinterpret_cast<const char *>(&S) - O.bytes().data();
+      Copy = Bytes;
+    size_t At = reinterpret_cast<const char *>(&S) - Bytes.data();
     reinterpret_cast<Section *>(&(*Copy)[At])->sh_flags |= ELF::SHF_GNU_RETAIN;
   }
   return Copy;

@@ -23,8 +23,9 @@ inline constexpr llvm::StringLiteral WholeCodeNote = ".xlto_whole";
 std::optional<std::string> rewriteObject(const Object &O, bool IsRuntime);
 
 /// A copy in which each section that `__start_` and `__stop_` could name is
-/// retained. Nothing if that would change nothing.
-std::optional<std::string> retainNamedSections(const Object &O);
+/// retained. Nothing if that would change nothing. It reads only the section
+/// headers, so that an object which `Object::read` refuses loses nothing.
+std::optional<std::string> retainNamedSections(llvm::StringRef Bytes);
 
 } // namespace xlto::native
 

@@ -1,4 +1,5 @@
 #include "report/Formats.h"
+#include "support/WriteFile.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -24,9 +25,5 @@ Error xlto::checkReportPath(StringRef Path) {
 Error xlto::writeReport(StringRef Path, const Report &R) {
   if (Error Failure = checkReportPath(Path))
     return Failure;
-  return writeToOutput(Path, [&](raw_ostream &OS) {
-    printerFor(Path)(OS, R);
-    OS.flush();
-    return Error::success();
-  });
+  return writeFile(Path, [&](raw_ostream &OS) { printerFor(Path)(OS, R); });
 }

@@ -4,6 +4,7 @@
 #include "support/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Demangle/ItaniumDemangle.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -11,12 +12,54 @@
 using namespace llvm;
 using namespace xlto;
 
+namespace {
+
+/// A C++ name can repeat its own parts, and so double with each few letters.
+class BoundedOutput : public itanium_demangle::OutputBuffer {
+public:
+  ~BoundedOutput() override { std::free(getBuffer()); }
+
+  void printLeft(const itanium_demangle::Node &N) override {
+    ++Steps;
+    if (!isFull())
+      OutputBuffer::printLeft(N);
+  }
+  void printRight(const itanium_demangle::Node &N) override {
+    ++Steps;
+    if (!isFull())
+      OutputBuffer::printRight(N);
+  }
+  bool isFull() const {
+    return std::max(Steps, getCurrentPosition()) > MaxReadableLength;
+  }
+
+private:
+  size_t Steps = 0;
+};
+
+} // namespace
+
+/// A name that is past the limits stays as it is.
+static std::string demangleWithinLimits(StringRef Name) {
+  std::string Mangled = Name.str();
+  if (Name.size() > MaxMangledLength)
+    return Mangled;
+  if (!Name.starts_with("_") || !Name.ltrim('_').starts_with("Z"))
+    return demangle(Name);
+  ItaniumPartialDemangler Parser;
+  if (Parser.partialDemangle(Mangled.c_str()))
+    return Mangled;
+  BoundedOutput Out;
+  const char *Readable = Parser.finishDemangle(&Out);
+  return Out.isFull() ? Mangled : Readable;
+}
+
 /// LLVM reads these as C++, which leaves the hash and Rust's own escapes.
 static std::string demangleLegacyRust(StringRef Name) {
   static constexpr std::pair<StringLiteral, StringLiteral> Escapes[] = {
       {"$LT$", "<"}, {"$GT$", ">"}, {"$LP$", "("}, {"$RP$", ")"}, {"$RF$", "&"},
       {"$BP$", "*"}, {"$SP$", "@"}, {"$C$", ","},  {"..", "::"}};
-  std::string Path = demangle(Name);
+  std::string Path = demangleWithinLimits(Name);
   std::string Out;
   StringRef Rest = StringRef(Path).rsplit("::h").first;
   while (!Rest.empty()) {
@@ -57,8 +100,8 @@ void ReadableNames::add(ArrayRef<StringRef> Names) {
   for (StringRef Name : Names) {
     if (Readable.contains(Name))
       continue;
-    Readable[Name] =
-        isLegacyRust(Name) ? demangleLegacyRust(Name) : demangle(Name);
+    Readable[Name] = isLegacyRust(Name) ? demangleLegacyRust(Name)
+                                        : demangleWithinLimits(Name);
     if (swift::isMangled(Name) && !Name.contains('\n'))
       Swift.push_back(Name);
   }
@@ -97,5 +140,5 @@ bool NamePattern::matches(StringRef Name, StringRef Readable) const {
   return Matches(Name) || Matches(Readable) ||
          Matches(Head.split(" :").first) ||
          (Head != Readable && Matches(plainName(Readable))) ||
-         (isLegacyRust(Name) && Matches(demangle(Name)));
+         (isLegacyRust(Name) && Matches(demangleWithinLimits(Name)));
 }

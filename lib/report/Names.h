@@ -9,6 +9,10 @@
 
 namespace xlto {
 
+/// LLVM's demangler recurses as deep as a name is long.
+inline constexpr size_t MaxMangledLength = 16384;
+inline constexpr size_t MaxReadableLength = 65536;
+
 class ReadableNames {
 public:
   /// Swift names are read by the toolchain's `swift-demangle`: the one beside

@@ -94,6 +94,12 @@ private:
     return pieceFor({Symbol.str(), Origin.str(), true, S.isCode()});
   }
 
+  StringRef formerNameOf(StringRef Symbol) const {
+    return Hints.Former && Hints.Former->contains(Symbol)
+               ? StringRef(Hints.Former->at(Symbol))
+               : Symbol;
+  }
+
   /// Gives the piece each byte of the range that has no owner yet.
   void claim(uint64_t Start, uint64_t Size, size_t Piece) {
     uint64_t End = std::min<uint64_t>(Start + Size, Bytes.size());
@@ -201,7 +207,7 @@ private:
       if (Symbol.getELFType() == ELF::STT_TLS && ThreadLocal != Sections.end())
         *Address += ThreadLocal->Ref.getAddress();
       if (const Section &S = Sections[(*In)->getIndex()]; S.isLoaded())
-        All.push_back({&S, *Address, Symbol.getSize(), *Name});
+        All.push_back({&S, *Address, Symbol.getSize(), formerNameOf(*Name)});
     }
     sort(All, [](const Placed &A, const Placed &B) {
       return std::tie(A.Address, B.Size, A.Name) <
@@ -226,6 +232,7 @@ private:
       if (StringRef Name = Input.Name; Name.consume_front(Prefix)) {
         // This is how a private name is spelled in an object.
         Name.consume_front(".L");
+        Name = formerNameOf(Name);
         if (Hints.IsKnownSymbol(Name))
           return claimIn(*Input.In, Input.Address, Input.Size,
                          pieceFor(Name, *Input.In, Input.Origin));

@@ -40,6 +40,8 @@ struct OutputHints {
   llvm::function_ref<bool(llvm::StringRef)> IsKnownSymbol;
   /// The symbol of each string constant, by its text.
   const llvm::StringMap<std::string> *Strings = nullptr;
+  /// The name to report for each symbol that was renamed.
+  const llvm::StringMap<std::string> *Former = nullptr;
 };
 
 llvm::Expected<OutputLayout> measureOutput(llvm::StringRef Path,

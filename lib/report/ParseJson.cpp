@@ -3,6 +3,7 @@
 
 #include "ir/Text.h"
 #include "report/Formats.h"
+#include "llvm/Support/MathExtras.h"
 #include <simdjson.h>
 
 using namespace llvm;
@@ -22,7 +23,7 @@ public:
   void read(Element Top) {
     Out.Program = get<std::string_view>(Top, "program");
     Out.FileSize = get<uint64_t>(Top, "fileSize");
-    Out.LoadedSize = get<uint64_t>(Top, "loadedSize");
+    Out.LoadedSize = size(Top, "loadedSize");
     forEach(Top, "symbols", [&](Element S) { readSymbol(S); });
     if (!Out.G.size())
       fail("symbols");
@@ -37,8 +38,7 @@ public:
     });
     forEach(Top, "costs", [&](Element C) {
       Out.Costs.push_back({text(C, "why"), text(C, "advice"),
-                           get<uint64_t>(C, "retained"),
-                           id(C["example"], "example")});
+                           size(C, "retained"), id(C["example"], "example")});
     });
     forEach(Top, "remarks", [&](Element R) {
       Out.Remarks.push_back({id(R["caller"], "caller"), optionalId(R, "callee"),
@@ -62,6 +62,16 @@ private:
   }
   std::string text(Element Object, std::string_view Key) {
     return std::string(get<std::string_view>(Object, Key));
+  }
+
+  /// These are added up, and subtracted from those of another report.
+  uint64_t size(Element Object, std::string_view Key) {
+    constexpr uint64_t MaxTotal = uint64_t{1} << 62;
+    uint64_t Bytes = get<uint64_t>(Object, Key);
+    TotalSize = SaturatingAdd(TotalSize, Bytes);
+    if (TotalSize >= MaxTotal)
+      fail(Key);
+    return Bytes;
   }
 
   NodeId id(Field Value, StringRef Key) {
@@ -97,7 +107,7 @@ private:
   void readSymbol(Element S) {
     Symbol &Made = Out.Symbols.emplace_back(
         Symbol{text(S, "name"), text(S, "module"), text(S, "type"),
-               text(S, "location"), Fate::Unknown, get<uint64_t>(S, "size"),
+               text(S, "location"), Fate::Unknown, size(S, "size"),
                get<uint64_t>(S, "retained")});
     if (StringRef Name = get<std::string_view>(S, "fate"); !Name.empty()) {
       if (const auto *Found = find(FateNames, Name);
@@ -135,6 +145,8 @@ private:
       Out.G.addCondition(Id, std::move(All));
     });
   }
+
+  uint64_t TotalSize = 0;
 };
 
 } // namespace

@@ -230,10 +230,11 @@ NodeId Recorder::nodeFor(const OutputPiece &Piece) {
   return add(Kind, Piece.Name, 0, Source::Native);
 }
 
-Error Recorder::addOutput(StringRef Path, StringRef Map) {
+Error Recorder::addOutput(StringRef Path, StringRef Map,
+                          const StringMap<std::string> &Former) {
   auto IsKnown = [&](StringRef Name) { return Out.G.find(Name).has_value(); };
   Expected<OutputLayout> Layout =
-      measureOutput(Path, {Map, IsKnown, &SymbolOfString});
+      measureOutput(Path, {Map, IsKnown, &SymbolOfString, &Former});
   if (!Layout)
     return Layout.takeError();
   Out.Program = printable(Path);

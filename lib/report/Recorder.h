@@ -29,7 +29,9 @@ public:
   /// The graph of the native objects, LTO's among them.
   void addNative(const Graph &G);
   /// The linked file, and lld's map of it if there is one.
-  llvm::Error addOutput(llvm::StringRef Path, llvm::StringRef Map);
+  /// `Former` gives the graph's name for each symbol that was renamed.
+  llvm::Error addOutput(llvm::StringRef Path, llvm::StringRef Map,
+                        const llvm::StringMap<std::string> &Former);
 
   /// The report of all that has been added.
   const Report &report();

@@ -88,12 +88,14 @@ static Scope swiftScope(StringRef Readable) {
   return {};
 }
 
-static Scope rustScope(StringRef Readable) {
+static Scope rustScope(StringRef Readable, unsigned Casts = 0) {
   std::string Text = withoutBrackets(Readable);
   SmallVector<StringRef> Path(split(StringRef(Text).ltrim("&*[("), "::"));
   // A trait's method for a parameter or a primitive type is the trait's.
-  if (Readable.starts_with("<") && Path.size() < 3 && Readable.contains(" as "))
-    return rustScope(("<" + Readable.split(" as ").second).str());
+  constexpr unsigned MaxCasts = 16;
+  if (Readable.starts_with("<") && Path.size() < 3 &&
+      Readable.contains(" as ") && Casts < MaxCasts)
+    return rustScope(("<" + Readable.split(" as ").second).str(), Casts + 1);
   while (Path.size() > 2 && Path.back().starts_with("{"))
     Path.pop_back();
   erase_if(Path, std::mem_fn(&StringRef::empty));

@@ -1,8 +1,9 @@
-// An entry ends with a digest of its content, and appears by a rename. So a
-// reader needs no lock and never trusts half a file. Writers take a lock only
-// to save each other the work, and the system drops it if they are killed.
+// An entry ends with a digest of its name and content, and appears by a rename.
+// So a reader needs no lock and never trusts half a file. Writers take a lock
+// only to save each other the work, and the system drops it if they are killed.
 
 #include "support/Cache.h"
+#include "support/WriteFile.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -42,15 +43,25 @@ static SmallVector<std::string, 2> cacheFolders() {
   return Folders;
 }
 
-static std::unique_ptr<MemoryBuffer> readEntry(const Twine &Path) {
+static std::string sealOf(StringRef Path, StringRef Content) {
+  return digestOf(digestOf(Content) + sys::path::filename(Path).str());
+}
+
+std::unique_ptr<MemoryBuffer> xlto::readCacheEntry(StringRef Path) {
   auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                     /*RequiresNullTerminator=*/false);
   if (!File || (*File)->getBufferSize() < DigestSize)
     return nullptr;
   StringRef Content = (*File)->getBuffer().drop_back(DigestSize);
-  if (!(*File)->getBuffer().ends_with(digestOf(Content)))
+  if (!(*File)->getBuffer().ends_with(sealOf(Path, Content)))
     return nullptr;
   return MemoryBuffer::getMemBufferCopy(Content, Path);
+}
+
+void xlto::writeCacheEntry(StringRef Path, StringRef Content) {
+  // A full disk costs the next link time, and this one nothing.
+  consumeError(writeFile(
+      Path, [&](raw_ostream &OS) { OS << Content << sealOf(Path, Content); }));
 }
 
 Expected<std::unique_ptr<MemoryBuffer>>
@@ -68,27 +79,19 @@ xlto::cached(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
     if (!makePrivateFolder(Folder))
       continue;
     std::string Path = (Folder + "/" + Key).str();
-    if (auto Entry = readEntry(Path))
+    if (auto Entry = readCacheEntry(Path))
       return Entry;
     int Lock = -1;
     if (sys::fs::openFileForWrite(Path + ".lock", Lock, sys::fs::CD_OpenAlways))
       continue;
     scope_exit Unlock([&] { close(Lock); });
     if (!sys::fs::lockFile(Lock))
-      if (auto Entry = readEntry(Path))
+      if (auto Entry = readCacheEntry(Path))
         return Entry;
 
     auto Made = uncached(Make);
-    // A full disk costs the next link time, and this one nothing.
     if (Made)
-      consumeError(writeToOutput(Path, [&](raw_ostream &OS) {
-        OS << (*Made)->getBuffer() << digestOf((*Made)->getBuffer());
-        OS.flush();
-        auto &File = static_cast<raw_fd_ostream &>(OS);
-        std::error_code Failure = File.error();
-        File.clear_error();
-        return errorCodeToError(Failure);
-      }));
+      writeCacheEntry(Path, (*Made)->getBuffer());
     return Made;
   }
   return uncached(Make);

@@ -4,6 +4,8 @@
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -32,6 +34,18 @@ bool xlto::canCopy(const Function &F) {
            (Call && Call->cannotDuplicate()) ||
            (Asm && !Asm->getAsmString().empty());
   });
+}
+
+Function &xlto::makeSpecialCopy(Function &F, StringRef Original) {
+  std::string Name = (Original + ".specialized").str();
+  for (unsigned Number = 1; F.getParent()->getNamedValue(Name); ++Number)
+    Name = (Original + ".specialized." + Twine(Number)).str();
+  ValueToValueMapTy Map;
+  Function &Copy = *CloneFunction(&F, Map);
+  Copy.setName(Name);
+  Copy.setLinkage(GlobalValue::InternalLinkage);
+  Copy.setComdat(nullptr);
+  return Copy;
 }
 
 bool xlto::canCallDirectly(const Function *F) {

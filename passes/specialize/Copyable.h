@@ -10,6 +10,9 @@ namespace xlto {
 bool isSwiftCode(const llvm::Function &F);
 bool canChange(const llvm::Function &F);
 bool canCopy(const llvm::Function &F);
+/// Makes a local copy, named after `Original`. Its name depends on nothing but
+/// that function's other copies, so profiles find it in the next link.
+llvm::Function &makeSpecialCopy(llvm::Function &F, llvm::StringRef Original);
 /// Whether a direct call of `F` is treated as one through a pointer is.
 bool canCallDirectly(const llvm::Function *F);
 bool canInline(llvm::CallInst &Call, llvm::Function &Callee);

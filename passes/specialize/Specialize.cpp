@@ -290,11 +290,7 @@ private:
 
   Function *makeCopy(Function &Generic, StringRef Name, const Bindings &Bound) {
     Effort -= Generic.getInstructionCount();
-    ValueToValueMapTy Map;
-    Function *Copy = CloneFunction(&Generic, Map);
-    Copy->setName(Name + ".specialized");
-    Copy->setLinkage(GlobalValue::InternalLinkage);
-    Copy->setComdat(nullptr);
+    Function *Copy = &makeSpecialCopy(Generic, Name);
     prepareAccessor(*Copy);
     // swiftc marks the calls in thunks, so that the thunks stay small.
     for (Instruction &I : instructions(*Copy))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from dice import Dice
-from program import Program, random_budget
+from program import Program, random_options
 
 LEVELS = ("-O0", "-O1", "-O2", "-O2", "-O2", "-O3", "-Os", "-Oz")
 SYSTEM_HEADERS = ("stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h")
@@ -114,7 +114,7 @@ class Project:
         link += ["-flto -fuse-ld=lld", "-no-pie" * (position == "-fno-pic"), *inputs, *self.libraries]
         link += [dice.maybe(0.8, "-Wl,--gc-sections"), dice.maybe(0.5, "-Wl,--icf=safe"), dice.maybe(0.03, "-rdynamic")]
         link += [dice.maybe(0.08 * (not self.is_shared), "-static"), '--ld-path="$LINKER" -Wl,"$OPTIONS" -o "$OUTPUT"']
-        return Program(files, commands, " ".join(filter(None, link)), random_budget(dice))
+        return Program(files, commands, " ".join(filter(None, link)), random_options(dice))
 
     def _optimization(self) -> tuple[str, str]:
         level = self.dice.pick(LEVELS) + self.dice.maybe(0.25, " -fno-strict-aliasing")

@@ -38,6 +38,9 @@ class Run:
     output: bytes
     errors: str
 
+    def behaves_as(self, other: "Run") -> bool:
+        return (self.status, self.output) == (other.status, other.output)
+
     def summary(self) -> str:
         ending = "timed out" if self.status is None else f"ended with status {self.status}"
         return f"{ending}\n{self.errors[:600]}".strip()
@@ -86,6 +89,8 @@ def compare(program: Program, folder: Path, reference: Path, linker: Path, secon
     actual = run(["./xlto.out"], folder, 10 * seconds)
     (folder / "reference.txt").write_bytes(expected.output)
     (folder / "xlto.txt").write_bytes(actual.output)
+    if not actual.behaves_as(expected) and not run(["./reference.out"], folder, 10 * seconds).behaves_as(expected):
+        return Outcome(Verdict.INVALID, "the reference's program does something else each time")
     if actual.status != expected.status:
         return Outcome(Verdict.DIFFERENT, f"expected status {expected.status}, but the program {actual.summary()}")
     if actual.output != expected.output:

@@ -1,7 +1,7 @@
 """csmith's programs, which have many pointers, unions and volatile accesses. Each call is sent through a pointer."""
 
 from dice import Dice
-from program import Program, random_budget
+from program import Program, random_options
 
 # Prototypes start a line and end it, and calls are indented.
 INDIRECT_CALLS = r"""
@@ -20,5 +20,5 @@ def generate(seed: int) -> Program:
             f"clang-22 -w -I/usr/include/csmith {flags} -c random.c",
         ],
         'clang-22 -O2 -flto -fuse-ld=lld random.o --ld-path="$LINKER" -Wl,"$OPTIONS" -o "$OUTPUT"',
-        random_budget(dice),
+        random_options(dice),
     )

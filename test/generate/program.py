@@ -20,6 +20,8 @@ class Program:
             (folder / name).write_text(text + "\n")
 
 
-def random_budget(dice: Dice) -> tuple[str, ...]:
-    """The default budget is a share of the program, and so allows a small one few copies."""
-    return ("--xlto-growth=1000",) if dice.chance(0.6) else ()
+def random_options(dice: Dice) -> tuple[str, ...]:
+    """By default, a small program gets few copies and is compiled whole."""
+    budget = ("--xlto-growth=1000",) if dice.chance(0.6) else ()
+    parts = (f"--xlto-parts={dice.pick([2, 7, 30])}",) if dice.chance(0.4) else ()
+    return budget + parts

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from dice import Dice
-from program import Program, random_budget
+from program import Program, random_options
 from rust_library import SNIPPETS
 
 # For each type: a value made from `n`, and a number made from `v`.
@@ -135,7 +135,7 @@ class Writer:
             {f"{name}.rs": "\n".join(text) for name, text in self.crates.items()},
             [rustc("base", "--crate-type rlib"), rustc("middle", "--crate-type rlib --extern base")],
             link,
-            random_budget(dice),
+            random_options(dice),
         )
 
     def add_trait(self) -> None:

@@ -1,7 +1,7 @@
 """The modules of a Swift program. They are written in order, so whatever exists already can be used."""
 
 from dice import Dice
-from program import Program, random_budget
+from program import Program, random_options
 
 PRELUDE = """
 nonisolated(unsafe) public var checksum = 0
@@ -63,4 +63,4 @@ class Package:
             "-Xlinker --gc-sections -lm",
         ]
         link.append('-ld-path="$LINKER" -Xclang-linker -Wl,"$OPTIONS" -o "$OUTPUT"')
-        return Program(files, commands, " ".join(filter(None, link)), random_budget(dice))
+        return Program(files, commands, " ".join(filter(None, link)), random_options(dice))

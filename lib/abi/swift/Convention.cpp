@@ -13,12 +13,14 @@ bool swift::isSwiftConvention(CallingConv::ID Convention) {
          Convention == CallingConv::SwiftTail;
 }
 
-static void appendRegisters(std::string &Text, Type *Ty) {
-  if (Ty->isStructTy()) {
-    for (Type *Element : Ty->subtypes())
-      appendRegisters(Text, Element);
-  } else if (!Ty->isVoidTy()) {
-    Text += Ty->isIntOrPtrTy() ? 'i' : 'f';
+static void appendRegisters(std::string &Text, Type *Whole) {
+  SmallVector<Type *> Pending{Whole};
+  while (!Pending.empty()) {
+    Type *Ty = Pending.pop_back_val();
+    if (Ty->isStructTy())
+      append_range(Pending, reverse(Ty->subtypes()));
+    else if (!Ty->isVoidTy())
+      Text += Ty->isIntOrPtrTy() ? 'i' : 'f';
   }
 }
 

@@ -174,8 +174,9 @@ DescriptorReader::readGenerics(Nominal &Type, Address Header,
     int64_t Offset =
         *Arguments +
         WordSize * readCount(Header + generics::NumKeyArguments, 2);
-    for (GlobalValue *Proto :
-         reverse(readRequiredProtocols(Requirements, NumRequirements))) {
+    SmallVector<GlobalValue *> Protocols =
+        readRequiredProtocols(Requirements, NumRequirements);
+    for (GlobalValue *Proto : reverse(Protocols)) {
       Offset -= WordSize;
       Type.RequirementTables[Offset] = Proto;
     }

@@ -1,4 +1,6 @@
 #include "abi/swift/Dialect.h"
+#include "llvm/Bitcode/LLVMBitCodes.h"
+#include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
@@ -31,6 +33,38 @@ Error swift::checkKnownAbi(const Module &M) {
     return createStringError(
         "the Swift standard library is part of the bitcode");
   return Error::success();
+}
+
+static bool enterBlock(BitstreamCursor &Stream, unsigned Id) {
+  while (auto Entry = expectedToOptional(Stream.advance())) {
+    if (Entry->Kind == BitstreamEntry::SubBlock && Entry->ID == Id)
+      return !errorToBool(Stream.EnterSubBlock(Id));
+    if (Entry->Kind == BitstreamEntry::SubBlock
+            ? errorToBool(Stream.SkipBlock())
+            : Entry->Kind != BitstreamEntry::Record ||
+                  !expectedToOptional(Stream.skipRecord(Entry->ID)))
+      break;
+  }
+  return false;
+}
+
+bool swift::mayHaveForeignConvention(const BitcodeModule &Bitcode) {
+  BitstreamCursor Stream(Bitcode.getBuffer());
+  if (!enterBlock(Stream, bitc::MODULE_BLOCK_ID) ||
+      !enterBlock(Stream, bitc::PARAMATTR_GROUP_BLOCK_ID))
+    return true;
+  // A group has a number, a position, and then attributes. A flag is a zero and
+  // its code.
+  constexpr uint64_t Flag[] = {0, bitc::ATTR_KIND_SANITIZE_ALLOC_TOKEN};
+  while (auto Entry = expectedToOptional(Stream.advance())) {
+    if (Entry->Kind != BitstreamEntry::Record)
+      return Entry->Kind != BitstreamEntry::EndBlock;
+    SmallVector<uint64_t> Group;
+    if (!expectedToOptional(Stream.readRecord(Entry->ID, Group)) ||
+        std::ranges::search(Group, Flag))
+      break;
+  }
+  return true;
 }
 
 Error swift::checkConventions(const Module &M) {

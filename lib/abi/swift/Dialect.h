@@ -3,6 +3,7 @@
 #ifndef XLTO_ABI_SWIFT_DIALECT_H
 #define XLTO_ABI_SWIFT_DIALECT_H
 
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
@@ -14,6 +15,9 @@ bool isKnownTarget(const llvm::Triple &Target);
 
 /// Says why the Swift in `M` may have an ABI that xlto does not know.
 llvm::Error checkKnownAbi(const llvm::Module &M);
+
+/// Whether `checkConventions` could refuse the module. This is far quicker.
+bool mayHaveForeignConvention(const llvm::BitcodeModule &Bitcode);
 
 /// Refuses functions that upstream LLVM reads wrongly, and cannot compile. `M`
 /// should be lazy, as LLVM aborts once it has read all of such a module.

@@ -61,7 +61,7 @@ ArrayRef<FieldLayouts::Field> FieldLayouts::fieldsOf(const Nominal &Type) {
   for (int64_t Index : seq<int64_t>(*Count)) {
     std::optional<uint64_t> Offset = readInteger(
         Type.Metadata + WordSize * *VectorWord + Index * Width, Width);
-    if (!Offset) {
+    if (!Offset || *Offset >= MaxObjectSize) {
       Fields.clear();
       break;
     }

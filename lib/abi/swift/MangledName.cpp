@@ -98,6 +98,8 @@ Requirements MangledName::requirements(const Program &P) const {
   StringRef Previous;
   const Nominal *PreviousOwn = nullptr;
   GlobalValue *const *NextDescriptor = Descriptors.begin();
+  // The text after the last letter that could close a list of arguments.
+  size_t TailSize = Text.size() - (Text.find_last_of("GQ") + 1);
   for (StringRef Rest = Text; !Rest.empty();) {
     bool IsAbbreviation = Rest.size() > 1 && Rest[0] == 'S' && isAlpha(Rest[1]);
     StringRef Token =
@@ -108,7 +110,7 @@ Requirements MangledName::requirements(const Program &P) const {
     if (Token[0] == OtherReference)
       Found.Any = Found.Unknown = true;
     // `Any`, `()` and `AnyObject` start with an empty list.
-    if (Token == "y" && Rest.find_first_of("GQ") != StringRef::npos &&
+    if (Token == "y" && Rest.size() > TailSize &&
         !StringRef("ptX").contains(Rest[0])) {
       if (!PreviousOwn) {
         addLibraryRequirements(Previous, Found);

@@ -61,9 +61,9 @@ Protocol::requirementDescribedAt(int64_t DescriptorOffset) const {
 std::string swift::qualifiedName(GlobalValue &Descriptor) {
   namespace context = layout::context;
   std::string Name;
-  SmallPtrSet<GlobalValue *, 4> Seen;
-  for (Address At{&Descriptor}; At && Seen.insert(At.Base).second;
-       At = readIndirectable(At + context::Parent)) {
+  Address At{&Descriptor};
+  for (unsigned Step = 0; At && Step <= MaxAncestors;
+       ++Step, At = readIndirectable(At + context::Parent)) {
     std::optional<uint64_t> Flags = readInteger(At, 4);
     if (!Flags)
       break;

@@ -17,6 +17,8 @@ inline constexpr int64_t WordSize = 8;
 /// Where a class's metadata ends its fixed fields and starts its members.
 inline constexpr int64_t FirstClassMember = 56;
 inline constexpr int64_t FirstArrayElement = 32;
+/// A longer chain of superclasses or of enclosing declarations is not followed.
+inline constexpr unsigned MaxAncestors = 256;
 
 struct Conformance;
 struct Nominal;

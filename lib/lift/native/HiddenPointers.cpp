@@ -52,8 +52,8 @@ void native::forEachHiddenPointer(
     function_ref<void(const Atom &, int64_t, const Atom &, int64_t)> Visit) {
   StringRef Bytes = O.contentsOf(O.sections()[Section]);
   for (const Atom &A : Parts.of(Section))
-    for (uint64_t At = alignTo(A.Start, FieldSize); At < A.End;
-         At += FieldSize) {
+    for (uint64_t At = alignTo(A.Start, FieldSize);
+         At < std::min<uint64_t>(A.End, Bytes.size()); At += FieldSize) {
       auto Distance = static_cast<int32_t>(wordAt(Bytes, At));
       if (!Distance || isNumber(A, Bytes.slice(A.Start, A.End), At - A.Start))
         continue;

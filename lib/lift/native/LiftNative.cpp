@@ -206,7 +206,7 @@ private:
     } else if (!isCode(Field.section())) {
       if (auto InTable = U.Parts.offsetInTable(Field.Part->Section, R.r_offset))
         Swift.refer(Field.Part->Node,
-                    Places::of(U, symbolOf(R), R.r_addend - *InTable));
+                    Places::of(U, symbolOf(R), addendOf(R) - *InTable));
     } else if (&Hit + 1 != Parts.end()) {
       // A constant may follow the distance in the instruction, or the code may
       // mean to index from before its target.

@@ -13,7 +13,7 @@ Place Places::of(const Unit &U, unsigned SymbolIndex, int64_t Addend) {
 Place Places::targetOf(const Unit &U, const Relocation &R,
                        bool IsInCode) const {
   const Symbol &S = U.O.symbols()[symbolOf(R)];
-  int64_t Addend = IsInCode ? addendInCode(R) : R.r_addend.value();
+  int64_t Addend = IsInCode ? addendInCode(R) : addendOf(R);
   if (S.getType() == ELF::STT_SECTION)
     return of(U, symbolOf(R), Addend);
   Place At = S.getBinding() == ELF::STB_LOCAL ? of(U, symbolOf(R))
@@ -23,15 +23,18 @@ Place Places::targetOf(const Unit &U, const Relocation &R,
 }
 
 Place Places::pointerAt(Place At) {
+  int64_t Field = At.Part->Start + At.Offset;
+  if (Field < 0)
+    return {};
   auto [Entry, IsNew] = Fields.try_emplace({At.In, At.Part->Section});
   if (IsNew)
     for (const Relocation &R : At.In->O.relocationsOf(At.Part->Section))
       Entry->second[R.r_offset] = &R;
-  const Relocation *R = Entry->second.lookup(At.Part->Start + At.Offset);
+  const Relocation *R = Entry->second.lookup(Field);
   Place Target = R ? targetOf(*At.In, *R, /*IsInCode=*/false) : Place{};
   // Here the addend is a tag on the address of a cell that lld makes.
   if (R && kindOf(*R) == ELF::R_X86_64_GOTPCREL)
-    Target.Offset -= R->r_addend;
+    Target.Offset -= addendOf(*R);
   return Target;
 }
 

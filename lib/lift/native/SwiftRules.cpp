@@ -132,6 +132,8 @@ bool SwiftRules::addPrespecialization(Place Field, const Relocation &R,
       Shortest = &Other;
     }
   }
+  if (!Shortest)
+    return false;
   Out.Optionals.push_back({&R, Field.Part->Node});
   if (Shortest == &R)
     refer(Field.Part->Node, Target);

@@ -66,9 +66,11 @@ Exposure::Exposure(Module &M, const Program &P, Lifted &Out, NodeId Everything)
       ConformanceOf[{Type, C.Proto->getName()}] = &C;
     }
   for (Function &F : M)
-    scanCode(F);
+    if (Out.reads(F))
+      scanCode(F);
   for (GlobalVariable &G : M.globals())
-    scanData(G);
+    if (Out.reads(G))
+      scanData(G);
 }
 
 NodeId Exposure::asked(StringRef Protocol) {

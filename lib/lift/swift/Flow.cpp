@@ -105,12 +105,13 @@ namespace xlto::swift {
 
 class FlowSolver : public InstVisitor<FlowSolver> {
 public:
-  FlowSolver(Flow &Result, const Program &P, const Solution &Earlier)
+  FlowSolver(Flow &Result, const Program &P, const Assumptions &Earlier)
       : Result(Result), P(P), DL(Result.DL), Earlier(Earlier) {}
 
   void run(Module &M) {
     for (Function &F : M)
-      if (MemoryEffect Effect = memoryEffectOf(F);
+      if (MemoryEffect Effect =
+              Earlier.isLive(F) ? memoryEffectOf(F) : MemoryEffect::Unknown;
           Effect != MemoryEffect::Unknown) {
         Effects[&F] = Effect;
         // Its callers go by the effect, and do not see what it returns.
@@ -351,18 +352,25 @@ private:
     if (!Result.Followed.contains(F) || !GivenUp.insert(F).second)
       return;
     HasUnknownCallers.insert(F);
-    for (Argument &Parameter : F->args())
-      joinAnything(Parameter);
-    for (BasicBlock &Block : *F)
-      if (isa<ReturnInst>(Block.getTerminator()))
-        Pending.insert(Block.getTerminator());
+    // The closures that it was given are lost too, and so on down a chain of
+    // any length. The outermost call takes them in turn.
+    Losing.push_back(F);
+    if (Losing.size() > 1)
+      return;
+    for (size_t At = 0; At < Losing.size(); ++At) {
+      for (Argument &Parameter : Losing[At]->args())
+        joinAnything(Parameter);
+      for (BasicBlock &Block : *Losing[At])
+        if (isa<ReturnInst>(Block.getTerminator()))
+          Pending.insert(Block.getTerminator());
+    }
+    Losing.clear();
   }
 
   void seedSlots() {
     for (const Method &M : P.methods())
       for (const MethodSlot &Slot : M.Slots)
-        if (Result.Followed.contains(Slot.Body) && Earlier.mayLoad(Slot) &&
-            Earlier.mayCall(M)) {
+        if (Result.Followed.contains(Slot.Body) && Earlier.isCalled(Slot)) {
           HasUnknownCallers.insert(Slot.Body);
           for (Argument &Parameter : Slot.Body->args())
             join(Parameter, 0, Result.Known.ofParameter(M, Slot, Parameter));
@@ -507,7 +515,7 @@ private:
   Flow &Result;
   const Program &P;
   const DataLayout &DL;
-  const Solution &Earlier;
+  const Assumptions &Earlier;
   SetVector<Instruction *> Pending;
   Memory Words{Pending};
   DenseMap<const Function *, MemoryEffect> Effects;
@@ -515,11 +523,12 @@ private:
   DenseMap<const Value *, SmallSetVector<Instruction *, 2>> IndirectCallers;
   DenseSet<const Function *> HasUnknownCallers;
   DenseSet<const Function *> GivenUp;
+  SmallVector<Function *> Losing;
 };
 
 } // namespace xlto::swift
 
-Flow::Flow(Module &M, const Program &P, const Solution &Earlier)
+Flow::Flow(Module &M, const Program &P, const Assumptions &Earlier)
     : DL(M.getDataLayout()), Known(P) {
   FlowSolver(*this, P, Earlier).run(M);
 }

@@ -10,8 +10,8 @@ namespace xlto::swift {
 
 class Flow {
 public:
-  /// Follows values through the code that `Earlier` found to be live.
-  Flow(llvm::Module &M, const Program &P, const Solution &Earlier);
+  /// Follows values through the code that `Earlier` takes to be live.
+  Flow(llvm::Module &M, const Program &P, const Assumptions &Earlier);
 
   Shapes of(llvm::Value *V) const { return element(V, 0); }
 

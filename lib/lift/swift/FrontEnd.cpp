@@ -52,7 +52,7 @@ void FrontEnd::addRules() {
   addSlots();
   if (!P.methods().empty())
     for (Function &F : M)
-      if (!F.isDeclaration())
+      if (!F.isDeclaration() && Out.reads(F))
         addCalls(F);
   for (const Record &R : P.records())
     addRecord(R);
@@ -129,7 +129,7 @@ void FrontEnd::addRecord(const Record &R) {
 /// out, that is a lookup by name.
 void FrontEnd::addSpelledNames() {
   for (GlobalVariable &G : M.globals()) {
-    if (G.getSection() != "swift5_typeref")
+    if (!Out.reads(G) || G.getSection() != "swift5_typeref")
       continue;
     std::optional<MangledName> Name = MangledName::read({&G});
     // Whole symbols appear only in records that the runtime never reads.

@@ -74,7 +74,7 @@ ReflectionFacts swift::addReflection(Module &M, const Program &P,
       Out.G.add(NodeKind::Fact, "values are mirrored"),
       Out.G.add(NodeKind::Fact, "field descriptors are read directly")};
   for (Function &F : M)
-    if (followsRelativePointer(F))
+    if (Out.reads(F) && followsRelativePointer(F))
       Out.G.addUse(Out.NodeOf.at(&F), Facts.ReadsFields);
 
   DenseSet<const Nominal *> HasDescription;

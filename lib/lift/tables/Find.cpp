@@ -24,24 +24,31 @@ bool tables::hasAny(const Module &M) {
 }
 
 /// Returns false if a use is not a plain address.
-static bool collectOffsets(Constant &C, const DataLayout &DL,
+static bool collectOffsets(GlobalVariable &G, const DataLayout &DL,
                            SmallVectorImpl<int64_t> &Offsets) {
-  return all_of(C.users(), [&](User *By) {
-    if (isa<GEPOperator, GlobalAlias>(By) && isa<Constant>(By))
-      return collectOffsets(*cast<Constant>(By), DL, Offsets);
-    Address At = resolveAddress(&C, DL);
-    if (auto *Step = dyn_cast<GetElementPtrInst>(By))
-      At = resolveAddress(Step, DL);
-    Offsets.push_back(At.Offset);
-    return static_cast<bool>(At);
-  });
+  SmallVector<Value *> Pending{&G};
+  while (!Pending.empty()) {
+    Value *Pointer = Pending.pop_back_val();
+    for (User *By : Pointer->users()) {
+      if (isa<GEPOperator, GlobalAlias>(By) && isa<Constant>(By)) {
+        Pending.push_back(By);
+        continue;
+      }
+      Address At =
+          resolveAddress(isa<GetElementPtrInst>(By) ? By : Pointer, DL);
+      if (!At)
+        return false;
+      Offsets.push_back(At.Offset);
+    }
+  }
+  return true;
 }
 
 std::vector<DispatchTable> tables::findDispatchTables(Module &M,
                                                       const World &Outside) {
   std::vector<DispatchTable> Tables;
   for (GlobalVariable &G : M.globals()) {
-    if (!G.isConstant() || !G.hasLocalLinkage() || G.hasSection() ||
+    if (!G.isConstant() || !G.hasLocalLinkage() || hasOwnSection(G) ||
         !isa<ConstantStruct>(G.getInitializer()) || Outside.sees(G))
       continue;
     G.removeDeadConstantUsers();

@@ -48,10 +48,10 @@ static bool isNamedLikeRuntime(const GlobalValue &G) {
 
 Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   StringRef Name = Declared.getName();
-  World::Provider::Kind Kind = World::Provider::Runtime;
+  World::Provider Kind = World::Provider::Runtime;
   if (auto Known = Outside.Providers.find(Name);
       Known != Outside.Providers.end())
-    Kind = Known->second.Is;
+    Kind = Known->second;
   else if (!Declared.hasExternalWeakLinkage() && !isNamedLikeRuntime(Declared))
     Kind = World::Provider::Foreign;
 
@@ -67,6 +67,7 @@ Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   const auto *F = dyn_cast<Function>(&Declared);
   return {false, Kind == World::Provider::SystemC || isRust(Name),
           Name.starts_with("__ubsan_handle_dynamic_type") ||
+              Name.starts_with("__ubsan_handle_cfi_check_fail") ||
               (Name == "__dynamic_cast" && F && F->hasAddressTaken())};
 }
 

@@ -188,6 +188,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
   NodeId User = node(Call.getFunction());
   Site Shape = examineCall(Call);
   std::string Signature = Spell.of(*Call.getFunctionType());
+  std::string Exact = Spell.exactly(*Call.getFunctionType());
   Lifted.Doubts = {ForeignCxx, ForeignRust};
   for (auto [Table, Offset] : Shape.Virtual) {
     StringRef Class = testedClassOf(*Table, Call);
@@ -205,9 +206,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
     if (!Class.empty() && !itanium::isRuntimeClass(Class))
       continue;
     for (auto [Kind, Fact] : zip(itanium::AllFamilies, RuntimeObjects))
-      if (itanium::mayHaveSlot(Kind, *Offset,
-                               Spell.exactly(*Call.getFunctionType()),
-                               M.getTargetTriple()))
+      if (itanium::mayHaveSlot(Kind, *Offset, Exact, M.getTargetTriple()))
         Lifted.Doubts.push_back(Fact);
   }
   for (int64_t Offset : Shape.Plain)

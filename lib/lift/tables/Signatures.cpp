@@ -19,20 +19,23 @@ Signatures::Signatures(const Module &M) : DL(M.getDataLayout()) {
                 all_of(Compilers->operands(), IsRustc);
 }
 
-static void spellPart(Type &Ty, const DataLayout &DL, bool WithWidths,
+static void spellPart(Type &Whole, const DataLayout &DL, bool WithWidths,
                       raw_ostream &OS, ListSeparator &Comma) {
-  if (Ty.isAggregateType()) {
-    for (Type *Part : Ty.subtypes())
-      spellPart(*Part, DL, WithWidths, OS, Comma);
-  } else if (Ty.isPointerTy() || Ty.isIntegerTy(DL.getPointerSizeInBits()) ||
-             (Ty.isIntegerTy() && !WithWidths)) {
-    OS << Comma << "word";
-  } else if (Ty.isFloatingPointTy() || Ty.isVectorTy()) {
-    OS << Comma << 'f';
-    if (WithWidths)
-      OS << DL.getTypeSizeInBits(&Ty).getKnownMinValue();
-  } else {
-    OS << Comma << Ty;
+  SmallVector<Type *> Pending{&Whole};
+  while (!Pending.empty()) {
+    Type &Ty = *Pending.pop_back_val();
+    if (Ty.isAggregateType()) {
+      append_range(Pending, reverse(Ty.subtypes()));
+    } else if (Ty.isPointerTy() || Ty.isIntegerTy(DL.getPointerSizeInBits()) ||
+               (Ty.isIntegerTy() && !WithWidths)) {
+      OS << Comma << "word";
+    } else if (Ty.isFloatingPointTy() || Ty.isVectorTy()) {
+      OS << Comma << 'f';
+      if (WithWidths)
+        OS << DL.getTypeSizeInBits(&Ty).getKnownMinValue();
+    } else {
+      OS << Comma << Ty;
+    }
   }
 }
 

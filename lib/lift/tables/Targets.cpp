@@ -26,7 +26,8 @@ Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved), Spell(M) {
     return F && Known.Loose.contains(F) ? F : nullptr;
   };
   for (GlobalVariable &G : M.globals())
-    if (G.hasInitializer() && Solved.isLive(G) && AsLoose(readPointer({&G})))
+    if (G.hasInitializer() && !G.hasAppendingLinkage() && Solved.isLive(G) &&
+        AsLoose(readPointer({&G})))
       forEachField(G, [&](int64_t Offset, Constant *Field) {
         if (Function *F = AsLoose(resolveAddress(Field, DL)))
           ByOffset[Offset].push_back(F);

@@ -83,6 +83,8 @@ bool Declarations::readGenerics(Address Header, TypeDecl &Type) {
   Address First = Header + generics::Parameters +
                   static_cast<int64_t>(alignTo(Type.NumParameters, 4));
   unsigned Count = Half(generics::NumRequirements);
+  if (!Data.hasRoom(First, Count, generics::RequirementSize))
+    return false;
   Type.HasOtherRequirements = any_of(seq(Count), [&](unsigned Index) {
     uint32_t Flags = word(First + Index * generics::RequirementSize);
     return Flags != generics::RequiresTable && Flags != generics::AllowsMore;
@@ -95,8 +97,11 @@ bool Declarations::readGenerics(Address Header, TypeDecl &Type) {
 void Declarations::readDepths(TypeDecl &Type) const {
   Type.FirstAtDepth = {0};
   SmallVector<unsigned, 2> Counts{Type.NumParameters};
+  unsigned NumParents = 0;
   for (Address Parent = Data.indirectable(Type.Descriptor + context::Parent);
        Parent; Parent = Data.indirectable(Parent + context::Parent)) {
+    if (++NumParents > MaxAncestors)
+      return;
     uint32_t Kind = word(Parent) & context::KindMask;
     // A private type has an anonymous parent that repeats its own parameters.
     bool IsPrivacy = Kind == context::AnonymousKind &&
@@ -139,7 +144,8 @@ void Declarations::readFields(TypeDecl &Type) const {
                        : word(Type.Descriptor + (Type.Is == TypeDecl::Class
                                                      ? type::NumClassFields
                                                      : type::NumValueFields));
-  if (Data.integer(List + fields::Count, 4) != Count)
+  if (Data.integer(List + fields::Count, 4) != Count ||
+      !Data.hasRoom(List + fields::First, Count, fields::Size))
     return;
   Type.Fields.emplace();
   for (unsigned Index : seq(Count)) {
@@ -162,7 +168,13 @@ std::optional<ProtocolDecl> Declarations::readProtocol(Address At) const {
   // The conformances of the signature get their slots in the same order.
   SmallVector<Address> Conformed;
   Address Next = At + protocol::Trailer;
-  for (unsigned Left = word(At + protocol::NumSignatureRequirements); Left;
+  unsigned InSignature = word(At + protocol::NumSignatureRequirements);
+  unsigned NumRequirements = word(At + protocol::NumRequirements);
+  if (!Data.hasRoom(Next, InSignature, generics::RequirementSize) ||
+      !Data.hasRoom(Next + InSignature * generics::RequirementSize,
+                    NumRequirements, protocol::RequirementSize))
+    return std::nullopt;
+  for (unsigned Left = InSignature; Left;
        --Left, Next = Next + generics::RequirementSize)
     if (word(Next) == generics::RequiresTable)
       Conformed.push_back(
@@ -173,7 +185,7 @@ std::optional<ProtocolDecl> Declarations::readProtocol(Address At) const {
 
   using Requirement = ProtocolDecl::Requirement;
   Proto.FirstRequirement = Next;
-  for (unsigned Left = word(At + protocol::NumRequirements); Left;
+  for (unsigned Left = NumRequirements; Left;
        --Left, Next = Next + protocol::RequirementSize) {
     uint32_t Kind = word(Next) & protocol::KindMask;
     Requirement &R = Proto.Requirements.emplace_back();
@@ -230,11 +242,14 @@ std::optional<ConformanceDecl> Declarations::readConformance(Address At) {
   if (!readRequirements(Next, NumConditions, C.Conditions))
     return std::nullopt;
   Next = Next + NumConditions * generics::RequirementSize;
-  if (Flags & conformance::HasResilientWitnesses)
-    for (unsigned Index : seq(word(Next))) {
-      Address Entry = Next + 4 + Index * conformance::ResilientWitnessSize;
-      if (auto Slot = C.Proto->slotOf(Data.indirectable(Entry)))
-        C.ResilientWitnesses[*Slot] = Data.relative(Entry + 4);
-    }
+  unsigned NumResilient =
+      Flags & conformance::HasResilientWitnesses ? word(Next) : 0;
+  if (!Data.hasRoom(Next + 4, NumResilient, conformance::ResilientWitnessSize))
+    return std::nullopt;
+  for (unsigned Index : seq(NumResilient)) {
+    Address Entry = Next + 4 + Index * conformance::ResilientWitnessSize;
+    if (auto Slot = C.Proto->slotOf(Data.indirectable(Entry)))
+      C.ResilientWitnesses[*Slot] = Data.relative(Entry + 4);
+  }
   return C;
 }

@@ -117,6 +117,29 @@ static void dropWhatCannotBeCopied(Module &M, const CoreImage &Image) {
   }
 }
 
+static bool isUsedByOthers(const Value &V, const GlobalVariable &Self) {
+  return any_of(V.users(), [&](const User *By) {
+    return isa<Instruction, GlobalValue>(By) ? By != &Self
+                                             : isUsedByOthers(*By, Self);
+  });
+}
+
+/// Each link pays for reading the data, so records and reflection data go
+/// unless code needs them.
+static void dropUnusedRecords(Module &M) {
+  for (bool HasDropped = true; std::exchange(HasDropped, false);)
+    for (GlobalVariable &G : make_early_inc_range(M.globals())) {
+      if (sectionOf(G) == Section::Ordinary || !G.isDiscardableIfUnused())
+        continue;
+      // A relative pointer mentions the global that holds it.
+      if (!isUsedByOthers(G, G)) {
+        G.replaceAllUsesWith(PoisonValue::get(G.getType()));
+        G.eraseFromParent();
+        HasDropped = true;
+      }
+    }
+}
+
 Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
                                const CoreImage &Image, raw_ostream &Out) {
   Expected<std::string> Bitcode = compile(Compiler, SwiftModule);
@@ -139,6 +162,7 @@ Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
           [](Use &Operand) { return isa<ConstantStruct>(Operand.getUser()); });
   }
   dropWhatCannotBeCopied(M, Image);
+  dropUnusedRecords(M);
   if (verifyModule(M))
     return createStringError(Compiler + " wrote bitcode that is not valid");
   WriteBitcodeToFile(M, Out);

@@ -8,7 +8,7 @@
 namespace xlto::swift {
 
 /// Changes whenever the same toolchain would give other bitcode.
-inline constexpr unsigned LibraryBodiesVersion = 2;
+inline constexpr unsigned LibraryBodiesVersion = 3;
 
 /// `SwiftModule` is the binary module of the library that `Image` shows.
 llvm::Error emitLibraryBodies(llvm::StringRef Compiler,

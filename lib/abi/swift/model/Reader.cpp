@@ -40,6 +40,17 @@ StringRef Reader::nameOf(Address Descriptor) const {
   return Descriptor.start() ? Descriptor.Base->getName() : "";
 }
 
+bool Reader::hasRoom(Address First, uint64_t Count, uint64_t Stride) const {
+  uint64_t Room = 0;
+  if (isInImage(First)) {
+    Room = Library.image()->bytesAt(First.Offset).size();
+  } else if (GlobalVariable *G = definedVariable(First.Base)) {
+    uint64_t Size = G->getDataLayout().getTypeAllocSize(G->getValueType());
+    Room = Size - std::min<uint64_t>(First.Offset, Size);
+  }
+  return Count <= Room / Stride;
+}
+
 std::optional<uint64_t> Reader::integer(Address At, unsigned Bytes) const {
   if (!isInImage(At))
     return readInteger(At, Bytes);

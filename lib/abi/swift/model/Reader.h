@@ -28,6 +28,9 @@ public:
     return At && At.Base->getParent() == &M;
   }
 
+  /// Whether a list of this length can start here.
+  bool hasRoom(Address First, uint64_t Count, uint64_t Stride) const;
+
   std::optional<uint64_t> integer(Address At, unsigned Bytes) const;
   std::optional<llvm::StringRef> string(Address At) const;
   Address pointer(Address At) const;

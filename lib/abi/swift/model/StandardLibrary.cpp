@@ -25,14 +25,18 @@ void StandardLibrary::giveUp(Error Cause) {
        toString(std::move(Cause)));
 }
 
+std::string StandardLibrary::imagePath() const {
+  if (!isStatic())
+    return CorePath;
+  // The static library is built from the same source as the shared one.
+  return sys::fs::exists(archivedImage())
+             ? archivedImage()
+             : inToolchain("lib/swift/linux/libswiftCore.so");
+}
+
 const CoreImage *StandardLibrary::image() {
-  // The archive is built from the same source as the shared library.
   if (!std::exchange(HasTriedImage, true) && !CorePath.empty())
-    if (Error Failure =
-            CoreImage::open(StringRef(CorePath).ends_with(".a")
-                                ? inToolchain("lib/swift/linux/libswiftCore.so")
-                                : CorePath)
-                .moveInto(Image))
+    if (Error Failure = CoreImage::open(imagePath()).moveInto(Image))
       giveUp(std::move(Failure));
   return Image ? &*Image : nullptr;
 }
@@ -44,18 +48,34 @@ Module *StandardLibrary::bodies() {
   return Bodies.get();
 }
 
-Error StandardLibrary::loadBodies() {
-  TimeTraceScope Timer("xlto load the standard library");
+void StandardLibrary::archive(
+    function_ref<void(const Twine &, StringRef)> Add) {
+  if (!image())
+    return;
+  if (isStatic())
+    Add(archivedImage(), Image->file());
+  if (auto Bitcode = expectedToOptional(readBodies()))
+    Add(archivedBodies(), (*Bitcode)->getBuffer());
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> StandardLibrary::readBodies() const {
+  if (auto Archived = MemoryBuffer::getFile(archivedBodies()))
+    return std::move(*Archived);
   std::string Key = ("swift-bodies-" + Twine(LibraryBodiesVersion) + "-" +
                      digestOf(Image->file()))
                         .str();
-  auto Bitcode = cached(Key, [&](raw_ostream &OS) {
+  return cached(Key, [&](raw_ostream &OS) {
     return emitLibraryBodies(
         inToolchain("bin/swiftc"),
         inToolchain("lib/swift/linux/Swift.swiftmodule/"
                     "x86_64-unknown-linux-gnu.swiftmodule"),
         *Image, OS);
   });
+}
+
+Error StandardLibrary::loadBodies() {
+  TimeTraceScope Timer("xlto load the standard library");
+  auto Bitcode = readBodies();
   if (!Bitcode)
     return Bitcode.takeError();
   auto Loaded =

@@ -26,8 +26,17 @@ public:
   /// to be copied.
   llvm::Module *bodies();
 
+  /// Gives the files that stand in for the toolchain where a link is replayed.
+  void archive(
+      llvm::function_ref<void(const llvm::Twine &Path, llvm::StringRef)> Add);
+
 private:
+  bool isStatic() const { return llvm::StringRef(CorePath).ends_with(".a"); }
+  std::string archivedImage() const { return CorePath + ".xlto-image"; }
+  std::string archivedBodies() const { return CorePath + ".xlto-bodies"; }
   std::string inToolchain(const llvm::Twine &Path) const;
+  std::string imagePath() const;
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readBodies() const;
   llvm::Error loadBodies();
   void giveUp(llvm::Error Cause);
 

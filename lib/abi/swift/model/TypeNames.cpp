@@ -29,14 +29,15 @@ public:
 
   const ConcreteType *run() {
     while (peek())
-      if (Stack.size() > MaxNodes || !readOperator())
+      if (!readOperator() || IsTooLarge || Stack.size() > MaxNodes)
         return nullptr;
     const ConcreteType *Whole = popType();
     return Stack.empty() ? Whole : nullptr;
   }
 
 private:
-  static constexpr size_t MaxNodes = 1024;
+  /// Also bounds each number, and so the length of an identifier.
+  static constexpr unsigned MaxNodes = 1024;
   static constexpr char Unreadable = '\x7f';
 
   char peek() const {
@@ -53,8 +54,10 @@ private:
 
   std::optional<unsigned> takeNumber() {
     std::optional<unsigned> Number;
-    while (isDigit(peek()) && Number < MaxNodes)
+    while (isDigit(peek()) && !IsTooLarge) {
       Number = Number.value_or(0) * 10 + (take() - '0');
+      IsTooLarge = Number > MaxNodes;
+    }
     return Number;
   }
 
@@ -155,7 +158,7 @@ private:
   }
 
   bool readSubstitutions() {
-    for (;;) {
+    while (Stack.size() <= MaxNodes) {
       std::optional<unsigned> Number = takeNumber();
       char Letter = take();
       // After the alphabet comes `_`, and then `0_`.
@@ -168,6 +171,7 @@ private:
       if (!isLower(Letter))
         return true;
     }
+    return false;
   }
 
   bool readStandardType() {
@@ -286,6 +290,7 @@ private:
   Declarations &Decls;
   Address Next;
   const ConcreteType *Context;
+  bool IsTooLarge = false;
   SmallVector<Node> Stack;
   SmallVector<Node> Substitutions;
 };

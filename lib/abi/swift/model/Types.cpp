@@ -7,14 +7,10 @@
 #include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "abi/swift/model/TypeNames.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
-
-/// Associated types and conditions may lead to ever more types.
-static constexpr unsigned MaxNesting = 32;
 
 const ConcreteType *TypeModel::intern(ConcreteType Type) {
   if (is_contained(Type.Arguments, nullptr) ||
@@ -81,11 +77,11 @@ const ConcreteType *TypeModel::function() {
 
 const ConcreteType *TypeModel::named(Address Name,
                                      const ConcreteType *Context) {
-  if (!Name || Nesting == MaxNesting)
+  if (!Name || Nesting.isExhausted())
     return nullptr;
   auto [Entry, IsNew] = Names.try_emplace({Name, Context});
   if (IsNew) {
-    SaveAndRestore Nest(Nesting, Nesting + 1);
+    auto Level = Nesting.step();
     Entry->second = readTypeName(*this, Name, Context);
   }
   return Entry->second;
@@ -101,7 +97,16 @@ const ConcreteType *TypeModel::onlyInstanceOf(const TypeDecl &Generic) const {
 }
 
 const ConcreteType *TypeModel::superclassOf(const ConcreteType &Class) {
-  return Class.isClass() ? named(Class.Decl->SuperclassName, &Class) : nullptr;
+  auto Above = [&](const ConcreteType *Type) {
+    const ConcreteType *Named =
+        Type->isClass() ? named(Type->Decl->SuperclassName, Type) : nullptr;
+    return Named && Named->isClass() ? Named : nullptr;
+  };
+  const ConcreteType *Superclass = Above(&Class);
+  const ConcreteType *Ancestor = Superclass;
+  for (unsigned Step = 0; Ancestor && Step < MaxAncestors; ++Step)
+    Ancestor = Above(Ancestor);
+  return Ancestor ? nullptr : Superclass;
 }
 
 Address TypeModel::metadataOf(const ConcreteType &Type) {
@@ -154,7 +159,7 @@ const WitnessTable *TypeModel::table(const ConformanceDecl *Decl,
     return nullptr;
   bool IsShared = Decl->Conformer->NumParameters && !Decl->IsInstantiated;
   if (!Decl->Conformer->NumParameters)
-    Conformer = nominal(Decl->Conformer, {});
+    Conformer = nominal(Decl->Conformer, {}, {});
   while (Conformer && Conformer->Decl != Decl->Conformer)
     Conformer = superclassOf(*Conformer);
   if (!IsShared && !(Conformer && Conformer->IsExact))
@@ -162,9 +167,9 @@ const WitnessTable *TypeModel::table(const ConformanceDecl *Decl,
   // The runtime can be asked for a table only with those of its conditions.
   WitnessTable Table{Decl, IsShared ? nullptr : Conformer};
   if (!Tables.contains(Table)) {
-    if (Nesting == MaxNesting)
+    if (Nesting.isExhausted())
       return nullptr;
-    SaveAndRestore Nest(Nesting, Nesting + 1);
+    auto Level = Nesting.step();
     for (size_t Index : seq(Decl->Conditions.size()))
       if (!condition(Table, Index))
         return nullptr;
@@ -212,6 +217,8 @@ const WitnessTable *TypeModel::conformance(const ConcreteType *Type,
       if (Found)
         return nullptr;
       Found = table(Decl, Type);
+      if (!Found)
+        return nullptr;
     }
   return Found;
 }

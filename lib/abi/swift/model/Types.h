@@ -7,6 +7,7 @@
 
 #include "abi/swift/Program.h"
 #include "abi/swift/model/Declarations.h"
+#include "abi/swift/model/Descent.h"
 #include <set>
 
 namespace xlto::swift {
@@ -50,6 +51,8 @@ class TypeModel {
 public:
   /// Types nest no deeper, which ends polymorphic recursion.
   static constexpr unsigned MaxDepth = 12;
+  /// The names and conditions that may wait for one another.
+  static constexpr unsigned MaxNesting = 32;
 
   /// In a closed world every conformance of the program's own types and
   /// protocols is in `P`.
@@ -78,6 +81,7 @@ public:
                             const ConcreteType *Context = nullptr);
   /// The one instance of a generic type that has come up so far, if so.
   const ConcreteType *onlyInstanceOf(const TypeDecl &Generic) const;
+  /// A class that is its own ancestor has none, so a loop over these ends.
   const ConcreteType *superclassOf(const ConcreteType &Class);
 
   /// The type whose complete metadata lies at this address, and the reverse.
@@ -110,7 +114,7 @@ private:
   std::set<WitnessTable> Tables;
   std::map<std::pair<Address, const ConcreteType *>, const ConcreteType *>
       Names;
-  unsigned Nesting = 0;
+  Descent Nesting{MaxNesting};
   /// Conformance descriptors by type and protocol. Null if there are several.
   std::map<std::pair<Address, Address>, Address> Conformances;
   bool HasOwnConformances = false;

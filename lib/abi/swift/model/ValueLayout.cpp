@@ -46,7 +46,15 @@ const ValueLayout::Part &ValueLayout::inhabitedPart() const {
   });
 }
 
-static ValueLayout withInlineFlag(ValueLayout L) {
+/// Completes a layout whose parts are placed, unless it is past the limits.
+static std::optional<ValueLayout> finish(ValueLayout L) {
+  for (const ValueLayout::Part &P : L.Parts) {
+    L.Depth = std::max(L.Depth, P.Layout->Depth + 1);
+    L.NumNodes += P.Layout->NumNodes;
+  }
+  if (L.Depth > ValueLayouts::MaxDepth || L.NumNodes > ValueLayouts::MaxNodes ||
+      L.Size >= MaxObjectSize)
+    return std::nullopt;
   if (L.Size > BufferSize || L.alignment() > WordSize || !L.isBitwiseTakable())
     L.Flags |= IsOutOfLine;
   return L;
@@ -98,9 +106,13 @@ static ValueLayout existentialLayout(const ConcreteType &Type) {
 }
 
 const ValueLayout *ValueLayouts::of(const ConcreteType *Type) {
+  if (!Type || Nesting.isExhausted())
+    return nullptr;
   auto [Entry, IsNew] = Values.try_emplace(Type);
-  if (IsNew && Type)
+  if (IsNew) {
+    auto Level = Nesting.step();
     Entry->second = compute(*Type);
+  }
   return Entry->second ? &*Entry->second : nullptr;
 }
 
@@ -164,7 +176,8 @@ ValueLayouts::Result ValueLayouts::fromWitnesses(Address Table) {
   std::optional<uint64_t> Flags = Data.integer(Table + FlagsOffset, 4);
   std::optional<uint64_t> Count =
       Data.integer(Table + ExtraInhabitantsOffset, 4);
-  if (!Size || !Flags || !Count ||
+  if (!Size || !Flags || !Count || *Size >= MaxObjectSize ||
+      !isPowerOf2_64((*Flags & AlignmentMask) + 1) ||
       *Flags & ~(InheritedFlags | IsOutOfLine | HasEnumWitnesses))
     return std::nullopt;
   return ValueLayout{.Size = *Size,
@@ -213,7 +226,7 @@ ValueLayouts::aggregate(ArrayRef<const ConcreteType *> Types, ValueLayout L) {
     L.Flags |= Part->Flags & InheritedFlags;
     L.ExtraInhabitants = std::max(L.ExtraInhabitants, Part->ExtraInhabitants);
   }
-  return withInlineFlag(std::move(L));
+  return finish(std::move(L));
 }
 
 ValueLayouts::Result
@@ -249,7 +262,7 @@ ValueLayouts::enumeration(ArrayRef<const ConcreteType *> Payloads,
                   countTags(L.PayloadSize, NumEmptyCases, Payloads.size());
   }
   L.Size = L.PayloadSize + TagBytes;
-  return withInlineFlag(std::move(L));
+  return finish(std::move(L));
 }
 
 const ValueLayout *ValueLayouts::ofInstance(const ConcreteType &Class) {

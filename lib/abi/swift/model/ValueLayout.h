@@ -39,6 +39,9 @@ struct ValueLayout {
   Address Witnesses;
 
   std::vector<Part> Parts;
+  /// The height and the size of the tree of its parts.
+  unsigned Depth = 1;
+  uint64_t NumNodes = 1;
   unsigned NumEmptyCases = 0;
   uint64_t PayloadSize = 0;
 
@@ -70,6 +73,10 @@ unsigned countTagBytes(uint64_t PayloadSize, unsigned NumEmptyCases,
 
 class ValueLayouts {
 public:
+  /// Bounds on the tree of a layout's parts, and so on any walk through it.
+  static constexpr unsigned MaxDepth = 128;
+  static constexpr uint64_t MaxNodes = 65536;
+
   explicit ValueLayouts(TypeModel &Model) : Model(Model) {}
 
   const ValueLayout *of(const ConcreteType *Type);
@@ -92,6 +99,7 @@ private:
   std::vector<const ConcreteType *> fieldTypes(const ConcreteType &Type);
 
   TypeModel &Model;
+  Descent Nesting{MaxDepth};
   std::map<const ConcreteType *, Result> Values;
   std::map<const ConcreteType *, Result> Instances;
 };
