@@ -1,0 +1,37 @@
+// The input is a saved link. What parses is printed, parsed again and asked
+// about.
+
+#include "fuzz/Fuzz.h"
+#include "report/Diff.h"
+#include "report/Formats.h"
+#include "report/Scope.h"
+#include "report/Why.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static std::string print(const Report &R) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  printJson(OS, R);
+  return Text;
+}
+
+void xlto::fuzz(StringRef Input) {
+  std::optional<Report> R = expectedToOptional(parseJson({Input, "input"}));
+  if (!R)
+    return;
+  std::string Text = print(*R);
+  require(print(cantFail(parseJson({Text, "printed"}))) == Text,
+          "printing and parsing lose nothing");
+
+  printSummary(nulls(), *R);
+  printDiff(nulls(), *R, Report());
+  printDiff(nulls(), Report(), *R);
+  for (bool All : {false, true})
+    printWhy(nulls(), *R, cantFail(NamePattern::create("*")), All);
+  suggestNames(*R, cantFail(NamePattern::create("Lib.main")));
+  for (const Symbol &S : R->Symbols)
+    for (StringRef Language : {"$s", "_R", "_Z"})
+      scopeOf(Language, S.Readable);
+}
