@@ -1,0 +1,88 @@
+"""The XCTest suites of real Swift packages."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from suite import WORK, Unit, execute, once
+from test_libraries import xctest
+from toolchain import RECORDER, sh, swiftlang
+
+HANG_SECONDS = 600
+# The embedded tests use what these files declare before their own tests.
+NIO_HELPERS = {"TestUtils", "ChannelTests", "HTTPServerClientTest", "HTTPServerUpgradeTests"}
+MAIN = "import XCTest\nimport {}PackageDiscoveredTests\nXCTMain(__allDiscoveredTests())\n"
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    configuration: str
+    tools: tuple[str, ...] = ()  # programs of the package that its tests run
+    prepare: Callable[[Path], None] = lambda copy: None
+    cpu_seconds: int = 30  # a test that takes longer with the reference is left out
+
+    def units(self) -> Iterator[Unit]:
+        work = WORK / self.name
+        tests = f"{self.name}PackageTests"
+        once(work, lambda: self.build(work, [tests, *self.tools]))
+        folder = work / self.name / ".build" / self.configuration
+        runner = folder / f"{tests}.xctest"
+        records = {runner: work / f"{tests}.args"} | {folder / tool: work / f"{tool}.args" for tool in self.tools}
+        yield Unit(work, records, partial(self.run, runner))
+
+    def build(self, work: Path, products: list[str]) -> None:
+        copy = shutil.copytree(swiftlang() / self.name, work / self.name)
+        self.prepare(copy)
+        # SwiftPM's own entry point needs Foundation's Bundle.
+        (copy / "Main.swift").write_text(MAIN.format(self.name.replace("-", "_")))
+        for product in products:
+            # Debug information would only slow the links.
+            sh(
+                f"swift build -j 1 -c {self.configuration} --product {product} -debug-info-format none"
+                f" -Xswiftc -enable-testing --experimental-lto-mode full -Xswiftc -ld-path={RECORDER}"
+                f" --experimental-test-entry-point-path {copy}/Main.swift -Xswiftc -I{xctest()} -Xlinker -L{xctest()}",
+                copy,
+                RECORD_TO=str(work / f"{product}.args"),
+            )
+
+    def run(self, runner: Path, log: Path, tests: list[str] | None) -> dict[str, bool]:
+        """Each test gets a process, so that a crash fails it alone."""
+        # What just made the limit with the reference must not miss it by chance.
+        seconds = self.cpu_seconds * (1 if tests is None else 10)
+        if tests is None:
+            tests = re.findall(r"^\w+\.\w+/\w+$", sh(f"{runner} --list-tests", runner.parent), re.MULTILINE)
+
+        def passes(test: str) -> bool:
+            start = log.stat().st_size
+            command = ["prlimit", f"--cpu={seconds}", "--core=0", str(runner), test]
+            # The status is also zero if the test is skipped, or is not found.
+            line = f"{test.partition('/')[2]}' passed".encode()
+            return execute(command, runner.parent, log, HANG_SECONDS) and line in log.read_bytes()[start:]
+
+        return {test: passes(test) for test in tests}
+
+
+def keep_embedded_tests(nio: Path) -> None:
+    """Keep the files that use an embedded channel or loop and open no socket, and let SwiftPM find their tests."""
+    (nio / "Tests/LinuxMain.swift").unlink()
+    for file in list(nio.glob("Tests/*/*.swift")):
+        text = file.read_text()
+        embedded = "Embedded" in text and not re.search(r"Bootstrap|Socket\(|(Socket|Datagram)Channel\b", text)
+        if file.stem in NIO_HELPERS:
+            file.write_text(re.split(r"\n.*class \w+ ?: XCTestCase", text)[0])
+        elif "+XCTest" in file.name:
+            file.unlink()
+        elif not embedded:
+            file.write_text("")  # a target must have a file
+
+
+PACKAGES = [
+    Package("swift-argument-parser", "release", tools=("math", "repeat", "roll", "generate-manual")),
+    Package("swift-nio", "release", prepare=keep_embedded_tests),
+    # Unoptimized, all its generic code reaches the linker. Its exhaustive tests then take minutes each.
+    Package("swift-collections", "debug", cpu_seconds=1),
+]
