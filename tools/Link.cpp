@@ -150,10 +150,11 @@ public:
   }
 
   Expected<bool> compile(Module &M, const Backend &Lto) override {
-    if (Error Failure =
-            Split.isPlanned() ? Split.compile(M, Lto) : Error::success())
+    if (!Split.isPlanned())
+      return false;
+    if (Error Failure = Split.compile(M, Lto))
       return Failure;
-    return Split.isPlanned();
+    return true;
   }
 
   std::string cacheSalt() const override {

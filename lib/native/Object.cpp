@@ -48,7 +48,7 @@ bool Object::readSections(const ELF64LEFile &Elf) {
   uint64_t Total = 0;
   for (const Section &S : Sections) {
     ArrayRef<uint8_t> Contents;
-    if (S.sh_name >= SectionNames.size() || S.sh_size >= MaxOffset ||
+    if (S.sh_name >= SectionNames.size() || S.sh_size >= MaxObjectSize ||
         (isLoaded(S) && S.sh_flags & ELF::SHF_COMPRESSED) ||
         (hasContents(S) && !take(Elf.getSectionContents(S), Contents)))
       return false;
@@ -91,7 +91,8 @@ bool Object::hasValidEntries() const {
         sectionOf(Index) >= Sections.size())
       return false;
     // An absolute symbol can have any value.
-    if (sectionOf(Index) && (S.st_value >= MaxOffset || S.st_size >= MaxOffset))
+    if (sectionOf(Index) &&
+        (S.st_value >= MaxObjectSize || S.st_size >= MaxObjectSize))
       return false;
   }
   for (auto [Target, List] : zip(Sections, Relocations))

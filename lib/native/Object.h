@@ -3,6 +3,7 @@
 #ifndef XLTO_NATIVE_OBJECT_H
 #define XLTO_NATIVE_OBJECT_H
 
+#include "abi/ConstantData.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -31,12 +32,9 @@ inline uint32_t wordAt(llvm::StringRef Bytes, int64_t Offset) {
                                   : 0;
 }
 
-/// No section or symbol is this large, so sums of offsets do not overflow.
-inline constexpr int64_t MaxOffset = int64_t{1} << 46;
-
 /// An addend may hold a tag in its high bits. It then counts as just too far.
 inline int64_t addendOf(const Relocation &R) {
-  return std::clamp<int64_t>(R.r_addend, -MaxOffset, MaxOffset);
+  return std::clamp<int64_t>(R.r_addend, -MaxObjectSize, MaxObjectSize);
 }
 
 /// In code, a distance counts from the end of its field.
