@@ -1,6 +1,7 @@
 add_executable(xlto-unit
   ConstantDataTest.cpp
   DepthTest.cpp
+  LifterTest.cpp
   NamesTest.cpp
   ObjectTest.cpp
   PointerSetsTest.cpp
