@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from suite import WORK, Unit, execute, once
+from suite import WORK, Unit, execute
 from test_libraries import availability_flags, stdlib_unittest
-from toolchain import RECORDER, sh, swiftlang
+from toolchain import RECORDER, once, sh, swiftlang
 
 SECONDS = 300
 FEATURES = {"executable_test", "concurrency", "concurrency_runtime", "thread_safe_runtime", "foundation"}
@@ -98,6 +98,6 @@ def interpreter_units(suite: str, flags: str) -> Iterator[Unit]:
         name = test.relative_to(folder).with_suffix("")
         work = WORK / suite / "-".join(name.parts)
         if "Inputs" not in name.parts and (script := read_script(test, work, flags)):
-            once(work, partial(shell, script.build, work, work / "build.log"))
+            once(work, partial(shell, script.build, log=work / "build.log"))
             record = work / "plain.args"
             yield Unit(work, {script.program: record} if record.exists() else {}, partial(run, script, work))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from suite import WORK, Unit, execute, once
+from suite import WORK, Unit, execute
 from test_libraries import xctest
-from toolchain import RECORDER, sh, swiftlang
+from toolchain import RECORDER, once, sh, swiftlang
 
 HANG_SECONDS = 600
 # The embedded tests use what these files declare before their own tests.
@@ -26,9 +26,8 @@ class Package:
     cpu_seconds: int = 30  # a test that takes longer with the reference is left out
 
     def units(self) -> Iterator[Unit]:
-        work = WORK / self.name
         tests = f"{self.name}PackageTests"
-        once(work, lambda: self.build(work, [tests, *self.tools]))
+        work = once(WORK / self.name, partial(self.build, products=[tests, *self.tools]))
         folder = work / self.name / ".build" / self.configuration
         runner = folder / f"{tests}.xctest"
         records = {runner: work / f"{tests}.args"} | {folder / tool: work / f"{tool}.args" for tool in self.tools}

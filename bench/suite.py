@@ -5,17 +5,15 @@ import hashlib
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from toolchain import ROOT
+from toolchain import REPEATABLE, ROOT
 
 WORK = ROOT / "suites"
-REPEATABLE = {"SWIFT_DETERMINISTIC_HASHING": "1", "SWIFT_BACKTRACE": "enable=no"}
 
 
 @dataclass(frozen=True)
@@ -79,12 +77,3 @@ def execute(command: list[str], cwd: Path, log: Path, seconds: int, **env: str) 
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-
-
-def once(work: Path, build: Callable[[], object]) -> None:
-    """Call `build` with the folder empty, unless that has been done."""
-    if not (work / "built").exists():
-        shutil.rmtree(work, ignore_errors=True)
-        work.mkdir(parents=True)
-        build()
-        (work / "built").touch()

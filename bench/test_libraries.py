@@ -7,8 +7,8 @@ import shlex
 from functools import cache
 from pathlib import Path
 
-from suite import WORK, once
-from toolchain import files, sh, swiftlang
+from suite import WORK
+from toolchain import files, once, sh, swiftlang
 
 # In order of dependence, each with the flags that Swift's own build gives it.
 MODULES = {
@@ -63,9 +63,7 @@ def build_stdlib_unittest(work: Path) -> None:
 
 def stdlib_unittest() -> Path:
     """The folder with the modules and the archive."""
-    work = WORK / "StdlibUnittest"
-    once(work, lambda: build_stdlib_unittest(work))
-    return work
+    return once(WORK / "StdlibUnittest", build_stdlib_unittest)
 
 
 def build_xctest(work: Path) -> None:
@@ -77,6 +75,4 @@ def build_xctest(work: Path) -> None:
 
 def xctest() -> Path:
     """The folder with the module and the archive."""
-    work = WORK / "XCTest"
-    once(work, lambda: build_xctest(work))
-    return work
+    return once(WORK / "XCTest", build_xctest)
