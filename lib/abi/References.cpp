@@ -39,6 +39,21 @@ void xlto::forEachAddress(Function &F,
     VisitOperands(I);
 }
 
+void xlto::forEachUser(const Constant &C,
+                       function_ref<void(const GlobalValue &)> Visit) {
+  SmallVector<const User *> Pending(C.users());
+  SmallPtrSet<const User *, 8> Seen;
+  while (!Pending.empty()) {
+    const User *Next = Pending.pop_back_val();
+    if (const auto *I = dyn_cast<Instruction>(Next))
+      Visit(*I->getFunction());
+    else if (const auto *G = dyn_cast<GlobalValue>(Next))
+      Visit(*G);
+    else if (Seen.insert(Next).second)
+      append_range(Pending, Next->users());
+  }
+}
+
 bool xlto::hasOwnSection(const GlobalValue &G) {
   const auto *Variable = dyn_cast_or_null<GlobalVariable>(G.getAliaseeObject());
   return G.hasSection() || (Variable && Variable->hasImplicitSection());

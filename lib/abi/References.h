@@ -1,4 +1,4 @@
-// The globals that a constant or a function mentions.
+// The globals that a constant or a function mentions, and the reverse.
 
 #ifndef XLTO_ABI_REFERENCES_H
 #define XLTO_ABI_REFERENCES_H
@@ -16,6 +16,10 @@ void forEachAddress(llvm::Constant *C, const llvm::DataLayout &DL,
 /// Visits each global that `F` mentions, with the operand that holds it.
 void forEachAddress(llvm::Function &F,
                     llvm::function_ref<void(llvm::Use &, Address)> Visit);
+
+/// Visits each function, variable and alias that refers to the constant.
+void forEachUser(const llvm::Constant &C,
+                 llvm::function_ref<void(const llvm::GlobalValue &)> Visit);
 
 /// Whether `G` goes to a section that the program chose, by an attribute or by
 /// `#pragma clang section`. The program can walk such a section.

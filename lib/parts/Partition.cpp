@@ -77,22 +77,6 @@ bool xlto::isPlainData(const Constant &C) {
           }));
 }
 
-/// Visits each function, variable and alias that refers to the constant.
-static void forEachUser(const Constant &C,
-                        function_ref<void(const GlobalValue &)> Visit) {
-  SmallVector<const User *> Pending(C.users());
-  SmallPtrSet<const User *, 8> Seen;
-  while (!Pending.empty()) {
-    const User *Next = Pending.pop_back_val();
-    if (const auto *I = dyn_cast<Instruction>(Next))
-      Visit(*I->getFunction());
-    else if (const auto *G = dyn_cast<GlobalValue>(Next))
-      Visit(*G);
-    else if (Seen.insert(Next).second)
-      append_range(Pending, Next->users());
-  }
-}
-
 static bool hasAssembly(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);

@@ -6,6 +6,7 @@
 
 #include "abi/swift/model/LibraryBodies.h"
 #include "abi/ConstantData.h"
+#include "abi/References.h"
 #include "abi/swift/Symbols.h"
 #include "support/Subprocess.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -117,13 +118,6 @@ static void dropWhatCannotBeCopied(Module &M, const CoreImage &Image) {
   }
 }
 
-static bool isUsedByOthers(const Value &V, const GlobalVariable &Self) {
-  return any_of(V.users(), [&](const User *By) {
-    return isa<Instruction, GlobalValue>(By) ? By != &Self
-                                             : isUsedByOthers(*By, Self);
-  });
-}
-
 /// Each link pays for reading the data, so records and reflection data go
 /// unless code needs them.
 static void dropUnusedRecords(Module &M) {
@@ -132,7 +126,9 @@ static void dropUnusedRecords(Module &M) {
       if (sectionOf(G) == Section::Ordinary || !G.isDiscardableIfUnused())
         continue;
       // A relative pointer mentions the global that holds it.
-      if (!isUsedByOthers(G, G)) {
+      bool IsUsed = false;
+      forEachUser(G, [&](const GlobalValue &By) { IsUsed |= &By != &G; });
+      if (!IsUsed) {
         G.replaceAllUsesWith(PoisonValue::get(G.getType()));
         G.eraseFromParent();
         HasDropped = true;
