@@ -10,20 +10,10 @@
 using namespace llvm;
 using namespace xlto;
 
-static std::string print(const Report &R) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  printJson(OS, R);
-  return Text;
-}
-
 void xlto::fuzz(StringRef Input) {
-  std::optional<Report> R = expectedToOptional(parseJson({Input, "input"}));
+  std::optional<Report> R = parseAndReprint(Input, parseJson, printJson);
   if (!R)
     return;
-  std::string Text = print(*R);
-  require(print(cantFail(parseJson({Text, "printed"}))) == Text,
-          "printing and parsing lose nothing");
 
   printSummary(nulls(), *R);
   printDiff(nulls(), *R, Report());

@@ -9,20 +9,10 @@
 using namespace llvm;
 using namespace xlto;
 
-static std::string print(const Graph &G) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  printGraph(OS, G);
-  return Text;
-}
-
 void xlto::fuzz(StringRef Input) {
-  std::optional<Graph> G = expectedToOptional(parseGraph({Input, "input"}));
+  std::optional<Graph> G = parseAndReprint(Input, parseGraph, printGraph);
   if (!G)
     return;
-  std::string Text = print(*G);
-  require(print(cantFail(parseGraph({Text, "printed"}))) == Text,
-          "printing and parsing lose nothing");
 
   Liveness Live(*G);
   auto Rules = rulesByConclusion(*G);
