@@ -1,4 +1,5 @@
 add_library(xltoPasses STATIC
+  AsyncVariables.cpp
   Callbacks.cpp
   ColdCode.cpp
   DeadFunctions.cpp

@@ -1,6 +1,7 @@
 #include "passes/SwiftCompatibility.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "passes/AsyncVariables.h"
 #include "passes/SwiftCoroutines.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -82,7 +83,8 @@ static Error checkValid(const Module &M) {
 
 Error xlto::repairSwiftBitcode(Module &M) {
   lowerTypeMetadata(M);
-  if (swift::containsSwift(M))
+  bool HasSwift = swift::containsSwift(M);
+  if (HasSwift)
     for (Function &F : M)
       dropDynamicLifetimes(F);
   bool HasCoroutines = upgradeSwiftCoroutines(M);
@@ -90,21 +92,29 @@ Error xlto::repairSwiftBitcode(Module &M) {
     return Failure;
   if (HasCoroutines)
     splitCoroutines(M);
+  if (HasSwift)
+    for (Function &F : M)
+      dropEntryValues(F);
   return Error::success();
 }
 
 // LLVM 22's x86 back end loses the stack arguments of `musttail` calls in the
 // swifttailcc convention. That convention guarantees a tail call for plain
 // `tail` as well, and takes a path that is right.
-void xlto::relaxAsyncTailCalls(Module &M) {
-  if (!M.getTargetTriple().isX86())
-    return;
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallInst>(&I);
-          Call && Call->isMustTailCall() &&
-          Call->getCallingConv() == CallingConv::SwiftTail) {
-        Call->setTailCallKind(CallInst::TCK_Tail);
-        F.removeFnAttr("disable-tail-calls");
-      }
+static void relaxAsyncTailCalls(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->isMustTailCall() &&
+        Call->getCallingConv() == CallingConv::SwiftTail) {
+      Call->setTailCallKind(CallInst::TCK_Tail);
+      F.removeFnAttr("disable-tail-calls");
+    }
+}
+
+void xlto::repairForCodeGeneration(Module &M) {
+  for (Function &F : M) {
+    if (M.getTargetTriple().isX86())
+      relaxAsyncTailCalls(F);
+    restoreEntryValues(F);
+  }
 }

@@ -14,7 +14,7 @@ namespace xlto {
 llvm::Error repairSwiftBitcode(llvm::Module &M);
 
 /// Must run just before code generation.
-void relaxAsyncTailCalls(llvm::Module &M);
+void repairForCodeGeneration(llvm::Module &M);
 
 } // namespace xlto
 

@@ -146,7 +146,7 @@ public:
     if (Plan.IsImplied)
       retainNamedSections(M);
     if (!IsMerged || !Split.isPlanned())
-      relaxAsyncTailCalls(M);
+      repairForCodeGeneration(M);
   }
 
   Expected<bool> compile(Module &M, const Backend &Lto) override {

@@ -63,7 +63,7 @@ public:
   void sweep(Module &M) {
     if (Xlto)
       Xlto->sweep(M);
-    relaxAsyncTailCalls(M);
+    repairForCodeGeneration(M);
     finish(M);
   }
 
