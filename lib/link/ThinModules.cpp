@@ -4,9 +4,11 @@
 // Modules that link side by side may still not merge: their flags can
 // conflict, and their assembly can define the same local label. Then all stay
 // thin, since LLVM's devirtualization of thin modules trusts that it has the
-// summaries of them all.
+// summaries of them all. Only Swift's become full even so: it has no part in
+// that, and needs the repairs that the merged module gets.
 
 #include "link/ThinModules.h"
+#include "abi/swift/Dialect.h"
 #include "link/Mergeable.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -36,6 +38,7 @@ struct Demands {
   /// Each module flag, with as much of it as must be equal everywhere.
   std::vector<std::pair<std::string, std::string>> Flags;
   bool DefinesInAssembly = false;
+  bool HasSwift = false;
 };
 
 } // namespace
@@ -50,6 +53,7 @@ static void collectDemands(const Module &M, Demands &Out) {
       Flag.Val->print(OS);
     Out.Flags.emplace_back(Flag.Key->getString(), Demand);
   }
+  Out.HasSwift |= swift::containsSwift(M);
   StringRef Assembly = M.getModuleInlineAsm();
   Out.DefinesInAssembly |=
       Assembly.contains(':') || Assembly.contains(".macro");
@@ -125,8 +129,15 @@ Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs,
                        : Error::success();
       }))
     return Failure;
-  if (!canMerge(All))
-    return Error::success();
+  if (!canMerge(All)) {
+    for (auto [Buffer, File] : zip(Buffers, All))
+      if (!Buffer.empty() && !File.HasSwift) {
+        Buffer.clear();
+        File = {};
+      }
+    if (!canMerge(All))
+      return Error::success();
+  }
 
   std::vector<std::unique_ptr<lto::InputFile>> Full(Inputs.size());
   for (auto [Input, Buffer, Replacement] : zip(Inputs, Buffers, Full)) {
