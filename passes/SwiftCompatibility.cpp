@@ -91,7 +91,8 @@ Error xlto::repairSwiftBitcode(Module &M) {
   if (Error Failure = checkValid(M))
     return Failure;
   if (HasCoroutines)
-    splitCoroutines(M);
+    if (Error Failure = splitCoroutines(M))
+      return Failure;
   if (HasSwift)
     for (Function &F : M)
       dropEntryValues(F);

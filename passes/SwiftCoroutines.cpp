@@ -9,6 +9,7 @@
 #include "passes/SwiftCoroutines.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Coroutines/CoroInstr.h"
 
 using namespace llvm;
 
@@ -56,7 +57,31 @@ bool xlto::upgradeSwiftCoroutines(Module &M) {
   return Upgraded;
 }
 
-void xlto::splitCoroutines(Module &M) {
+/// Splitting writes the size of a function's context into its descriptor, and
+/// misses it once AddressSanitizer has padded that. With swiftc's own linker
+/// the program then overruns its contexts.
+static Error checkDescriptors(const Module &M) {
+  const Function *Id =
+      Intrinsic::getDeclarationIfExists(&M, Intrinsic::coro_id_async);
+  if (!Id)
+    return Error::success();
+  for (const User *Each : Id->users()) {
+    const auto *Call = dyn_cast<CoroIdAsyncInst>(Each);
+    const auto *Descriptor =
+        Call ? dyn_cast<GlobalVariable>(Call->getArgOperand(3)) : nullptr;
+    if (Descriptor && any_of(Descriptor->getValueType()->subtypes(),
+                             [](Type *Field) { return Field->isArrayTy(); }))
+      return createStringError(
+          Call->getFunction()->getName() +
+          " is async, and swiftc instruments it wrongly with -sanitize=address "
+          "and -lto=llvm-thin; build with -lto=llvm-full");
+  }
+  return Error::success();
+}
+
+Error xlto::splitCoroutines(Module &M) {
+  if (Error Failure = checkDescriptors(M))
+    return Failure;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
@@ -71,4 +96,5 @@ void xlto::splitCoroutines(Module &M) {
   cantFail(Builder.parsePassPipeline(
       Passes, "coro-cond(coro-early,cgscc(coro-split),coro-cleanup)"));
   Passes.run(M, Modules);
+  return Error::success();
 }

@@ -2,6 +2,7 @@
 #define XLTO_PASSES_SWIFTCOROUTINES_H
 
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
 
 namespace xlto {
 
@@ -10,7 +11,7 @@ namespace xlto {
 bool upgradeSwiftCoroutines(llvm::Module &M);
 
 /// `M` must be valid.
-void splitCoroutines(llvm::Module &M);
+llvm::Error splitCoroutines(llvm::Module &M);
 
 } // namespace xlto
 
