@@ -1,7 +1,7 @@
 // In thin bitcode swiftc leaves async functions and accessors as coroutines,
 // for the linker to split. Its intrinsics differ from LLVM 22's in two ways
 // that the bitcode reader does not upgrade: the end markers return a flag that
-// Swift never reads, and the ids take a type hint for Darwin's allocator.
+// Swift never reads, and the ids take a type hint for the frame's allocator.
 //
 // The coroutines are split here and now, so that the Swift front end sees calls
 // in the one form that it knows.
@@ -12,6 +12,25 @@
 #include "llvm/Transforms/Coroutines/CoroInstr.h"
 
 using namespace llvm;
+
+/// LLVM 22 gives an allocator only the size.
+static Value *withHint(Value *Allocator, Value *Hint) {
+  auto *Real = dyn_cast<Function>(Allocator);
+  if (!Real || Real->arg_size() != 2 || !isa<ConstantInt>(Hint) ||
+      Real->getArg(1)->getType() != Hint->getType())
+    return Allocator;
+  Function *Bound = Function::Create(
+      FunctionType::get(Real->getReturnType(), Real->getArg(0)->getType(),
+                        /*isVarArg=*/false),
+      GlobalValue::InternalLinkage, Real->getName() + ".hinted",
+      Real->getParent());
+  Bound->setDoesNotThrow();
+  IRBuilder<> Builder(BasicBlock::Create(Real->getContext(), "", Bound));
+  CallInst *Frame = Builder.CreateCall(Real, {Bound->getArg(0), Hint});
+  Frame->setCallingConv(Real->getCallingConv());
+  Builder.CreateRet(Frame);
+  return Bound;
+}
 
 static bool upgradeCalls(Module &M, Intrinsic::ID Id) {
   Function *Old = M.getFunction(Intrinsic::getName(Id));
@@ -34,6 +53,9 @@ static bool upgradeCalls(Module &M, Intrinsic::ID Id) {
       continue;
     }
     SmallVector<Value *> Arguments(Call->args());
+    constexpr unsigned Allocator = 4, Hint = 6;
+    if (!Type->isVarArg() && Arguments.size() > Hint)
+      Arguments[Allocator] = withHint(Arguments[Allocator], Arguments[Hint]);
     if (!Type->isVarArg())
       Arguments.resize(Type->getNumParams());
     Value *Result = IRBuilder<>(Call).CreateCall(New, Arguments);
