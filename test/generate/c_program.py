@@ -192,7 +192,8 @@ class Writer:
             "static void *const labels[] = {&&done, &&again}; unsigned sum = 0;\n"
             f"again: sum += {use}; goto *labels[n-- > 1]; done: return sum;",
         )
-        self.project.define(f"unsigned {name}({kind.name} x, {kind.name} y, unsigned n)", dice.pick(bodies))
+        prototype = f"unsigned {name}({kind.name} x, {kind.name} y, unsigned n)"
+        self.project.define(prototype, dice.pick(bodies), probe=lambda: self.use(kind, "y"))
         kind.users.append(name)
         return name
 

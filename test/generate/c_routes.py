@@ -24,17 +24,20 @@ WORD_ROUTES = {
     "integer": Route("static volatile uintptr_t word; word = (uintptr_t)a; return (T@)word;"),
     "xor": Route("uintptr_t both = (uintptr_t)a ^ (uintptr_t)b; both += zero; return (T@)(both ^ (uintptr_t)b);"),
     "difference": Route("uintptr_t gap = (uintptr_t)a - (uintptr_t)b + zero; return (T@)((uintptr_t)b + gap);"),
-    "tag": Route("uintptr_t tagged = (uintptr_t)a << 4 | k; tagged += zero; return (T@)(tagged >> 4);"),
+    "tag": Route("uint64_t tagged = (uint64_t)(uintptr_t)a << 4 | k; tagged += zero; return (T@)(tagged >> 4);"),
     "mask": Route("uintptr_t m = -(uintptr_t)(k & 1); return (T@)(((uintptr_t)a & m) | ((uintptr_t)b & ~m));"),
     "halves": Route(
-        "volatile uint32_t low = (uint32_t)(uintptr_t)a, high = (uint32_t)((uintptr_t)a >> 32);\n"
-        "return (T@)((uintptr_t)high << 32 | low);"
+        "volatile uint32_t low = (uint32_t)(uintptr_t)a, high = (uint32_t)((uint64_t)(uintptr_t)a >> 32);\n"
+        "return (T@)((uint64_t)high << 32 | low);"
     ),
-    "bit-field": Route("static struct { uintptr_t tag : 7, word : 57; } s; s.word = (uintptr_t)a; return (T@)s.word;"),
+    "bit-field": Route("static struct { uint64_t tag : 7, word : 57; } s; s.word = (uintptr_t)a; return (T@)s.word;"),
     "double": Route("volatile double number = (double)(uintptr_t)a; return (T@)(uintptr_t)number;"),
-    "wide": Route("volatile Wide w = (Wide)(uintptr_t)a << 64 | (uintptr_t)b; return (T@)(uintptr_t)(w >> 64);"),
+    "wide": Route(
+        "volatile Wide w = (Wide)(uintptr_t)a << 8 * sizeof a | (uintptr_t)b;\n"
+        "return (T@)(uintptr_t)(w >> 8 * sizeof a);"
+    ),
     "vector": Route(
-        "typedef uintptr_t Two __attribute__((vector_size(16)));\n"
+        "typedef uintptr_t Two __attribute__((vector_size(2 * sizeof(uintptr_t))));\n"
         "volatile Two two = {(uintptr_t)a, (uintptr_t)b}; Two swapped = __builtin_shufflevector(two, two, 1, 0);\n"
         "return (T@)swapped[k % 2];"
     ),
@@ -71,7 +74,7 @@ ANY_ROUTES = {
         "T@ out = b; for (size_t i = zero; i < sizeof(T@); i++) ((char *)&out)[i] = ((char *)&a)[i]; return out;"
     ),
     "pieces": Route(
-        "T@ out = b; size_t cut = 1 + k % 7; memcpy(&out, &a, cut);\n"
+        "T@ out = b; size_t cut = 1 + k % (sizeof(void *) - 1); memcpy(&out, &a, cut);\n"
         "memcpy((char *)&out + cut, (char *)&a + cut, sizeof(T@) - cut); return out;"
     ),
     "unaligned": Route(
@@ -154,6 +157,25 @@ ANY_ROUTES = {
     ),
 }
 
+LOW_TAG = Route("volatile uintptr_t tagged = (uintptr_t)a | k % 4; return (T@)(tagged & ~(uintptr_t)3);")
+WRAPPED_FREE = Route(
+    "T@ *block = (T@ *)malloc(sizeof(T@)); *block = a;\n"
+    "spied_copy = &b; spied_size = sizeof b; free(block); spied_size = 0; return b;"
+)
+
+
+def spelled(dice: Dice) -> Route:
+    """The address becomes text, digit by digit, and the C library reads it."""
+    letter, prefix, parse = dice.pick((("char", "", "strtoull"), ("wchar_t", "L", "wcstoull")))
+    base = dice.pick((8, 10, 16))
+    digit = dice.pick((f'{prefix}"0123456789abcdef"[digit]', "digit < 10 ? '0' + digit : 'a' + digit - 10"))
+    return Route(
+        f"{letter} text[25] = {{0}}; uintptr_t rest = (uintptr_t)a;\n"
+        f"for (int i = 24; i--; rest /= {base}) {{ unsigned digit = rest % {base}; text[i] = {digit}; }}\n"
+        f"return (T@)(uintptr_t){parse}(text, 0, {base});",
+        header="wchar.h",
+    )
+
 
 def storage(dice: Dice, kind: str, name: str, count: int) -> str:
     return dice.pick(
@@ -235,6 +257,9 @@ class Routes:
         dice = project.dice
         self._any = dice.some(ANY_ROUTES.values(), 1, 4)
         self._word = dice.some(WORD_ROUTES.values(), 0, 2)
+        self._word += [spelled(dice)] * dice.chance(0.15) + [LOW_TAG] * 2 * project.build.has_aligned_code
+        if project.renaming and dice.chance(0.4):
+            self._any.append(WRAPPED_FREE)
         self._shuffles = dice.some((shuffled_array, shuffled_records), 0, 2)
         self._made: dict[str, list[str]] = {}
 
@@ -251,6 +276,8 @@ class Routes:
             route = dice.pick(self._shuffles)(dice)
         else:
             route = dice.pick(self._any + self._word * is_word)
+        if route is WRAPPED_FREE:
+            self.project.spy_on_free()
         suffix = dice.name("_")
         self.project.include(route.header)
         self.project.declarations.append(f"typedef {kind} T{suffix};")

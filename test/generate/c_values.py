@@ -10,7 +10,7 @@ VALUES = {
     "Long": ("unsigned long", "n * 4294967311ul", "(unsigned)(v >> 7)"),
     "Byte": ("unsigned char", "(unsigned char)n", "v"),
     "Flag": ("bool", "n % 2 == 0", "v"),
-    "Wide": ("unsigned __int128", "(unsigned __int128)n << 60", "(unsigned)(v >> 61)"),
+    "Wide": ("WIDEST", "(Wide)n << 60", "(unsigned)(v >> 61)"),
     "Float": ("float", "(float)(n % 999)", "(unsigned)v"),
     "Double": ("double", "(double)n", "(unsigned)(v / 2)"),
     "Extended": ("long double", "(long double)n", "(unsigned)(v / 3)"),
@@ -21,7 +21,15 @@ VALUES = {
     "Big": ("struct { unsigned long a[4]; }", "{{n, 1, 2, n + 3ul}}", "(unsigned)(v.a[0] + v.a[3])"),
 }
 
-DEFINITIONS = "\n".join(
+WIDEST = """
+#ifdef __SIZEOF_INT128__
+#define WIDEST unsigned __int128
+#else
+#define WIDEST unsigned long long
+#endif
+"""
+
+DEFINITIONS = WIDEST + "\n".join(
     f"typedef {definition} {name};\n"
     f"static inline {name} to{name}(unsigned n) {{ {name} v = {value}; return v; }}\n"
     f"static inline unsigned from{name}({name} v) {{ return {number}; }}"

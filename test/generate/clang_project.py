@@ -1,11 +1,12 @@
-"""The files of a C or C++ program: which module holds what, and how each is compiled."""
+"""The files of a C or C++ program, and which module holds what."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
 
+from clang_build import Build, Module
+from clang_renaming import SPY_DECLARATIONS, Prototype, Renaming
 from dice import Dice
 from program import Program, random_options
 
-LEVELS = ("-O0", "-O1", "-O2", "-O2", "-O2", "-O3", "-Os", "-Oz")
 SYSTEM_HEADERS = ("stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h")
 
 # `zero` hides numbers from the optimizer. `fuel` ends any recursion.
@@ -29,30 +30,29 @@ void note(unsigned place, unsigned value) {
 }"""
 
 
-@dataclass
-class Module:
-    file: str
-    # "bitcode", "native" or "shared".
-    form: str = "bitcode"
-    text: list[str] = field(default_factory=list)
-
-
 class Project:
     def __init__(self, dice: Dice, suffix: str) -> None:
         self.dice = dice
         self.is_cxx = suffix == "cpp"
         self.modules = [Module(f"module{index}.{suffix}") for index in dice.times(2, 3)]
-        self.outside = Module(f"outside.{suffix}", dice.pick(("native", "shared"))) if dice.chance(0.25) else None
-        self._outside_share = dice.pick((0.03, 0.1, 0.3))
+        form = dice.pick(("native", "native", "shared"))
+        self.outside = Module(f"outside.{suffix}", form) if dice.chance(0.35) else None
+        # With no share, the module only calls what it is handed, as a library does.
+        self._outside_share = dice.pick((0, 0, 0.03, 0.1, 0.3))
+        is_shared = self.outside is not None and form == "shared"
+        self.build = Build(dice, self.is_cxx, is_shared)
+        # The link of a shared library renames nothing.
+        self.renaming = Renaming(dice) if not is_shared and dice.chance(0.3) else None
+        # lld takes no wrapper of a weak function from an archive.
+        self._wrappers = Module(f"wrappers.{suffix}", dice.pick(("bitcode", "object")))
         self.extra_modules: list[Module] = []
         self.headers = list(SYSTEM_HEADERS)
         self.types: list[str] = []
         self.declarations: list[str] = []
         self.inline: list[str] = []
-        self.cxx_flags: list[str] = []
-        self.libraries: list[str] = []
-        self.is_shared = self.outside is not None and self.outside.form == "shared"
-        self.is_hidden = not self.is_shared and dice.chance(0.3)
+
+    def has_native_code(self) -> bool:
+        return bool(self.outside or (self.renaming and self._wrappers.form != "bitcode"))
 
     def include(self, header: str) -> None:
         if header not in self.headers:
@@ -63,17 +63,58 @@ class Project:
             return self.outside
         return self.dice.pick(self.modules)
 
-    def define(self, prototype: str, body: str, helpers: str = "", module: Module | None = None) -> None:
-        """A function that every module can call. Its `helpers` are private to its own."""
+    def define(
+        self,
+        prototype: str,
+        body: str,
+        helpers: str = "",
+        module: Module | None = None,
+        probe: Callable[[], str] | None = None,
+    ) -> None:
+        """A function that every module can call. Its `helpers` are private to its own.
+
+        One that calls what it is handed has a `probe`: another such call, for a wrapper to make.
+        """
+        if probe and self.outside and not self._outside_share and self.dice.chance(0.4):
+            module = self.outside
         attribute = self.dice.maybe(0.5, "__attribute__((noinline)) ")
         if not helpers and not module and self.dice.chance(0.2):
             linkage = "inline" if self.is_cxx and self.dice.chance(0.7) else "static"
             self.declarations.append(f"{linkage} {prototype};")
             self.inline.append(f"{attribute}{linkage} {prototype} {{\n{body}\n}}")
             return
-        self.declarations.append(f"{prototype};")
-        attribute += self.dice.maybe(0.03, "__attribute__((weak)) ")
+        is_weak = self.dice.chance(0.03)
+        if self.renaming and self.dice.chance(0.4 if probe else 0.06):
+            prototype = self._rename(Prototype.parse(prototype), probe, "" if helpers or module else body)
+            # Otherwise a caller in the same module may leave out arguments that only the wrapper uses.
+            is_weak |= probe is not None
+        else:
+            self.declarations.append(f"{prototype};")
+        attribute += "__attribute__((weak)) " * is_weak
         (module or self.somewhere()).text.append(f"{helpers}\n{attribute}{prototype} {{\n{body}\n}}")
+
+    def _rename(self, function: Prototype, probe: Callable[[], str] | None, portable_body: str) -> str:
+        """Returns the prototype of the definition."""
+        assert self.renaming
+        dice = self.dice
+        self.declarations.append(function.declare(function.name))
+        if dice.chance(0.7):
+            self.renaming.wrap(function, probe or (lambda: f"{dice.number()}u"))
+            return function.named(function.name)
+        target = f"{function.name}_target"
+        self.declarations.append(function.declare(target))
+        self.renaming.assign(function.name, target)
+        if portable_body and dice.chance(0.5):
+            overruled = f"{function.named(function.name)} {{\nnote({dice.number()}, 0); {portable_body}\n}}"
+            self.somewhere().text.append(overruled)
+        return function.named(target)
+
+    def spy_on_free(self) -> None:
+        assert self.renaming
+        self.renaming.spy_on_free()
+        if SPY_DECLARATIONS not in self.declarations:
+            self.declarations.append(SPY_DECLARATIONS)
+            self.build.flags.append(self.dice.pick(("-fno-builtin", "-fno-builtin-free")))
 
     def variable(self, declaration: str, value: str) -> None:
         self.declarations.append(f"extern {declaration};")
@@ -83,39 +124,20 @@ class Project:
         return f"(zero + {number})" if self.dice.chance(0.7) else f"{number}u"
 
     def finish(self, steps: list[str]) -> Program:
-        dice = self.dice
         calls = "".join(f"  fuel = 12;\n  {step}\n" for step in steps)
         self.modules[0].text += [RUNTIME, f"int main(void) {{\n{calls}  note(0, 0);\n  return checksum % 64;\n}}"]
         includes = [f"#include <{header}>" for header in self.headers]
         files = {"all.h": "\n".join([*includes, RUNTIME_DECLARATIONS, *self.types, *self.declarations, *self.inline])}
         modules = [*self.modules, *([self.outside] if self.outside else [])]
+        options = []
+        if self.renaming:
+            self._wrappers.text = self.renaming.wrappers
+            modules += [self._wrappers] * bool(self._wrappers.text)
+            options += self.renaming.options
+            if self.renaming.script:
+                files["names.ld"] = "\n".join(self.renaming.script)
+                options.append("names.ld")
         files |= {module.file: "\n".join(['#include "all.h"', *module.text]) for module in modules}
         files |= {module.file: "\n".join(module.text) for module in self.extra_modules}
-
-        position = dice.pick(("-fPIE", "-fPIE", "-fPIC", "-fno-pic"))
-        common = ["-w", dice.maybe(self.is_hidden, "-fvisibility=hidden"), dice.maybe(0.1, "-g")]
-        common.append(dice.maybe(0.5, "-ffunction-sections -fdata-sections"))
-        choices = [self._optimization() for _ in dice.times(1, 2)]
-        commands, inputs = [], []
-        for module in modules + self.extra_modules:
-            is_cxx = module.file.endswith(".cpp")
-            compiler = ["clang++-22", *self.cxx_flags] if is_cxx else ["clang-22", "-fexceptions" * self.is_cxx]
-            level, lto = dice.pick(choices)
-            output = module.file.split(".")[0] + (".so" if module.form == "shared" else ".o")
-            form = {
-                "bitcode": f"{lto} {position} -c",
-                "native": f"{position} -c",
-                "shared": "-fPIC -shared -fuse-ld=lld",
-            }[module.form]
-            commands.append(" ".join(filter(None, [*compiler, *common, level, form, module.file, "-o", output])))
-            inputs.append(f"./{output}")
-
-        link = ["clang++-22" if self.is_cxx else "clang-22", dice.pick(("-O1", "-O2", "-O2", "-O2", "-O3", "-O0"))]
-        link += ["-flto -fuse-ld=lld", "-no-pie" * (position == "-fno-pic"), *inputs, *self.libraries]
-        link += [dice.maybe(0.8, "-Wl,--gc-sections"), dice.maybe(0.5, "-Wl,--icf=safe"), dice.maybe(0.03, "-rdynamic")]
-        link += [dice.maybe(0.08 * (not self.is_shared), "-static"), '--ld-path="$LINKER" -Wl,"$OPTIONS" -o "$OUTPUT"']
-        return Program(files, commands, " ".join(filter(None, link)), random_options(dice))
-
-    def _optimization(self) -> tuple[str, str]:
-        level = self.dice.pick(LEVELS) + self.dice.maybe(0.25, " -fno-strict-aliasing")
-        return level, "-flto=thin" if self.dice.chance(0.2) else "-flto"
+        commands, inputs = zip(*(self.build.compile(module) for module in modules + self.extra_modules), strict=True)
+        return Program(files, list(commands), self.build.link([*inputs, *options]), random_options(self.dice))

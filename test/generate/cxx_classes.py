@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from c_values import Signature, random_signature
-from clang_project import Module, Project
+from clang_build import Module
+from clang_project import Project
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """An interface in the style of COM: a class to C++, a struct of function pointers to C. Each side calls the other's."""
 
 from c_values import DEFINITIONS, Signature, random_signature
-from clang_project import SYSTEM_HEADERS, Module, Project
+from clang_build import Module
+from clang_project import SYSTEM_HEADERS, Project
 
 
 def add_interface(project: Project) -> list[str]:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from c_routes import Routes
 from c_values import DEFINITIONS
-from clang_project import Module, Project
+from clang_build import Module
+from clang_project import Project
 from cxx_classes import Class, Hierarchy, Method
 from cxx_com import add_interface
 from cxx_library import LIBRARY_USES
+from cxx_mocks import mocked_call
 from dice import Dice
 from program import Program
 
@@ -29,13 +32,15 @@ class Writer:
     def __init__(self, seed: int) -> None:
         self.dice = dice = Dice(seed)
         self.project = project = Project(dice, "cpp")
-        self.has_relative_tables = dice.chance(0.1)
+        self.has_gcc = project.build.has_gcc and project.has_native_code()
+        self.has_relative_tables = not self.has_gcc and dice.chance(0.1)
         # The runtime's own tables are not relative, so such a program must keep away from them.
         self.has_rtti = not self.has_relative_tables and dice.chance(0.75)
         self.has_exceptions = not self.has_relative_tables and dice.chance(0.8)
         self.has_com = not self.has_relative_tables and dice.chance(0.15)
+        self.has_mocks = not self.has_relative_tables and dice.chance(0.15)
         project.types += [DEFINITIONS, PRELUDE]
-        project.cxx_flags = self.flags()
+        project.build.cxx_flags = self.flags()
         self.hierarchy = Hierarchy(project, self.has_exceptions)
         self.routes = Routes(project)
         self.public = [each for each in self.hierarchy.classes if not each.home]
@@ -47,18 +52,19 @@ class Writer:
         rare += [self.cast, self.cast, self.identify] * self.has_rtti + [self.catch, self.catch] * self.has_exceptions
         self.actions: list[Action] = [self.call, self.call, self.call_either, self.call_in_loop]
         self.actions += dice.some(rare, 0, 3) * 2
+        self.actions += [self.mock] * 2 * self.has_mocks
 
     def flags(self) -> list[str]:
         dice, project = self.dice, self.project
         flags = ["-std=c++20", "-fno-rtti" * (not self.has_rtti), "-fno-exceptions" * (not self.has_exceptions)]
         flags.append("-fexperimental-relative-c++-abi-vtables" * self.has_relative_tables)
-        if not self.has_com:
+        if not self.has_com and not self.has_mocks and not self.has_gcc:
             flags.append(dice.maybe(0.1, "-fstrict-vtable-pointers"))
-            if not project.outside:
+            if not project.has_native_code():
                 flags.append(dice.maybe(0.25, "-flto -fwhole-program-vtables -fsplit-lto-unit"))
-        if dice.chance(0.25):
+        if not self.has_gcc and not project.build.is_32_bit and dice.chance(0.25):
             flags.append("-stdlib=libc++")
-            project.libraries.append("-stdlib=libc++")
+            project.build.link_flags.append("-stdlib=libc++")
         return flags
 
     def write(self) -> Program:
@@ -66,7 +72,8 @@ class Writer:
         statements = add_interface(self.project) if self.has_com else []
         for _ in dice.times(3, 10):
             view, name = dice.pick(self.public), dice.name("use")
-            self.project.define(f"unsigned {name}({view.name} *object)", dice.pick(self.actions)(view))
+            body, probe = dice.pick(self.actions)(view), partial(self.some_call, view)
+            self.project.define(f"unsigned {name}({view.name} *object)", body, probe=probe)
             statements += [self.apply(name, view) for _ in dice.times(0, 3)]
         if self.has_exceptions and dice.chance(0.3):
             statements += [self.throw_object() for _ in dice.times(1, 2)]
@@ -126,6 +133,9 @@ class Writer:
 
     def call(self, view: Class) -> str:
         return f"return {self.some_call(view)};"
+
+    def mock(self, view: Class) -> str:
+        return mocked_call(self.project, self.hierarchy, view) or self.call(view)
 
     def call_either(self, view: Class) -> str:
         cases = [f"return {self.hierarchy.call('object->', each, '4u')};" for each in self.alike(view, 3)]

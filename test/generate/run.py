@@ -28,12 +28,12 @@ class Language:
 
 
 LANGUAGES = {
-    "c": Language(c_program.generate, ("clang-22",)),
-    "cxx": Language(cxx_program.generate, ("clang-22", "clang++-22")),
+    "c": Language(c_program.generate, ("clang-22", "gcc")),
+    "cxx": Language(cxx_program.generate, ("clang-22", "clang++-22", "gcc", "g++")),
     # Some of csmith's programs never end.
     "csmith": Language(csmith_program.generate, ("clang-22", "csmith"), seconds=2),
-    "rust": Language(rust_program.generate, ("clang-22", "rustc")),
-    "swift": Language(swift_program.generate, ("swiftc",)),
+    "rust": Language(rust_program.generate, ("clang-22", "gcc", "rustc")),
+    "swift": Language(swift_program.generate, ("swiftc", "gcc")),
 }
 
 
@@ -75,7 +75,7 @@ def main() -> int:
     options = parser.parse_args()
 
     language = LANGUAGES[options.language]
-    for tool in (*language.tools, "llvm-size-22"):
+    for tool in (*language.tools, "llvm-ar-22", "llvm-size-22"):
         find(tool)
     linker, reference = find(options.linker), reference_for(options.language)
 
