@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dice import Dice
 from program import Program, random_options
+from rust_foreign import Interface
 from rust_library import SNIPPETS
 
 # For each type: a value made from `n`, and a number made from `v`.
@@ -88,13 +89,14 @@ class Writer:
     def __init__(self, seed: int) -> None:
         self.dice = dice = Dice(seed)
         self.crates: dict[str, list[str]] = {
-            name: ["#![allow(unused, improper_ctypes, improper_ctypes_definitions)]"] for name in CRATES
+            name: ["#![allow(unused, improper_ctypes, improper_ctypes_definitions, non_snake_case)]"] for name in CRATES
         }
         self.crates["base"] += [PRELUDE, dice.pick(HIDERS)]
         self.crates["middle"].append("pub use base::*;")
         self.crates["main"].append("use middle::*;")
         self.kinds = ["u32", "u32", *dice.some(VALUES, 0, 4)]
         self.unwinds = dice.chance(0.8)
+        self.interface = Interface(dice) if dice.chance(0.5) else None
         self.traits: list[Trait] = []
         self.makers: dict[Trait, list[str]] = {}
         for kind in dict.fromkeys(self.kinds):
@@ -111,6 +113,11 @@ class Writer:
         steps = [self.use(dice.pick(self.traits)) for _ in dice.times(4, 10)]
         names = [name for name in SNIPPETS if self.unwinds or name != "panic"]
         steps += [self.snippet(SNIPPETS[name]) for name in dice.some(names, 1, 5)]
+        if self.interface:
+            self.crates[dice.pick(CRATES)] += self.interface.rust
+            steps += self.interface.steps
+        if dice.chance(0.3):
+            steps.append(self.count_distinct_functions())
         calls = "".join(f"    note({dice.number()}, {step});\n" for step in dice.some(steps, len(steps), len(steps)))
         self.crates["main"].append(f"fn main() {{\n{calls}}}")
         return self.build()
@@ -129,14 +136,16 @@ class Writer:
 
         link = rustc("main", "--extern middle") + dice.maybe(0.1, " -Ctarget-feature=+crt-static")
         link += ' -Clinker=clang-22 -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path="$LINKER" -Clink-arg=-Wl,"$OPTIONS"'
+        files = {f"{name}.rs": "\n".join(text) for name, text in self.crates.items()}
+        commands = [rustc("base", "--crate-type rlib"), rustc("middle", "--crate-type rlib --extern base")]
+        if self.interface:
+            command, output = self.interface.compile()
+            files[self.interface.file] = "\n".join(self.interface.foreign)
+            commands.append(command)
+            link += f" -Clink-arg={output}"
         # rustc shows what the linker prints only if it is asked to.
         link += ' -Wlinker-messages -o "$OUTPUT"'
-        return Program(
-            {f"{name}.rs": "\n".join(text) for name, text in self.crates.items()},
-            [rustc("base", "--crate-type rlib"), rustc("middle", "--crate-type rlib --extern base")],
-            link,
-            random_options(dice),
-        )
+        return Program(files, commands, link, random_options(dice))
 
     def add_trait(self) -> None:
         dice = self.dice
@@ -232,6 +241,20 @@ class Writer:
         header = f"{name}(mut object: Box<dyn {trait.name}>) -> u32"
         self.define(dice.pick(CRATES), header, dice.pick(bodies))
         return " ^ ".join(f"{name}({self.boxed(trait)})" for _ in dice.times(1, 2))
+
+    def count_distinct_functions(self) -> str:
+        """Functions with equal bodies, which the program tells apart by their addresses."""
+        dice = self.dice
+        bodies = [f"note({dice.number()}, n); n ^ {dice.number()}" for _ in dice.times(1, 2)]
+        names = [dice.name("listener") for _ in dice.times(2, 5)]
+        for name in names:
+            # An inline function may have a copy, and so an address, in each unit that uses it.
+            self.crates[dice.pick(CRATES)].append(
+                f"#[inline(never)] pub fn {name}(n: u32) -> u32 {{ {dice.pick(bodies)} }}"
+            )
+        functions = ", ".join(f"{name} as fn(u32) -> u32" for name in [*names, dice.pick(names)])
+        count = "all.iter().filter(|g| **g as usize == *f as usize).count() as u32"
+        return f"{{ let all = hide([{functions}]); all.iter().map(|f| f({count})).sum() }}"
 
     def snippet(self, text: str) -> str:
         dice = self.dice
