@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from dice import Dice
 from program import Program
+from swift_accessors import add_accessors
+from swift_async import AsyncFunctions
 from swift_numbers import add_arithmetic
 from swift_package import Package
 from swift_routes import Routes
@@ -39,6 +41,9 @@ OBSERVERS = (
     "print((x as? [Any])?.count ?? 0, type(of: x as Any))",
 )
 
+# A conflicting access to a variable ends the program, which is to keep what it printed.
+CATCH_ABORT = "import Glibc\nsignal(SIGABRT) { _ in fflush(nil); _exit(3) }"
+
 
 class Writer:
     def __init__(self, seed: int) -> None:
@@ -46,18 +51,49 @@ class Writer:
         self.package = Package(dice)
         self.types = Types(self.package)
         self.routes = Routes(self.package)
+        self.async_functions = AsyncFunctions(self.package)
         self.observers = dice.some(OBSERVERS, 1, 2)
 
     def write(self) -> Program:
         dice = self.dice
         common: list[Callable[[], list[str]]] = [self.call_existential, self.call_generic, self.call_closure]
-        rare = [self.call_class, self.cast, self.observe, self.call_async, self.compute]
-        actions = [*dice.some(common, 1, 3), *dice.some(rare, 1, 3)]
+        rare = [self.call_class, self.cast, self.observe, self.call_async, self.compute, self.borrow]
+        actions = [*dice.some(common, 1, 3), *dice.some(rare, 1, 3), *[self.await_under_pressure] * dice.chance(0.3)]
         statements = []
         for _ in dice.times(4, 9):
             self.package.advance(0.3)
             statements += [f"{line}; print(checksum)" for line in dice.pick(actions)() if dice.chance(0.9)]
+        # The runtime reports a conflict with a backtrace, and can crash on async frames.
+        if self.types.reads_ledger and not any("await" in each for each in statements):
+            statements += [CATCH_ABORT, *(self.call_during_access() for _ in dice.times(1, 3))]
         return self.package.finish([*statements, "print(checksum)"])
+
+    def borrow(self) -> list[str]:
+        return add_accessors(self.package)
+
+    def await_under_pressure(self) -> list[str]:
+        def number() -> str:
+            protocol = self.protocol()
+            return self.types.use(protocol, self.existential(protocol, 0))
+
+        return [f"print({self.async_functions.add(number)})" for _ in self.dice.times(1, 3)]
+
+    def call_during_access(self) -> str:
+        """Aborts if the method reads the ledger."""
+        dice = self.dice
+        classes = [each for each in self.types.nominals if each.overridable]
+        if classes and dice.chance(0.7):
+            view = dice.pick(classes)
+            kind, use = view.name, dice.pick(view.overridable).use("x")
+            values = [each.value for each in classes if view in each.lineage]
+        else:
+            protocol = self.protocol()
+            kind, use = f"any {protocol.name}", self.types.use(protocol, "x")
+            values = [self.types.value(protocol) for _ in dice.times(1, 2)]
+        name = dice.name("update")
+        body = f"for x in all {{ place &+= 1; place &+= {use} }}"
+        self.package.function(f"{name}(_ place: inout Int, _ all: [{kind}])", body)
+        return f"{name}(&ledger.count, [{', '.join(values)}]); print(ledger.count)"
 
     def compute(self) -> list[str]:
         return add_arithmetic(self.package)

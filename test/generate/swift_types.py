@@ -1,6 +1,6 @@
 """Random Swift protocols, and the structs, enums, classes and generic wrappers that conform to them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from swift_package import Package
 
@@ -13,6 +13,7 @@ SHAPES = {
     "generic": ("func @<N: BinaryInteger>(_ n: N) -> Int", "Int(n) + n.bitWidth", "#.@(UInt8(4))"),
     "closure": ("func @(_ f: (Int) -> Int) -> Int", "f(5)", "#.@({ $0 &* 3 })"),
     "throwing": ("func @(_ n: Int) throws -> Int", "(try check(n))", "((try? #.@(hide(7))) ?? -1)"),
+    "typed": ("func @(_ n: Int) throws(Odd) -> Int", "(try checkTyped(n))", "((try? #.@(hide(8))) ?? -1)"),
     "subscript": ("subscript(@ n: Int) -> Int", "n", "#[@: 6]"),
 }
 
@@ -94,13 +95,17 @@ class Types:
         self.protocols: list[Protocol] = []
         self.nominals: list[Nominal] = []
         self.wrappers: list[Wrapper] = []
-        self._shapes = ["method", *dice.some(SHAPES, 1, 3)]
+        self._shapes = ["method", *dice.some(SHAPES, 1, 3), *["typed"] * 2 * dice.chance(0.3)]
+        self._inlined_share = dice.pick((0, 0.2, 0.5)) if package.imported else 0
+        self.reads_ledger = dice.chance(0.25)
         for _ in dice.times(2, 4):
             self._add_protocol()
             self._add_nominal(self.protocols[-1])
         for _ in dice.times(1, 4):
             package.advance(0.3)
             self._add_nominal(dice.pick(self.protocols))
+        for _ in dice.times(0, 3 * bool(package.imported)):
+            self._add_imported(dice.pick(self.protocols))
         for _ in dice.times(0, 2):
             self._add_wrapper(dice.pick(self.protocols))
 
@@ -126,7 +131,17 @@ class Types:
 
     def _body(self, requirement: Requirement, extra: str = "") -> str:
         state = "" if requirement.shape == "static" else extra
-        return f"{{ note({self.dice.number()}, {SHAPES[requirement.shape][1]}{state}) }}"
+        number = SHAPES[requirement.shape][1] + state
+        if self.reads_ledger and self.dice.chance(0.3):
+            number += " &+ ledger.count"
+        if self.package.imported and self.dice.chance(self._inlined_share):
+            number = self.package.imported.call(number)
+        return f"{{ note({self.dice.number()}, {number}) }}"
+
+    def _narrowed(self, requirement: Requirement) -> Requirement:
+        """A witness or an override need not throw, and then has another signature."""
+        can_narrow = requirement.shape in ("throwing", "typed")
+        return replace(requirement, shape="method") if can_narrow and self.dice.chance(0.4) else requirement
 
     def _add_protocol(self) -> None:
         dice = self.dice
@@ -142,16 +157,18 @@ class Types:
         self.package.block(f"extension {made.name}", defaults)
         self.protocols.append(made)
 
-    def _witnesses(self, protocol: Protocol, extra: str) -> dict[Requirement | None, str]:
+    def _witnesses(self, protocol: Protocol, extra: str, is_imported: bool = False) -> dict[Requirement | None, str]:
         dice = self.dice
         lines: dict[Requirement | None, str] = {
             each: f"{each.declaration()} {self._body(each, extra)}"
-            for each in protocol.own
+            for each in map(self._narrowed, protocol.own)
             if not each.has_default or dice.chance(0.4)
         }
         if protocol.part:
             part = dice.pick(self.conformers(protocol.part))
             kind = dice.pick((part.name, f"some {protocol.part.name}"))
+            # swiftc fails on some opaque results of imported classes.
+            kind = part.name if is_imported else kind
             lines[None] = f"var part{protocol.name}: {kind} {{ {part.value} }}"
         return lines
 
@@ -177,7 +194,9 @@ class Types:
             if parent:
                 made.protocols, made.library = list(parent.protocols), list(parent.library)
                 made.overridable = list(parent.overridable)
-                for method in dice.some(parent.overridable, 0, 3):
+                for inherited in dice.some(parent.overridable, 0, 3):
+                    method = self._narrowed(inherited)
+                    made.overridable[made.overridable.index(inherited)] = method
                     members.append(f"open override {method.declaration()} {self._body(method, ' &+ tag')}")
             else:
                 members += ["public let tag: Int", "public init(tag: Int) { self.tag = tag }"]
@@ -206,6 +225,15 @@ class Types:
             self.package.advance(0.04)
             self.package.block(f"extension {name}: {conformance}", lines)
         self.nominals.append(made)
+
+    def _add_imported(self, protocol: Protocol) -> None:
+        assert self.package.imported
+        name = self.dice.name("Foreign")
+        self.package.add(self.package.imported.add_type(name))
+        for each in protocol.ancestors():
+            lines = [f"public {line}" for line in self._witnesses(each, " &+ tag", is_imported=True).values()]
+            self.package.block(f"extension {name}: {each.name}", lines)
+        self.nominals.append(Nominal(name, f"make{name}({self.dice.number()})", protocol.ancestors()))
 
     def _add_wrapper(self, protocol: Protocol) -> None:
         dice = self.dice
