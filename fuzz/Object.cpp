@@ -11,7 +11,7 @@ using namespace xlto;
 using namespace xlto::native;
 
 void xlto::fuzz(StringRef Input) {
-  retainNamedSections(Input);
+  retainSections(Input, Retained::Named);
   std::optional<Object> Whole = Object::read(Input);
   if (!Whole)
     return;

@@ -7,6 +7,7 @@ add_subdirectory(solve)
 
 add_library(xltoAnalysis STATIC
   abi/ConstantData.cpp
+  abi/Libc.cpp
   abi/References.cpp
   abi/itanium/Runtime.cpp
   abi/itanium/Vtables.cpp
@@ -35,6 +36,7 @@ add_library(xltoAnalysis STATIC
   flow/PointerFlow.cpp
   flow/PointerSets.cpp
   lift/Assumptions.cpp
+  lift/Evidence.cpp
   lift/Heat.cpp
   lift/Lift.cpp
   lift/native/Atoms.cpp
@@ -44,6 +46,7 @@ add_library(xltoAnalysis STATIC
   lift/native/SwiftRules.cpp
   lift/swift/Accesses.cpp
   lift/swift/Allocation.cpp
+  lift/swift/ByHand.cpp
   lift/swift/Calls.cpp
   lift/swift/Dispatch.cpp
   lift/swift/Exposure.cpp
@@ -56,6 +59,7 @@ add_library(xltoAnalysis STATIC
   lift/swift/Shape.cpp
   lift/swift/Targets.cpp
   lift/swift/TypeUses.cpp
+  lift/tables/ByHand.cpp
   lift/tables/Find.cpp
   lift/tables/Foreign.cpp
   lift/tables/FrontEnd.cpp
@@ -72,6 +76,8 @@ add_library(xltoAnalysis STATIC
   native/JumpTables.cpp
   native/Object.cpp
   native/Rewriter.cpp
+  native/Symbols.cpp
+  native/Trust.cpp
   support/Cache.cpp
   support/Subprocess.cpp
   support/WriteFile.cpp)
@@ -79,8 +85,9 @@ target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
 add_subdirectory(report)
 
 add_library(xltoLld STATIC
+  link/Collection.cpp
+  link/CommandLine.cpp
   link/Lld.cpp
-  link/NativeFiles.cpp
   link/NativeLink.cpp
   link/ObjectCache.cpp
   link/Reproducer.cpp

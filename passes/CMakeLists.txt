@@ -11,6 +11,7 @@ add_library(xltoPasses STATIC
   Existentials.cpp
   FoldFunctions.cpp
   InlinedCode.cpp
+  InvariantGroups.cpp
   MetadataCaches.cpp
   Optimizer.cpp
   Options.cpp
@@ -18,6 +19,7 @@ add_library(xltoPasses STATIC
   PruneNative.cpp
   ReferenceCounts.cpp
   Simplifier.cpp
+  Stack.cpp
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp
   Trap.cpp

@@ -12,6 +12,7 @@
 
 #include "passes/Callbacks.h"
 #include "abi/ConstantData.h"
+#include "abi/References.h"
 #include "lift/Heat.h"
 #include "lift/tables/Unwinding.h"
 #include "passes/specialize/Copyable.h"
@@ -46,7 +47,8 @@ static SmallVector<Function *> functionsIn(Value &V, const DataLayout &DL) {
   Address At = isa<Constant>(V) ? resolveAddress(&V, DL) : Address();
   auto *Table = dyn_cast_or_null<GlobalVariable>(At.Base);
   SmallVector<Function *> Functions;
-  if (Table && Table->isConstant() && Table->hasDefinitiveInitializer())
+  if (Table && Table->isConstant() && isFinal(*Table) &&
+      Table->hasDefinitiveInitializer())
     forEachField(*Table, [&](int64_t, Constant *Field) {
       if (auto *F = dyn_cast<Function>(Field->stripPointerCastsAndAliases()))
         Functions.push_back(F);
@@ -130,7 +132,7 @@ private:
     if (none_of(Functions, isSmall) || !all_of(Functions, canCallDirectly))
       return false;
     if (!Exceptions)
-      Exceptions.emplace(M, tables::ClosedCalls());
+      Exceptions.emplace(M, Solved.world(), tables::ClosedCalls());
     return Callee.doesNotThrow() || none_of(Functions, [&](const Function *F) {
              return Exceptions->isUnderstated(*F);
            });

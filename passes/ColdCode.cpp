@@ -10,10 +10,12 @@
 //    inlining is over. Aligning their code, or duplicating a tail, saves less
 //    than one call costs.
 //
-// Only attributes change, so a wrong estimate costs speed and nothing else.
+// Only attributes change, so a wrong estimate costs speed and nothing else. A
+// function keeps its alignment if the program could put a tag in its address.
 
 #include "passes/ColdCode.h"
 #include "abi/References.h"
+#include "abi/rust/Vtables.h"
 #include "passes/specialize/Copyable.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -120,12 +122,30 @@ void Frequencies::visit(Function &F) {
   }
 }
 
+/// Whether the program can see the address as a number.
+static bool showsAddress(const Constant &Reference) {
+  return any_of(Reference.uses(), [](const Use &Operand) {
+    User *By = Operand.getUser();
+    if (auto *Table = dyn_cast<GlobalVariable>(By))
+      return !Table->getName().starts_with("_ZT") && !rust::readVtable(*Table);
+    if (auto *Call = dyn_cast<CallBase>(By))
+      return !Call->isCallee(&Operand);
+    return !isa<Constant>(By) || showsAddress(*cast<Constant>(By));
+  });
+}
+
+static void optimizeForSize(Function &F) {
+  if (!F.hasLocalLinkage() || showsAddress(F))
+    F.setAlignment(alignmentOf(F));
+  F.addFnAttr(Attribute::OptimizeForSize);
+}
+
 void xlto::shrinkFailures(Module &M, Rewrites &Log) {
   Frequencies Estimate(M);
   for (Function &F : M)
     if (isOursToJudge(F) && !isSwiftCode(F) && Estimate.of(F) != Runs::Often &&
         Log.allow("optimize " + F.getName() + " for size")) {
-      F.addFnAttr(Attribute::OptimizeForSize);
+      optimizeForSize(F);
       F.addFnAttr(Attribute::MinSize);
     }
 }
@@ -167,5 +187,5 @@ void xlto::shrinkCallers(Module &M, Rewrites &Log) {
   for (Function &F : M)
     if (isOursToJudge(F) && !F.hasOptSize() && alwaysCalls(F) &&
         Log.allow("generate " + F.getName() + " for size"))
-      F.addFnAttr(Attribute::OptimizeForSize);
+      optimizeForSize(F);
 }

@@ -30,9 +30,9 @@ static void cutVtables(Module &M, const Solution &Solved, Rewrites &Log) {
   }
   for (auto &[Table, Targets] : Cuts) {
     retargetFields(*Table, Targets);
-    // Two may now be equal, and a cast to a final class compares them.
-    if (Table->getName().starts_with("_ZT"))
-      Table->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    // Two may now be equal. A cast to a final class compares them, and so does
+    // Rust's `ptr::eq`.
+    Table->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   }
 }
 

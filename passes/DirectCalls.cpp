@@ -40,7 +40,7 @@ static bool fits(const CallBase &Call, const Function &F) {
                   });
   };
   return Call.getFunctionType() == F.getFunctionType() &&
-         Call.getCallingConv() == F.getCallingConv() && canCallDirectly(&F) &&
+         Call.getCallingConv() == F.getCallingConv() &&
          !Call.hasOperandBundles() && all_of(F.args(), IsPassedAlike);
 }
 
@@ -87,7 +87,7 @@ void DirectCallsPass::rewrite(Module &M, const WholeProgram &Facts,
   ClosedCalls Closed = findClosedCalls(M, Facts.Solved);
   if (Closed.empty())
     return;
-  Unwinding Exceptions(M, Closed);
+  Unwinding Exceptions(M, Facts.Outside, Closed);
   auto MayUnwind = [&](const Function *F) { return Exceptions.mayUnwind(*F); };
   SmallVector<WeakTrackingVH> Unused;
   MapVector<Function *, SmallVector<CallBase *, 1>> Made;
@@ -101,7 +101,10 @@ void DirectCallsPass::rewrite(Module &M, const WholeProgram &Facts,
       continue;
     }
     Function &Target = *Functions.front();
-    if (!fits(*Call, Target)) {
+    if (!canCallDirectly(&Target)) {
+      remarkMissed(*Call,
+                   "a direct call of its target may mean something else");
+    } else if (!fits(*Call, Target)) {
       remarkMissed(*Call, "its type is not that of its target");
     } else if (!Call->doesNotThrow() && Exceptions.isUnderstated(Target)) {
       remarkMissed(*Call, "an exception may pass through its target");

@@ -1,10 +1,13 @@
 // Merges Swift functions with equal bodies, of which witnesses and thunks have
 // many. swiftc does so within a module, but leaves a stub for each address.
+// Functions of other languages are merged only if `--icf` asks for that.
 //
-// Soundness: Swift has no way to compare methods, witnesses or closures. Two
-// kinds of address do carry identity: a getter's, in a key path, and that of a
-// C function. So a function may lose its address only if every reference to it
-// is a call, a Swift function value, or a field of a table that is known here.
+// Soundness: Swift has no way to compare methods or witnesses, and reading a
+// vtable by hand turns this off. Other addresses carry identity: a getter's in
+// a key path, that of a C function, and that of a closure, which can be cast to
+// a number. So a function may lose its address only if every reference to it is
+// a call, the continuation of a coroutine, or a field of a table that is known
+// here.
 
 #include "passes/FoldFunctions.h"
 #include "abi/swift/Convention.h"
@@ -26,33 +29,43 @@ static bool isOnlyCalledThrough(const GlobalValue &Table) {
          });
 }
 
-static bool hasIdentity(const Constant &Reference, bool IsSwiftValue) {
+static bool isContinuation(const Function &F) {
+  return F.getCallingConv() == CallingConv::SwiftTail ||
+         swift::isContinuation(F);
+}
+
+static bool hasIdentity(const Constant &Reference, bool IsContinuation) {
   return any_of(Reference.uses(), [&](const Use &Operand) {
     const User *By = Operand.getUser();
     if (const auto *Call = dyn_cast<CallBase>(By);
         Call && Call->isCallee(&Operand))
       return false;
     if (isa<Instruction>(By))
-      return !IsSwiftValue;
+      return !IsContinuation;
     if (const auto *G = dyn_cast<GlobalValue>(By))
       return !isa<GlobalVariable>(G) || !isOnlyCalledThrough(*G);
-    return hasIdentity(*cast<Constant>(By), IsSwiftValue);
+    return hasIdentity(*cast<Constant>(By), IsContinuation);
   });
 }
 
 void xlto::foldFunctions(Module &M, const World &Outside, Rewrites &Log) {
+  if (Outside.Folds == Folding::Refused)
+    return;
   std::vector<Function *> Foldable;
   for (Function &F : M) {
     if (F.isDeclaration() || !F.hasLocalLinkage() || F.hasOptNone())
       continue;
     F.removeDeadConstantUsers();
-    bool IsSwiftValue = swift::isSwiftConvention(F.getCallingConv());
-    bool IsSwift = IsSwiftValue || swift::isMangled(F.getName());
-    bool KeepsAddress =
-        IsSwift ? !Outside.HasSwiftRules || hasIdentity(F, IsSwiftValue)
-                : !F.hasGlobalUnnamedAddr() && F.hasAddressTaken();
-    if (KeepsAddress || Outside.sees(F) ||
-        !Log.allow("let fold " + F.getName()))
+    bool IsSwift = swift::isSwiftConvention(F.getCallingConv()) ||
+                   swift::isMangled(F.getName()) ||
+                   F.getName().starts_with("__swift_");
+    bool MayFold =
+        IsSwift ? Outside.HasSwiftRules && Outside.PatchedSwift.empty() &&
+                      !hasIdentity(F, isContinuation(F))
+                : Outside.Folds == Folding::Asked &&
+                      Outside.PatchedTables.empty() &&
+                      (F.hasGlobalUnnamedAddr() || !F.hasAddressTaken());
+    if (!MayFold || Outside.sees(F) || !Log.allow("let fold " + F.getName()))
       continue;
     // This also lets lld's --icf=safe fold what differs only until code is
     // made.

@@ -62,13 +62,27 @@ void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   pruneNative(Lifted, Liveness(Lifted.G), Log);
 }
 
+void Optimizer::keepSwiftWhole(Error Why) {
+  std::string Text = toString(std::move(Why));
+  if (std::exchange(KnowsItsSwift, false))
+    Warn(Text + "; its Swift code is kept whole");
+}
+
+void Optimizer::noteSwiftRuntime(StringRef UnknownVersion) {
+  if (!UnknownVersion.empty())
+    keepSwiftWhole(swift::refuseVersion(UnknownVersion));
+}
+
 void Optimizer::completeWorld(Module &M) {
   if (swift::containsSwift(M)) {
     if (Error Unknown = swift::checkKnownAbi(M))
-      Warn(toString(std::move(Unknown)) + "; its Swift code is kept whole");
-    else
-      Outside.HasSwiftRules = swift::isKnownTarget(M.getTargetTriple());
+      keepSwiftWhole(std::move(Unknown));
+    Outside.HasSwiftRules =
+        KnowsItsSwift && swift::isKnownTarget(M.getTargetTriple());
   }
+  if (Opts.Passes.any())
+    Outside.markRebound(M);
+  Outside.addFactsOf(M);
   // Roots are listed by name.
   for (GlobalValue &G : M.global_values())
     if (!G.hasName())

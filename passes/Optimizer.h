@@ -27,6 +27,12 @@ public:
     return Opts.Why.empty() && Opts.Reports.empty() ? nullptr : &Record;
   }
 
+  /// Takes the version of the runtime if xlto does not know it, or else
+  /// nothing.
+  void noteSwiftRuntime(llvm::StringRef UnknownVersion);
+  /// Whether the runtime, and the bitcode so far, have an ABI that xlto knows.
+  bool knowsItsSwift() const { return KnowsItsSwift; }
+
   /// `M` is the whole program, internalized as far as `Seen` allows.
   llvm::Error run(llvm::Module &M, World Seen);
 
@@ -45,6 +51,7 @@ public:
   void finish() const;
 
 private:
+  void keepSwiftWhole(llvm::Error Why);
   void completeWorld(llvm::Module &M);
   void addKeptRoots(llvm::Module &M);
   llvm::Error answer(const Graph &G, llvm::Module *M);
@@ -57,6 +64,7 @@ private:
   Recorder Record{Names};
   World Outside;
   bool HasNativeCode = false;
+  bool KnowsItsSwift = true;
   /// The questions about things that the bitcode does not define, each with
   /// the names to suggest.
   std::vector<std::pair<const NamePattern *, std::string>> OpenQuestions;

@@ -17,6 +17,10 @@ struct PassSelection {
   bool DeadFunctions = true;
   bool ColdCode = true;
 
+  bool any() const {
+    return Devirtualize || Specialize || DeadTables || DeadFunctions ||
+           ColdCode;
+  }
   static PassSelection none() { return {false, false, false, false, false}; }
 };
 

@@ -1,4 +1,5 @@
 #include "passes/Pipeline.h"
+#include "lift/Evidence.h"
 #include "passes/Callbacks.h"
 #include "passes/ColdCode.h"
 #include "passes/DirectCalls.h"
@@ -7,6 +8,7 @@
 #include "passes/MetadataCaches.h"
 #include "passes/Passes.h"
 #include "passes/ReferenceCounts.h"
+#include "passes/Stack.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -26,6 +28,17 @@ static ModuleAnalysisManager makeAnalyses(Lifter &Lift, const World &Outside,
 template <typename Pass>
 static void runOne(Pass One, Module &M, ModuleAnalysisManager &Analyses) {
   Analyses.invalidate(M, One.run(M, Analyses));
+}
+
+/// Solves until the live code shows nothing that the World does not say.
+static void gatherEvidence(Module &M, World &Outside,
+                           ModuleAnalysisManager &Analyses) {
+  while (true) {
+    const WholeProgram &Facts = Analyses.getResult<WholeProgramAnalysis>(M);
+    if (!noteEvidence(M, *Facts.Swift, Facts.Solved, Outside))
+      return;
+    Analyses.invalidate(M, PreservedAnalyses::none());
+  }
 }
 
 static ModulePassManager rewritingPasses(const Options &Opts,
@@ -53,7 +66,7 @@ static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
   return Passes;
 }
 
-Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
+Error xlto::runPasses(Module &M, World &Outside, const Options &Opts,
                       Rewrites &Log,
                       const std::function<void(const Twine &)> &Warn,
                       GraphObserver Observe) {
@@ -62,11 +75,15 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
   Lifter Lift(M, Outside);
   ModuleAnalysisManager Analyses =
       makeAnalyses(Lift, Outside, /*WithTables=*/true);
-  if (Outside.HasSwiftRules) {
-    ModuleAnalysisManager OfSwift =
-        makeAnalyses(Lift, Outside, /*WithTables=*/false);
+  ModuleAnalysisManager OfSwift =
+      makeAnalyses(Lift, Outside, /*WithTables=*/false);
+  if (Opts.Passes.any() || Observe)
+    gatherEvidence(M, Outside, Outside.HasSwiftRules ? OfSwift : Analyses);
+  StackGuard Stack(M);
+  if (Outside.HasSwiftRules && Outside.PatchedSwift.empty()) {
     swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
     rewritingPasses(Opts, Library, Log).run(M, OfSwift);
+    OfSwift.clear();
     if (Opts.Passes.Specialize) {
       runOne(ExclusivityPass(Log, Library), M, Analyses);
       declareCountingEffects(M, Log);
@@ -82,7 +99,8 @@ Error xlto::runPasses(Module &M, const World &Outside, const Options &Opts,
             *Analyses.getResult<WholeProgramAnalysis>(M).Swift)))
       return Failure;
   removingPasses(Opts.Passes, Log).run(M, Analyses);
-  if (Opts.Passes.ColdCode)
+  Stack.limitInlining();
+  if (Opts.Passes.ColdCode && Outside.PatchedTables.empty())
     shrinkFailures(M, Log);
   return Error::success();
 }
@@ -97,17 +115,18 @@ void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
     removingPasses(Opts.Passes, Log).run(M, Analyses);
     if (Opts.Passes.DeadFunctions)
       foldFunctions(M, Outside, Log);
-    if (Opts.Passes.ColdCode)
+    if (Opts.Passes.ColdCode && Outside.PatchedTables.empty())
       shrinkCallers(M, Log);
     return;
   }
   Log.takeChanged();
   // Whatever is wrong with the library has been reported already.
   swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
-  if (Opts.Passes.Specialize)
+  bool Specializes = Opts.Passes.Specialize && Outside.PatchedSwift.empty();
+  if (Specializes)
     ExclusivityPass(Log, Library).run(M, Analyses);
   removingPasses(Opts.Passes, Log).run(M, Analyses);
-  if (Opts.Passes.Specialize) {
+  if (Specializes) {
     finishInlinedCode(M, Log);
     cacheMetadata(M, Library, Log);
   }

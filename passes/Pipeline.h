@@ -14,8 +14,8 @@ using GraphObserver = llvm::function_ref<llvm::Error(const Solution &)>;
 
 /// Rewrites `M` and removes what is dead, before LLVM optimizes it. `Observe`
 /// may be null.
-llvm::Error runPasses(llvm::Module &M, const World &Outside,
-                      const Options &Opts, Rewrites &Log,
+llvm::Error runPasses(llvm::Module &M, World &Outside, const Options &Opts,
+                      Rewrites &Log,
                       const std::function<void(const llvm::Twine &)> &Warn,
                       GraphObserver Observe);
 

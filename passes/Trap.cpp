@@ -1,5 +1,6 @@
 #include "passes/Trap.h"
 #include "abi/swift/Symbols.h"
+#include "passes/specialize/Copyable.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 
@@ -56,7 +57,7 @@ Function &xlto::getTrap(Module &M) {
 Function &xlto::makeTrapFor(Function &Dead, uint32_t Serial) {
   Function &Shared = getTrap(*Dead.getParent());
   Function &Stub = declareTrap(*Dead.getParent());
-  Stub.setAlignment(Dead.getAlign());
+  Stub.setAlignment(alignmentOf(Dead));
   Stub.setUnnamedAddr(Dead.getUnnamedAddr());
   // Control flow integrity may check an address whose call was inlined.
   SmallVector<MDNode *> Types;

@@ -7,21 +7,24 @@
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "abi/swift/model/StandardLibrary.h"
+#include "link/Collection.h"
 #include "link/NativeLink.h"
 #include "link/Reproducer.h"
 #include "link/RustLibraries.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
+#include "native/Trust.h"
 #include "parts/Parts.h"
+#include "passes/InvariantGroups.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
 #include "report/Formats.h"
 #include "tools/LinkOutput.h"
 #include "tools/WatchedLink.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Parallel.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -58,13 +61,25 @@ static Error checkSwiftInputs(ArrayRef<BitcodeInput> Inputs) {
   return Error::success();
 }
 
+static bool haveOneProducer(ArrayRef<BitcodeInput> Inputs) {
+  return all_equal(map_to_vector(Inputs, [](const BitcodeInput &Input) {
+    return expectedToOptional(
+        getBitcodeProducerString(Input.File->getFileBuffer()));
+  }));
+}
+
 /// Without `--gc-sections`, the user's program would have kept these.
-static void retainNamedSections(Module &M) {
+static void retainNamedSections(Module &M, native::Retained Which) {
+  auto IsRetained = [&](StringRef Section) {
+    return Which == native::Retained::Named
+               ? swift::isNamedByUser(Section)
+               : swift::classifySection(Section) == swift::Section::Other &&
+                     Section != "llvm.metadata";
+  };
   SmallVector<GlobalValue *> Named;
   for (GlobalObject &G : M.global_objects())
     if (!G.isDeclarationForLinker() &&
-        (G.hasSection() ? swift::isNamedByUser(G.getSection())
-                        : hasOwnSection(G)))
+        (G.hasSection() ? IsRetained(G.getSection()) : hasOwnSection(G)))
       Named.push_back(&G);
   appendToUsed(M, Named);
 }
@@ -73,17 +88,19 @@ namespace {
 
 class Link : public LinkObserver {
 public:
-  Link(ArrayRef<const char *> Arguments, const Options &Opts, Collection Plan,
+  Link(const CommandLine &Line, const Options &Opts, Collection Plan,
        const LinkOutput &Output, WatchedLink &Watch)
-      : Arguments(Arguments), Opts(Opts), Plan(Plan), Output(Output),
-        Watch(Watch), Native(Plan.IsImplied),
-        Split(Arguments, Output.path(), Opts.Parts),
+      : Line(Line), Data(Line), Opts(Opts), Plan(Plan), Output(Output),
+        Watch(Watch), Native(Plan.Implied),
+        Split(Line, Output.path(), Opts.Parts),
         Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
 
   std::unique_ptr<MemoryBuffer> opened(MemoryBufferRef File) override {
+    if (Data.mayInclude(File))
+      return nullptr;
     Watch.checkProducer(File);
     if (Opts.Passes.DeadTables && Opts.Passes.DeadFunctions)
-      if (auto Bitcode = withEmbeddedBitcode(File, Arguments))
+      if (auto Bitcode = withEmbeddedBitcode(File, Line))
         return Bitcode;
     return Plan.IsPossible ? Native.replace(File) : nullptr;
   }
@@ -105,19 +122,24 @@ public:
             BitcodeSymbols.push_back(Symbol.getName().str());
     }
     for (MemoryBufferRef File : Files)
-      if (sys::path::stem(File.getBufferIdentifier()) == "libswiftCore")
+      if (native::isSwiftCore(File)) {
         Xlto.names().useToolchainOf(File.getBufferIdentifier());
+        Xlto.noteSwiftRuntime(native::unknownVersionOf(File));
+      }
 
-    IsWhole = !Inputs.empty() && makesWholeProgram(Arguments);
+    IsWhole = !Inputs.empty() && Line.makesWholeProgram();
     if (!IsWhole)
       return Xlto.skip();
 
     Split.noteInputs(Inputs);
-    if (Error Failure = Thin.makeFull(Inputs, stripsDebugInfo(Arguments)))
+    // Modules that are written again lose their producers.
+    bool HasOneProducer = haveOneProducer(Inputs);
+    if (Error Failure = Thin.makeFull(Inputs, Line.stripsDebugInfo()))
       return Failure;
     IsAllMerged = none_of(
         Inputs, [](const BitcodeInput &Input) { return isThin(*Input.File); });
-    Outside = surveyLink(Arguments, Files, Inputs);
+    Outside = surveyLink(Line, Files, Inputs);
+    Outside.HasOneCompiler = HasOneProducer;
     noteDefinitions(Inputs);
     return Error::success();
   }
@@ -128,6 +150,7 @@ public:
       }).archive(addToReproducer);
     if (Error Failure = repairSwiftBitcode(M))
       return Failure;
+    dropInvariantGroups(M);
     Watch.enter("finding what lives");
     if (Error Failure =
             IsWhole ? Xlto.run(M, std::move(Outside)) : Error::success())
@@ -143,8 +166,8 @@ public:
       Xlto.sweep(M);
       Watch.enter("generating code");
     }
-    if (Plan.IsImplied)
-      retainNamedSections(M);
+    if (Plan.Implied)
+      retainNamedSections(M, *Plan.Implied);
     if (!IsMerged || !Split.isPlanned())
       repairForCodeGeneration(M);
   }
@@ -158,8 +181,10 @@ public:
   }
 
   std::string cacheSalt() const override {
-    std::string Salt = formatv("{0} {1}", XLTO_VERSION, Plan.IsImplied);
-    for (StringRef Argument : Arguments)
+    std::string Salt =
+        formatv("{0} {1}", XLTO_VERSION,
+                Plan.Implied ? 1 + static_cast<int>(*Plan.Implied) : 0);
+    for (StringRef Argument : Line.words())
       if (Argument.contains("-thinlto-remote-compiler"))
         Salt += Argument;
     return Salt;
@@ -169,7 +194,9 @@ public:
     Watch.enter("writing");
     if (Native.hasSwift())
       Xlto.runOnNative(
-          gatherNativeLink(Arguments, Files, Native, Objects, BitcodeSymbols));
+          Xlto.knowsItsSwift()
+              ? gatherNativeLink(Line, Files, Native, Objects, BitcodeSymbols)
+              : std::nullopt);
     if (IsWhole || Native.hasSwift())
       Xlto.finish();
   }
@@ -217,7 +244,8 @@ private:
       Resolution->VisibleToRegularObj |= Xlto.keeps(Name);
   }
 
-  ArrayRef<const char *> Arguments;
+  const CommandLine &Line;
+  DataFiles Data;
   const Options &Opts;
   Collection Plan;
   const LinkOutput &Output;
@@ -237,23 +265,23 @@ private:
 
 } // namespace
 
-void xlto::linkAndExit(ArrayRef<const char *> Arguments, Options Opts) {
-  LinkOutput Output(Arguments);
-  WatchedLink Watch(Arguments, Output.path());
+void xlto::linkAndExit(const CommandLine &Line, Options Opts) {
+  LinkOutput Output(Line);
+  WatchedLink Watch(Line, Output.path());
   if (Watch.isWatched())
     Opts.Reports.push_back((Output.path() + SavedLinkSuffix).str());
 
   Collection Plan;
   if (Opts.Passes.DeadTables && Opts.Passes.DeadFunctions)
-    Plan = planCollection(Arguments);
-  SmallVector<const char *> ForLld(Arguments);
-  if (Plan.IsImplied)
+    Plan = planCollection(Line);
+  SmallVector<const char *> ForLld(Line.words());
+  if (Plan.Implied)
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
   if (!Opts.Reports.empty())
     Output.askForMap(ForLld);
-  noteCommandLineChanges(Opts.Taken, ForLld.size() - Arguments.size());
+  noteCommandLineChanges(Opts.Taken, ForLld.size() - Line.words().size());
 
-  Link Steps(Arguments, Opts, Plan, Output, Watch);
+  Link Steps(Line, Opts, Plan, Output, Watch);
   if (runLld(ForLld, Steps))
     if (Error Failure = Steps.writeReports())
       lld::error("--xlto-report: " + toString(std::move(Failure)));

@@ -1,13 +1,13 @@
 #ifndef XLTO_TOOLS_LINK_H
 #define XLTO_TOOLS_LINK_H
 
+#include "link/CommandLine.h"
 #include "passes/Options.h"
 
 namespace xlto {
 
 /// `Arguments` are lld's own, with response files expanded.
-[[noreturn]] void linkAndExit(llvm::ArrayRef<const char *> Arguments,
-                              Options Opts);
+[[noreturn]] void linkAndExit(const CommandLine &Line, Options Opts);
 
 } // namespace xlto
 

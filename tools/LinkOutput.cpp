@@ -1,5 +1,4 @@
 #include "tools/LinkOutput.h"
-#include "link/Survey.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Signals.h"
@@ -7,26 +6,14 @@
 using namespace llvm;
 using namespace xlto;
 
-LinkOutput::LinkOutput(ArrayRef<const char *> Arguments) {
-  for (size_t At = 0; At < Arguments.size(); ++At) {
-    StringRef Word = Arguments[At];
-    bool HasNext = At + 1 < Arguments.size();
-    if ((Word == "-o" || Word == "--output") && HasNext)
-      Path = Arguments[++At];
-    else if ((Word == "-Map" || Word == "--Map") && HasNext)
-      MapPath = Arguments[++At];
-    else if (Word.consume_front("-Map=") || Word.consume_front("--Map="))
-      MapPath = Word;
-    else if (Word.consume_front("--output=") ||
-             (!hasOption(Arguments[At], {"orphan-handling"}) &&
-              Word.consume_front("-o")))
-      Path = Word;
-  }
-}
+LinkOutput::LinkOutput(const CommandLine &Line)
+    : Path(Line.has({"o"}) ? Line.lastValue("o") : "a.out"),
+      MapPath(Line.lastValue("Map")),
+      PrintsMap(Line.has({"print-map", "cref"})) {}
 
 void LinkOutput::askForMap(SmallVectorImpl<const char *> &Arguments) {
   // With a map file, these would no longer print.
-  if (!MapPath.empty() || hasOption(Arguments, {"M", "print-map", "cref"}) ||
+  if (!MapPath.empty() || PrintsMap ||
       sys::fs::createTemporaryFile("xlto", "map", MapPath))
     return;
   sys::RemoveFileOnSignal(MapPath);

@@ -3,6 +3,7 @@
 #ifndef XLTO_TOOLS_LINKOUTPUT_H
 #define XLTO_TOOLS_LINKOUTPUT_H
 
+#include "link/CommandLine.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallString.h"
 #include <string>
@@ -11,7 +12,7 @@ namespace xlto {
 
 class LinkOutput {
 public:
-  explicit LinkOutput(llvm::ArrayRef<const char *> Arguments);
+  explicit LinkOutput(const CommandLine &Line);
 
   llvm::StringRef path() const { return Path; }
 
@@ -22,8 +23,9 @@ public:
   void removeMap() const;
 
 private:
-  llvm::StringRef Path = "a.out";
+  llvm::StringRef Path;
   llvm::SmallString<128> MapPath;
+  bool PrintsMap;
   /// Empty unless the map is xlto's own.
   std::string MapOption;
 };

@@ -5,6 +5,7 @@
 // private, and may hold any code: code that subclasses, conforms, and looks
 // types up.
 
+#include "passes/InvariantGroups.h"
 #include "passes/Optimizer.h"
 #include "passes/SwiftCompatibility.h"
 #include "tools/VisibleSymbols.h"
@@ -82,6 +83,7 @@ private:
                                toString(Visible.takeError()));
     if (Error Failure = repairSwiftBitcode(M))
       return Failure;
+    dropInvariantGroups(M);
     Xlto.emplace(Opts,
                  [&M](const Twine &Text) { diagnose(M, DS_Warning, Text); });
     World Outside = Visible->worldOf(M, Xlto->names());

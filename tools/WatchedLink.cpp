@@ -1,6 +1,5 @@
 #include "tools/WatchedLink.h"
 #include "link/Mergeable.h"
-#include "link/Survey.h"
 #include "report/Output.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
@@ -47,20 +46,19 @@ static uint64_t sizeWithLld(ArrayRef<const char *> Arguments) {
   return Layout ? Layout->LoadedSize : 0;
 }
 
-WatchedLink::WatchedLink(ArrayRef<const char *> Arguments, StringRef Output) {
+WatchedLink::WatchedLink(const CommandLine &Line, StringRef Output) {
   SmallString<128> Path(Output);
   if (sys::fs::make_absolute(Path))
     return;
   sys::path::remove_dots(Path);
   Program = Path.str();
   if (isScaffolding(Program) || Output == "-" || Output.starts_with("/dev/") ||
-      !makesWholeProgram(Arguments) ||
-      hasOption(Arguments, {"version", "help", "oformat"}))
+      !Line.makesWholeProgram() || Line.has({"version", "help", "oformat"}))
     return;
   LogPath = sys::Process::GetEnv(RunLogVariable).value_or("");
   if (isWatched() && sys::Process::GetEnv(RunComparesVariable)) {
     enter("linking with lld, to compare");
-    SizeWithLld = sizeWithLld(Arguments);
+    SizeWithLld = sizeWithLld(Line.words());
   }
   enter("reading the inputs");
 }

@@ -3,6 +3,7 @@
 #ifndef XLTO_TOOLS_WATCHEDLINK_H
 #define XLTO_TOOLS_WATCHEDLINK_H
 
+#include "link/CommandLine.h"
 #include "tools/RunLog.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -13,7 +14,7 @@ class WatchedLink {
 public:
   /// Links with lld first, if `xlto run` wants the comparison. Only now do the
   /// compiler's temporary files exist.
-  WatchedLink(llvm::ArrayRef<const char *> Arguments, llvm::StringRef Output);
+  WatchedLink(const CommandLine &Line, llvm::StringRef Output);
 
   bool isWatched() const { return !LogPath.empty(); }
 

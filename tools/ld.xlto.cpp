@@ -1,6 +1,5 @@
 // ld.xlto: takes an ld.lld command line, with some --xlto- options mixed in.
 
-#include "link/Survey.h"
 #include "tools/Link.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -61,8 +60,9 @@ int main(int Argc, char **Argv) {
     WithColor::error(errs(), "ld.xlto") << toString(std::move(Failure)) << '\n';
     return 1;
   }
-  if (hasOption(Arguments, {"help"}))
+  CommandLine Line(Arguments);
+  if (Line.has({"help"}))
     outs() << Help;
 
-  linkAndExit(Arguments, Opts);
+  linkAndExit(Line, Opts);
 }

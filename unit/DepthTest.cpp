@@ -89,8 +89,9 @@ TEST(Depth, NestedStructsHaveSignatures) {
   F->setCallingConv(CallingConv::Swift);
   onSmallStack([&] {
     EXPECT_EQ(swift::Signature(*F).text(), "()" + std::string(Deep + 1, 'i'));
-    EXPECT_EQ(StringRef(tables::Signatures(*M).of(*Type)).count("word"),
-              Deep + 1);
+    EXPECT_EQ(
+        StringRef(tables::signatureOf(*Type, M->getDataLayout())).count("word"),
+        Deep + 1);
   });
 }
 

@@ -109,9 +109,9 @@ TEST(Object, OneThatIsRefusedKeepsItsNamedSections) {
       objectWith("{Name: entries, Type: SHT_PROGBITS, Flags: [SHF_ALLOC]}, "
                  "{Name: .crel.rodata, Type: SHT_CREL, Info: .rodata}");
   ASSERT_FALSE(Object::read(Bytes));
-  std::optional<std::string> Retained = retainNamedSections(Bytes);
-  ASSERT_TRUE(Retained);
-  ArrayRef<Section> Sections = cantFail(openObject(*Retained)->sections());
+  std::optional<std::string> Marked = retainSections(Bytes, Retained::Named);
+  ASSERT_TRUE(Marked);
+  ArrayRef<Section> Sections = cantFail(openObject(*Marked)->sections());
   EXPECT_FALSE(Sections[1].sh_flags & ELF::SHF_GNU_RETAIN);
   EXPECT_TRUE(Sections[2].sh_flags & ELF::SHF_GNU_RETAIN);
 }

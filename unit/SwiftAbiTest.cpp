@@ -50,13 +50,13 @@ TEST(SwiftMangledName, TellsAModuleFromATupleLabel) {
   EXPECT_FALSE(MangledName{"Si3Lib_SS4namet"}.spellsDeclarationOf("Lib"));
 }
 
-TEST(SwiftSymbols, KnowsTheRuntimeByName) {
-  for (StringRef Name : {"libswiftCore.a", "libswift_Concurrency.so",
-                         "libFoundation.so", "libdispatch.a", "swiftrt.o"})
-    EXPECT_TRUE(isRuntimeFile(Name)) << Name.str();
-  for (StringRef Name : {"libswiftMine.so", "libXCTest.so", "libRuntime.a",
-                         "libMyFoundation.a", "Foundation.o"})
-    EXPECT_FALSE(isRuntimeFile(Name)) << Name.str();
+TEST(SwiftSymbols, ARuntimeSymbolThatIsNotListedMayDoAnything) {
+  for (StringRef Name : {"swift_retain", "swift_task_switch", "swiftly"})
+    EXPECT_FALSE(powersOf(Name).any()) << Name.str();
+  for (StringRef Name : {"swift_notYetInvented", "_swift_setClassMetadata",
+                         "_ZN5swift20initializeConformanceEv"})
+    EXPECT_TRUE(powersOf(Name).LoadsCode && powersOf(Name).WalksSections)
+        << Name.str();
 }
 
 TEST(SwiftShapes, JoinIsTheSameInBothOrders) {

@@ -58,3 +58,7 @@ bool xlto::hasOwnSection(const GlobalValue &G) {
   const auto *Variable = dyn_cast_or_null<GlobalVariable>(G.getAliaseeObject());
   return G.hasSection() || (Variable && Variable->hasImplicitSection());
 }
+
+bool xlto::isFinal(const GlobalValue &G) {
+  return !G.isDeclarationForLinker() && !G.isInterposable() && G.isDSOLocal();
+}

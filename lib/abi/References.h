@@ -25,6 +25,10 @@ void forEachUser(const llvm::Constant &C,
 /// `#pragma clang section`. The program can walk such a section.
 bool hasOwnSection(const llvm::GlobalValue &G);
 
+/// Whether the program will use this very definition. The linker or the loader
+/// may bind the name of any other elsewhere.
+bool isFinal(const llvm::GlobalValue &G);
+
 } // namespace xlto
 
 #endif

@@ -1,8 +1,10 @@
 #include "flow/Operations.h"
+#include "abi/Libc.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace xlto::flow;
@@ -20,7 +22,46 @@ bool xlto::flow::isSmall(int64_t Number) {
   return Number > -FirstPage && Number < FirstPage;
 }
 
-bool xlto::flow::isOnlyMeasured(const Instruction &Number) {
+/// Whether `I` tells no more than where its operand lies in a page.
+static bool takesLowBits(const Instruction &I) {
+  using namespace PatternMatch;
+  uint64_t Mask = 0;
+  return match(&I, m_And(m_Value(), m_ConstantInt(Mask))) &&
+         isSmall(static_cast<int64_t>(Mask)) && static_cast<int64_t>(Mask) >= 0;
+}
+
+/// The distance between two addresses leads to neither.
+static bool isDistance(const Instruction &I) {
+  return I.getOpcode() == Instruction::Sub &&
+         none_of(I.operands(), IsaPred<ConstantData>);
+}
+
+/// Whether the number is compared whole, as it is or with something added.
+/// Tests of its digits could spell it out.
+static bool isOnlyCompared(const Instruction &Number) {
+  constexpr size_t MaxDerived = 64;
+  SmallSetVector<const Instruction *, 8> Derived;
+  Derived.insert(&Number);
+  for (size_t Next = 0; Next < Derived.size(); ++Next) {
+    const Instruction &Each = *Derived[Next];
+    if (Derived.size() > MaxDerived)
+      return false;
+    if (isa<CmpInst, SwitchInst, BranchInst>(Each))
+      continue;
+    if (!isa<LoadInst, PHINode, SelectInst, FreezeInst, ZExtInst, SExtInst,
+             MinMaxIntrinsic>(Each) &&
+        Each.getOpcode() != Instruction::Add &&
+        Each.getOpcode() != Instruction::Sub)
+      return false;
+    if (isa<LoadInst>(Each) && &Each != &Number)
+      return false;
+    for (const User *By : Each.users())
+      Derived.insert(cast<Instruction>(By));
+  }
+  return true;
+}
+
+static bool isOnlyUsedAsLength(const Instruction &Number) {
   constexpr size_t MaxDerived = 64;
   SmallSetVector<const Instruction *, 8> Derived;
   Derived.insert(&Number);
@@ -50,6 +91,11 @@ bool xlto::flow::isOnlyMeasured(const Instruction &Number) {
     }
   }
   return true;
+}
+
+bool xlto::flow::isOnlyMeasured(const Instruction &Number) {
+  return isDistance(Number) || takesLowBits(Number) ? isOnlyUsedAsLength(Number)
+                                                    : isOnlyCompared(Number);
 }
 
 Offsets xlto::flow::offsetsOf(const GEPOperator &Step, const DataLayout &DL) {
@@ -139,7 +185,9 @@ Effect xlto::flow::effectOf(const CallBase &Call) {
   if (Callee->isIntrinsic())
     return effectOfIntrinsic(Callee->getIntrinsicID());
   if (Callee->isDeclaration()) {
-    Effect Known = effectOfLibraryFunction(Callee->getName());
+    Effect Known = Call.isNoBuiltin()
+                       ? Effect::Unknown
+                       : effectOfLibraryFunction(libraryCalleeOf(Call));
     // The name may be that of a function of the program's own.
     bool Fits = Call.arg_size() >= (Known == Effect::Copies ? 3 : 1) &&
                 (Known != Effect::Allocates || Call.getType()->isPointerTy());

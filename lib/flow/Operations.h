@@ -16,8 +16,8 @@ bool carriesPointers(const llvm::Type &Ty);
 /// Whether this number could not be an address.
 bool isSmall(int64_t Number);
 
-/// Whether no pointer can be rebuilt from `Number`, as all that comes of it is
-/// comparisons, lengths and indexes.
+/// Whether no pointer can be rebuilt from `Number`. All that comes of it is
+/// comparisons, or lengths and indexes if it is a distance or an alignment.
 bool isOnlyMeasured(const llvm::Instruction &Number);
 
 Offsets offsetsOf(const llvm::GEPOperator &Step, const llvm::DataLayout &DL);

@@ -31,7 +31,7 @@ static constexpr int64_t Word = 8;
 
 /// In a section of their own, variables may be walked as one array.
 static bool isFollowed(const GlobalVariable &G) {
-  return G.hasDefinitiveInitializer() && !hasOwnSection(G);
+  return G.hasDefinitiveInitializer() && isFinal(G) && !hasOwnSection(G);
 }
 
 class PointerFlow::Builder {
@@ -400,7 +400,7 @@ private:
       return callUnknown(Call);
     if (!enter(*F))
       return;
-    if (!fits(Call, *F) || !F->isDefinitionExact() ||
+    if (!fits(Call, *F) || !F->isDefinitionExact() || !isFinal(*F) ||
         F->hasFnAttribute(Attribute::Naked)) {
       openUp(*F);
       return callUnknown(Call);

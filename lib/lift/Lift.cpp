@@ -166,7 +166,7 @@ Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
 
 Solution Lifter::solve(const swift::Program &Swift, bool WithTables) {
   Tables = nullptr;
-  if (WithTables && tables::hasAny(M))
+  if (WithTables && tables::applyTo(M, Outside))
     Tables = std::make_shared<std::vector<DispatchTable>>(
         tables::findDispatchTables(M, Outside));
   bool CanRefine = Tables || !Swift.methods().empty();

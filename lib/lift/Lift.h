@@ -26,6 +26,8 @@ struct Lifted {
                   llvm::GlobalValue *>
       OptionalFields;
   std::vector<swift::ResolvedLoad> ResolvedLoads;
+  std::vector<llvm::LoadInst *> MetadataLoads;
+  std::vector<llvm::StoreInst *> ClassChanges;
   /// The facts that unknown Swift code runs, and that symbols are looked up.
   std::optional<NodeId> UnknownSwiftCode;
   std::optional<NodeId> SymbolLookup;
@@ -52,6 +54,7 @@ public:
   bool isExposed(const llvm::GlobalValue &G) const {
     return Outside->exposes(G, looksUpSymbols());
   }
+  const World &world() const { return *Outside; }
   bool looksUpSymbols() const { return holds(Lift.SymbolLookup); }
   bool mayCall(const swift::Method &M) const;
   bool mayLoad(const swift::MethodSlot &Slot) const {
@@ -66,6 +69,8 @@ public:
   llvm::ArrayRef<swift::ResolvedLoad> resolvedLoads() const {
     return Lift.ResolvedLoads;
   }
+  const auto &metadataLoads() const { return Lift.MetadataLoads; }
+  const auto &classChanges() const { return Lift.ClassChanges; }
   const auto &optionalFields() const { return Lift.OptionalFields; }
 
   const tables::Facts &tables() const { return Lift.Tables; }

@@ -6,8 +6,9 @@
 #include "link/NativeLink.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
-#include "link/NativeFiles.h"
-#include "link/Survey.h"
+#include "link/World.h"
+#include "native/Symbols.h"
+#include "native/Trust.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Path.h"
 
@@ -15,65 +16,44 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
 
-Collection xlto::planCollection(ArrayRef<const char *> Arguments) {
-  // These keep everything, or show relocations that pruning would clear.
-  if (hasOption(Arguments, {"r", "i", "relocatable", "shared", "Bshareable",
-                            "no-gc-sections", "q", "emit-relocs"}))
-    return {};
-  bool IsAsked = hasOption(Arguments, {"gc-sections"});
-  bool HasStaticRuntime = any_of(Arguments, [](StringRef Argument) {
-    return Argument.contains("swift_static") ||
-           Argument.ends_with("libswiftCore.a");
-  });
-  // A script may place sections that nothing refers to.
-  if (!IsAsked && hasOption(Arguments, {"T", "script"}))
-    return {};
-  bool KeepsNamedSections = any_of(Arguments, [](StringRef Argument) {
-    return Argument.ends_with("nostart-stop-gc");
-  });
-  // lld would keep every record, even one whose descriptor is cut.
-  return {HasStaticRuntime || (IsAsked && !KeepsNamedSections),
-          HasStaticRuntime && (!IsAsked || KeepsNamedSections)};
-}
-
 namespace {
 
 class Gatherer {
 public:
-  Gatherer(ArrayRef<const char *> Arguments, const Inputs &Rewritten)
+  Gatherer(const CommandLine &Line, const Inputs &Rewritten)
       : Rewritten(Rewritten),
-        TakesEveryMember(
-            hasOption(Arguments, {"whole-archive", "undefined-glob"})),
-        Exports(hasOption(Arguments, {"E", "export-dynamic", "dynamic-list",
-                                      "export-dynamic-symbol",
-                                      "export-dynamic-symbol-list"})) {
-    for (auto [Index, Argument] : enumerate(Arguments)) {
-      addWords(Argument, "named on the command line");
-      HidesArchives |= Index && StringRef(Argument) == "ALL" &&
-                       StringRef(Arguments[Index - 1]) == "--exclude-libs";
-    }
+        TakesEveryMember(Line.has({"whole-archive", "undefined-glob"})),
+        Exports(
+            Line.has({"export-dynamic", "dynamic-list", "export-dynamic-symbol",
+                      "export-dynamic-symbol-list"})),
+        HidesArchives(is_contained(Line.values("exclude-libs"), "ALL")) {
+    for (StringRef Word : Line.words())
+      addWords(Word, "named on the command line");
     addRoot("_start", "entry point");
   }
 
   bool addFile(MemoryBufferRef File) {
     StringRef Name = sys::path::filename(File.getBufferIdentifier());
     file_magic Kind = identify_magic(File.getBuffer());
-    if (Kind == file_magic::unknown && !File.getBuffer().contains('\0')) {
+    if (isScript(File)) {
       addWords(File.getBuffer(), "named in " + Name);
       return !File.getBuffer().contains("KEEP");
     }
-    bool IsRuntime = swift::isRuntimeFile(Name);
+    Trust Trusted = trustOf(File);
+    bool IsRuntime = Trusted == Trust::Swift;
     bool IsPatchable = Rewritten.isReplaced(File);
-    bool IsOwn = !IsRuntime && !isSystemRuntimeFile(Name);
+    bool IsOwn = Trusted == Trust::None;
+    if (IsOwn)
+      noteSpelledSection(File);
     if (Kind == file_magic::elf_shared_object || (!IsRuntime && !IsPatchable)) {
       bool HasHiddenSwift = false;
-      forEachNativeSymbol(File, [&](const NativeSymbol &Symbol) {
-        StringRef Plain = Symbol.Name.split('@').first;
+      forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
         // Even a definition may give way to another.
-        addRoot(Plain, "used by " + Symbol.Origin);
+        addRoot(Symbol.Name, "used by " + Symbol.Origin);
         if (IsOwn && !Symbol.IsDefined)
-          noteLookup(Plain, Symbol.Origin);
-        HasHiddenSwift |= IsOwn && Symbol.IsDefined && swift::isMangled(Plain);
+          noteLookup(Symbol.Name, Symbol.Origin);
+        HasHiddenSwift |=
+            IsOwn && Symbol.IsDefined && swift::isMangled(Symbol.Name);
       });
       // Its mangled names are out of sight.
       if (HasHiddenSwift && Result.LooksUpTypes.empty())
@@ -101,6 +81,7 @@ public:
   }
 
   bool addGenerated(StringRef Bytes) {
+    noteSpelledSection({Bytes, "the bitcode"});
     std::optional<Object> O = Object::read(Bytes);
     if (O)
       addCandidate(
@@ -146,6 +127,13 @@ private:
       Result.LooksUpTypes = (Origin + " uses " + Symbol).str();
   }
 
+  void noteSpelledSection(MemoryBufferRef File) {
+    if (Result.LooksUpTypes.empty() && spellsSwiftSection(File))
+      Result.LooksUpTypes = (sys::path::filename(File.getBufferIdentifier()) +
+                             " names one of Swift's sections")
+                                .str();
+  }
+
   void addCandidate(LinkedObject File, bool IsLazy) {
     unsigned Index = Candidates.size();
     const Object &O = Candidates.emplace_back(std::move(File)).Elf;
@@ -173,7 +161,7 @@ private:
   const Inputs &Rewritten;
   bool TakesEveryMember;
   bool Exports;
-  bool HidesArchives = false;
+  bool HidesArchives;
   std::deque<LinkedObject> Candidates;
   std::vector<bool> Taken;
   DenseMap<StringRef, SmallVector<unsigned, 1>> Definers;
@@ -184,11 +172,10 @@ private:
 } // namespace
 
 std::optional<Linked>
-xlto::gatherNativeLink(ArrayRef<const char *> Arguments,
-                       ArrayRef<MemoryBufferRef> Files, const Inputs &Rewritten,
-                       ArrayRef<StringRef> Generated,
+xlto::gatherNativeLink(const CommandLine &Line, ArrayRef<MemoryBufferRef> Files,
+                       const Inputs &Rewritten, ArrayRef<StringRef> Generated,
                        ArrayRef<std::string> BitcodeSymbols) {
-  Gatherer All(Arguments, Rewritten);
+  Gatherer All(Line, Rewritten);
   for (StringRef Name : BitcodeSymbols)
     All.need(Name);
   if (!all_of(Generated,

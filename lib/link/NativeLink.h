@@ -4,27 +4,17 @@
 #define XLTO_LINK_NATIVELINK_H
 
 #include "lift/native/Linked.h"
+#include "link/CommandLine.h"
 #include "native/Inputs.h"
 
 namespace xlto {
 
-/// How lld must be run for native Swift code to be collected.
-struct Collection {
-  bool IsPossible = false;
-  /// Whether xlto asks for `--gc-sections` of its own accord.
-  bool IsImplied = false;
-};
-
-Collection planCollection(llvm::ArrayRef<const char *> Arguments);
-
 /// `Generated` is what LTO made, and `BitcodeSymbols` what its inputs left
 /// undefined. Nothing if some input that may matter cannot be read.
-std::optional<native::Linked>
-gatherNativeLink(llvm::ArrayRef<const char *> Arguments,
-                 llvm::ArrayRef<llvm::MemoryBufferRef> Files,
-                 const native::Inputs &Rewritten,
-                 llvm::ArrayRef<llvm::StringRef> Generated,
-                 llvm::ArrayRef<std::string> BitcodeSymbols);
+std::optional<native::Linked> gatherNativeLink(
+    const CommandLine &Line, llvm::ArrayRef<llvm::MemoryBufferRef> Files,
+    const native::Inputs &Rewritten, llvm::ArrayRef<llvm::StringRef> Generated,
+    llvm::ArrayRef<std::string> BitcodeSymbols);
 
 } // namespace xlto
 

@@ -4,7 +4,6 @@
 
 #include "link/RustLibraries.h"
 #include "link/Mergeable.h"
-#include "link/Survey.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ArchiveWriter.h"
@@ -42,11 +41,10 @@ static std::optional<MemoryBufferRef> bitcodeIn(MemoryBufferRef Member) {
 }
 
 std::unique_ptr<MemoryBuffer>
-xlto::withEmbeddedBitcode(MemoryBufferRef File,
-                          ArrayRef<const char *> Arguments) {
+xlto::withEmbeddedBitcode(MemoryBufferRef File, const CommandLine &Line) {
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
   if (!Name.ends_with(".rlib") || Name.starts_with("libcompiler_builtins-") ||
-      !hasOption(Arguments, {"mcpu"}) || !makesWholeProgram(Arguments))
+      !Line.has({"plugin-opt=mcpu"}) || !Line.makesWholeProgram())
     return nullptr;
   auto Library = expectedToOptional(Archive::create(File));
   if (!Library || (*Library)->isThin())

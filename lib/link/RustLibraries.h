@@ -3,6 +3,7 @@
 #ifndef XLTO_LINK_RUSTLIBRARIES_H
 #define XLTO_LINK_RUSTLIBRARIES_H
 
+#include "link/CommandLine.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -11,8 +12,7 @@ namespace xlto {
 /// If `File` is such an rlib and the link uses LTO, returns an archive of the
 /// bitcode for lld to read in its place. Otherwise null.
 std::unique_ptr<llvm::MemoryBuffer>
-withEmbeddedBitcode(llvm::MemoryBufferRef File,
-                    llvm::ArrayRef<const char *> Arguments);
+withEmbeddedBitcode(llvm::MemoryBufferRef File, const CommandLine &Line);
 
 } // namespace xlto
 

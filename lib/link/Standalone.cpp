@@ -89,7 +89,7 @@ World xlto::closeWorld(Module &M, function_ref<bool(StringRef)> IsVisible) {
   // Code that can name nothing but `main` gets at objects only if the program
   // calls it, which the front ends see.
   Outside.ForeignCode.clear();
-  Outside.HasForeignFiles = true;
+  Outside.MayFindForeignCode = true;
   for (const GlobalValue &G : M.global_values()) {
     if (G.isDeclaration() || G.hasLocalLinkage() || !IsVisible(G.getName()))
       continue;

@@ -11,10 +11,12 @@
 // the command line counts, even in an archive member that is never linked.
 
 #include "link/Survey.h"
+#include "abi/Libc.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
-#include "link/NativeFiles.h"
 #include "link/ThinModules.h"
+#include "native/Symbols.h"
+#include "native/Trust.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/GlobPattern.h"
@@ -22,30 +24,7 @@
 
 using namespace llvm;
 using namespace xlto;
-
-static bool isOption(StringRef Argument, ArrayRef<StringRef> Names) {
-  if (!Argument.consume_front("-"))
-    return false;
-  Argument.consume_front("-");
-  Argument.consume_front("plugin-opt=");
-  return is_contained(Names, Argument.split('=').first);
-}
-
-bool xlto::hasOption(ArrayRef<const char *> Arguments,
-                     ArrayRef<StringRef> Names) {
-  return any_of(Arguments,
-                [&](StringRef Argument) { return isOption(Argument, Names); });
-}
-
-bool xlto::stripsDebugInfo(ArrayRef<const char *> Arguments) {
-  return hasOption(Arguments, {"s", "S", "strip-all", "strip-debug"});
-}
-
-bool xlto::makesWholeProgram(ArrayRef<const char *> Arguments) {
-  return !hasOption(Arguments,
-                    {"r", "i", "relocatable", "thinlto-index-only",
-                     "thinlto-emit-index-files", "thinlto-single-module"});
-}
+using namespace xlto::native;
 
 static StringRef fileNameOf(MemoryBufferRef File) {
   return sys::path::filename(File.getBufferIdentifier());
@@ -55,29 +34,31 @@ namespace {
 
 class Survey {
 public:
-  Survey(ArrayRef<const char *> Arguments, ArrayRef<MemoryBufferRef> Files)
-      : Arguments(Arguments), Files(Files),
-        IsShared(hasOption(Arguments, {"shared", "Bshareable"})) {}
+  Survey(const CommandLine &Line, ArrayRef<MemoryBufferRef> Files)
+      : Line(Line), Files(Files), IsShared(Line.has({"shared"})) {}
 
   World run(ArrayRef<BitcodeInput> Inputs) {
     Result.ForeignCode = IsShared ? "the output is a shared library" : "";
-    Result.StripsDebugInfo = stripsDebugInfo(Arguments);
+    Result.StripsDebugInfo = Line.stripsDebugInfo();
+    Result.Folds = Line.folding();
+    if (Line.hasWritableConstants())
+      note(Result.PatchedTables, "the command line makes constants writable");
     for (const BitcodeInput &Input : Inputs)
       collectSeen(Input);
     for (const BitcodeInput &Input : Inputs)
       if (isThin(*Input.File))
         readThinModule(*Input.File);
-    for (StringRef Argument : Arguments)
+    for (StringRef Argument : Line.words())
       readWords(Argument, "named on the command line", /*HasGlobs=*/true);
     for (MemoryBufferRef File : Files)
       readFile(File);
     if (IsShared) {
-      noteSwiftCode("the output is a shared library");
+      note(Result.UnknownSwiftCode, "the output is a shared library");
       Result.NativeLookups.emplace_back("swift_enumerateAllMetadataSections",
                                         "a host of the shared library");
     }
 
-    bool ExportsByDefault = exportsOnlyForStaticStdlib();
+    bool ExportsByDefault = HasStaticCore && Line.exportsAsSwiftcDoes();
     for (auto &[Name, Symbol] : Seen)
       decide(Name, Symbol, ExportsByDefault);
     return std::move(Result);
@@ -94,6 +75,8 @@ private:
   void collectSeen(const BitcodeInput &Input) {
     for (auto [Symbol, Resolution] :
          zip(Input.File->symbols(), Input.Resolutions)) {
+      if (Resolution.LinkerRedefined)
+        noteRebound(Symbol.getName(), Symbol.getIRName(), "the linker");
       if (!Resolution.Prevailing) {
         Needed[Symbol.getName()] = Symbol.getIRName();
         continue;
@@ -113,34 +96,29 @@ private:
       Symbol->second.Why = Why.str();
   }
 
-  void noteSwiftCode(const Twine &Why) {
-    if (Result.UnknownSwiftCode.empty())
-      Result.UnknownSwiftCode = Why.str();
+  /// The name does not mean what xlto's models take it to.
+  void noteRebound(StringRef Name, StringRef IRName, const Twine &By) {
+    Result.Rebound.insert(IRName);
+    if (swift::isMangled(Name) || swift::isListedInRuntime(Name))
+      note(Result.PatchedSwift, By + " redefines " + Name);
   }
 
-  void noteOwnSymbol(const NativeSymbol &Symbol) {
-    StringRef Name = Symbol.Name.split('@').first;
+  void noteOwnSymbol(const GlobalSymbol &Symbol) {
+    StringRef Name = Symbol.Name;
     if (swift::isMangled(Name) ||
-        (!Symbol.IsDefined && Name.starts_with("swift_")))
-      noteSwiftCode(Symbol.Origin + " is Swift code outside the bitcode");
-    if (!Symbol.IsDefined && swift::powersOf(Name).FindsTypes)
-      Result.NativeLookups.emplace_back(Name, Symbol.Origin);
-  }
-
-  /// Of several files that define a symbol, the least known one counts.
-  void noteProvider(const NativeSymbol &Symbol, World::Provider Kind) {
-    StringRef Name = Symbol.Name.split('@').first;
-    Result.HasForeignFiles |= Kind == World::Provider::Foreign;
-    if (Defined.contains(Name) ||
-        (!Symbol.IsDefined && Name.starts_with("__start_") &&
-         !Name.starts_with("__start_swift"))) {
-      if (Kind == World::Provider::Foreign && Result.ForeignCode.empty())
-        Result.ForeignCode = (Symbol.Origin + " has the symbol " + Name).str();
-    } else if (auto Use = Needed.find(Name);
-               Use != Needed.end() && Symbol.IsDefined) {
-      World::Provider &Known = Result.Providers[Use->second];
-      Known = std::max(Known, Kind);
+        (!Symbol.IsDefined && swift::isNamedLikeRuntime(Name)))
+      note(Result.UnknownSwiftCode,
+           Symbol.Origin + " is Swift code outside the bitcode");
+    if (Symbol.IsDefined) {
+      if (swift::isListedInRuntime(Name))
+        note(Result.PatchedSwift, Symbol.Origin + " redefines " + Name);
+      return;
     }
+    if (swift::powersOf(Name).FindsTypes)
+      Result.NativeLookups.emplace_back(Name, Symbol.Origin);
+    if (changesProtection(Name))
+      note(Result.PatchedTables, Symbol.Origin + " uses " + Name);
+    Result.CallsMain |= Name == "main";
   }
 
   /// A module that stays thin is as opaque as a native object.
@@ -156,25 +134,31 @@ private:
 
   void readFile(MemoryBufferRef File) {
     StringRef Name = fileNameOf(File);
-    if (identify_magic(File.getBuffer()) == file_magic::unknown) {
+    if (isScript(File)) {
       // Elsewhere a pattern matches sections, not symbols.
-      bool HasGlobs = hasOption(Arguments, {"dynamic-list", "version-script",
-                                            "export-dynamic-symbol-list"});
-      if (!File.getBuffer().contains('\0') && !isSystemRuntimeFile(Name))
-        readWords(File.getBuffer(), "named in " + Name, HasGlobs);
-      return;
+      bool HasGlobs = Line.has(
+          {"dynamic-list", "version-script", "export-dynamic-symbol-list"});
+      return readWords(File.getBuffer(), "named in " + Name, HasGlobs);
     }
-    if (Name.split('.').first == "libswiftCore")
+    if (isSwiftCore(File)) {
       Result.SwiftCore = File.getBufferIdentifier();
-    bool IsRuntime = isSystemRuntimeFile(Name) || swift::isRuntimeFile(Name);
-    std::optional<World::Provider> Kind;
-    forEachNativeSymbol(File, [&](const NativeSymbol &Symbol) {
-      if (!Kind)
-        Kind = IsRuntime ? World::Provider::Runtime : kindOfProvider(File);
-      noteProvider(Symbol, *Kind);
+      HasStaticCore = identify_magic(File.getBuffer()) == file_magic::archive;
+    }
+    bool IsOwn = trustOf(File) == Trust::None;
+    // No symbol need lead to it: it may run at start-up, stand in for a
+    // function of the runtime's, or be named by a script or by --wrap.
+    if (IsOwn)
+      note(Result.ForeignCode,
+           Name + " is native code that xlto does not know");
+    if (IsOwn && spellsSwiftSection(File))
+      note(Result.WalksSections, Name + " names one of Swift's sections");
+    forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
       noteMention(Symbol.Name, "used by " + Symbol.Origin);
-      if (!IsRuntime)
+      if (IsOwn)
         noteOwnSymbol(Symbol);
+      if (auto Use = Needed.find(Symbol.Name);
+          Use != Needed.end() && Symbol.IsDefined)
+        (IsOwn ? Result.Rebound : Result.Provided).insert(Use->second);
     });
   }
 
@@ -193,20 +177,6 @@ private:
     });
   }
 
-  bool exportsOnlyForStaticStdlib() const {
-    auto IsExport = [](StringRef Argument) {
-      return isOption(Argument, {"export-dynamic", "E"});
-    };
-    if (IsShared || count_if(Arguments, IsExport) != 1)
-      return false;
-    ArrayRef<const char *> Rest = Arguments.drop_until(IsExport).drop_front();
-    return Rest.size() >= 2 && StringRef(Rest[0]) == "--exclude-libs" &&
-           StringRef(Rest[1]) == "ALL" &&
-           any_of(Files, [](MemoryBufferRef File) {
-             return fileNameOf(File) == "libswiftCore.a";
-           });
-  }
-
   void decide(StringRef Name, SeenSymbol &Symbol, bool ExportsByDefault) {
     bool IsSwiftExport = Symbol.IsExported && swift::isMangled(Name);
     if (Symbol.Why.empty()) {
@@ -220,13 +190,14 @@ private:
       Symbol.Why = Symbol.IsExported ? "exported" : "the linker needs it";
     }
     if (IsSwiftExport)
-      noteSwiftCode("the program exports " + Name);
+      note(Result.UnknownSwiftCode, "the program exports " + Name);
     Result.Visible[Symbol.IRName] = Name == "main" ? "entry point" : Symbol.Why;
   }
 
-  ArrayRef<const char *> Arguments;
+  const CommandLine &Line;
   ArrayRef<MemoryBufferRef> Files;
   bool IsShared;
+  bool HasStaticCore = false;
   /// The IR name of each symbol that bitcode defines.
   DenseMap<StringRef, StringRef> Defined;
   /// The same for each that it only uses, or has a losing definition of.
@@ -237,8 +208,7 @@ private:
 
 } // namespace
 
-World xlto::surveyLink(ArrayRef<const char *> Arguments,
-                       ArrayRef<MemoryBufferRef> Files,
+World xlto::surveyLink(const CommandLine &Line, ArrayRef<MemoryBufferRef> Files,
                        ArrayRef<BitcodeInput> Inputs) {
-  return Survey(Arguments, Files).run(Inputs);
+  return Survey(Line, Files).run(Inputs);
 }

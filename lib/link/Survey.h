@@ -3,24 +3,15 @@
 #ifndef XLTO_LINK_SURVEY_H
 #define XLTO_LINK_SURVEY_H
 
+#include "link/CommandLine.h"
 #include "link/Lld.h"
 #include "link/World.h"
 
 namespace xlto {
 
-/// Whether the command line has one of these options, with either kind of
-/// dash, and with or without a value.
-bool hasOption(llvm::ArrayRef<const char *> Arguments,
-               llvm::ArrayRef<llvm::StringRef> Names);
-
-World surveyLink(llvm::ArrayRef<const char *> Arguments,
+World surveyLink(const CommandLine &Line,
                  llvm::ArrayRef<llvm::MemoryBufferRef> Files,
                  llvm::ArrayRef<BitcodeInput> Inputs);
-
-/// Some options make a part of a program, or no code at all.
-bool makesWholeProgram(llvm::ArrayRef<const char *> Arguments);
-
-bool stripsDebugInfo(llvm::ArrayRef<const char *> Arguments);
 
 } // namespace xlto
 

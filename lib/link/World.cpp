@@ -1,14 +1,22 @@
 #include "link/World.h"
+#include "abi/Libc.h"
 #include "abi/References.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
 
 using namespace llvm;
 using namespace xlto;
+
+bool xlto::isScript(MemoryBufferRef File) {
+  StringRef Bytes = File.getBuffer();
+  // Other formats than lld's are known by a few letters, which text may have.
+  return !Bytes.contains('\0') && identify_magic(Bytes) != file_magic::archive;
+}
 
 void xlto::forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
   constexpr StringLiteral Separators = " \t\r\n\"'(){},;:=+-@%";
@@ -38,6 +46,25 @@ void xlto::forEachAssemblyWord(const Module &M,
       if (const auto *Call = dyn_cast<CallBase>(&I))
         if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
           forEachWord(Asm->getAsmString(), VisitOperand);
+}
+
+void World::addFactsOf(const Module &M) {
+  if (const NamedMDNode *Compilers = M.getNamedMetadata("llvm.ident"))
+    HasOneCompiler &= all_equal(to_vector(Compilers->operands()));
+  for (const Function &F : M)
+    if (!F.isDeclarationForLinker() && swift::isListedInRuntime(F.getName()))
+      note(PatchedSwift, "the program defines " + F.getName());
+}
+
+void World::notePatching(const Twine &Why) {
+  note(PatchedTables, Why);
+  note(PatchedSwift, Why);
+}
+
+void World::markRebound(Module &M) const {
+  for (Function &F : M)
+    if (F.isDeclaration() && Rebound.contains(F.getName()))
+      forgetMeaningOf(F);
 }
 
 void World::addRootsOf(const Module &M) {

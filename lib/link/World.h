@@ -7,10 +7,15 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBufferRef.h"
 #include <string>
 
 namespace xlto {
 
+/// What `--icf` says of folding equal functions.
+enum class Folding : uint8_t { NotSaid, Refused, Asked };
+
+/// A string is the reason why something holds, and is empty if it does not.
 struct World {
   /// The symbols that the outside can see, each with the reason.
   llvm::StringMap<std::string> Visible;
@@ -31,13 +36,30 @@ struct World {
   /// program's objects, whatever the bitcode calls. Empty if none can.
   std::string ForeignCode = "the rest of the link is not known";
 
-  /// Whether such code is linked in, even if no symbol leads to it.
-  bool HasForeignFiles = false;
+  /// Whether `dlsym` or a section's bounds may lead to such code even so.
+  bool MayFindForeignCode = false;
 
-  /// From the best known to the least.
-  enum class Provider : uint8_t { Runtime, SystemC, Foreign };
-  /// The kind of native file that defines each symbol that the bitcode needs.
-  llvm::StringMap<Provider> Providers;
+  /// The symbols that the bitcode needs and a known runtime defines.
+  llvm::StringSet<> Provided;
+  /// Those that the linker or other native code gives a meaning of its own.
+  llvm::StringSet<> Rebound;
+
+  /// Why a function, a constant or a vtable of C++, Rust or C may change while
+  /// the program runs. They are then plain code and data.
+  std::string PatchedTables;
+  /// The same for Swift's functions, its metadata and its runtime.
+  std::string PatchedSwift;
+  /// Why Swift's field descriptors may be read by hand.
+  std::string ReadsFields;
+  /// Why Swift's records and reflection data may be found by their sections.
+  std::string WalksSections;
+  /// Whether native code of the program's own may call `main`.
+  bool CallsMain = false;
+
+  /// Whether one compiler made all the bitcode, and so lowered each type alike.
+  bool HasOneCompiler = true;
+
+  Folding Folds = Folding::NotSaid;
 
   /// Whether the output will have no debug information.
   bool StripsDebugInfo = false;
@@ -53,6 +75,15 @@ struct World {
   /// external linkage. The rest of the module must be internalized already.
   void addRootsOf(const llvm::Module &M);
 
+  /// Adds what the module says of its compilers and of Swift's runtime.
+  void addFactsOf(const llvm::Module &M);
+
+  /// Takes from each declaration in `Rebound` what LLVM and xlto would
+  /// conclude from its name.
+  void markRebound(llvm::Module &M) const;
+
+  void notePatching(const llvm::Twine &Why);
+
   bool sees(const llvm::GlobalValue &G) const {
     return Visible.contains(G.getName());
   }
@@ -62,6 +93,15 @@ struct World {
            (LooksUpSymbols && ExportedByDefault.contains(G.getName()));
   }
 };
+
+/// Keeps the first reason.
+inline void note(std::string &Reason, const llvm::Twine &Why) {
+  if (Reason.empty())
+    Reason = Why.str();
+}
+
+/// Whether lld could take the file for a script or a list of symbols.
+bool isScript(llvm::MemoryBufferRef File);
 
 /// Splits assembly or a linker script into the words that might name symbols.
 void forEachWord(llvm::StringRef Text,

@@ -1,6 +1,6 @@
 #include "native/Inputs.h"
-#include "abi/swift/Runtime.h"
 #include "native/Rewriter.h"
+#include "native/Trust.h"
 #include "support/Cache.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ArchiveWriter.h"
@@ -38,18 +38,25 @@ static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
 
 std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
-  bool IsRuntime = swift::isRuntimeFile(Name) && Name.ends_with(".a");
+  Trust Trusted = trustOf(File);
+  bool IsRuntime = Trusted == Trust::Swift &&
+                   identify_magic(File.getBuffer()) == file_magic::archive;
+  auto Retain = [&](StringRef Bytes, bool IsSwift) {
+    return retainSections(Bytes, IsSwift || Trusted == Trust::Swift ||
+                                         Trusted == Trust::System
+                                     ? Retained::Named
+                                     : *Implied);
+  };
   bool IsSwift = IsRuntime;
-  bool HasNamedSections = false;
+  bool HasRetained = false;
   bool IsReadable = forEachMember(File, [&](MemoryBufferRef Member) {
     if (IsSwift)
       return;
     std::optional<Object> O = Object::read(Member.getBuffer());
     IsSwift = O && O->definesSwift();
-    HasNamedSections |=
-        RetainsNamedSections && retainNamedSections(Member.getBuffer());
+    HasRetained |= Implied && Retain(Member.getBuffer(), IsSwift);
   });
-  if (!IsReadable || (!IsSwift && !HasNamedSections))
+  if (!IsReadable || (!IsSwift && !HasRetained))
     return nullptr;
 
   TimeTraceScope Timer("xlto split a native file", Name);
@@ -60,11 +67,11 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
           std::optional<Object> O = Object::read(Bytes);
           std::optional<std::string> New =
               O ? rewriteObject(*O, IsRuntime) : std::nullopt;
-          std::optional<std::string> Retained =
-              RetainsNamedSections || IsRuntime
-                  ? retainNamedSections(New ? *New : Bytes)
+          std::optional<std::string> Marked =
+              Implied || IsRuntime
+                  ? Retain(New ? *New : Bytes, O && O->definesSwift())
                   : std::nullopt;
-          return Retained ? Retained : New;
+          return Marked ? Marked : New;
         },
         OS);
   };

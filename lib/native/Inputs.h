@@ -3,6 +3,7 @@
 #ifndef XLTO_NATIVE_INPUTS_H
 #define XLTO_NATIVE_INPUTS_H
 
+#include "native/Rewriter.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -10,10 +11,8 @@ namespace xlto::native {
 
 class Inputs {
 public:
-  /// `RetainsNamedSections` makes up for a `--gc-sections` that the user did
-  /// not ask for.
-  explicit Inputs(bool RetainsNamedSections)
-      : RetainsNamedSections(RetainsNamedSections) {}
+  /// `Implied` makes up for collection that the user did not ask for.
+  explicit Inputs(std::optional<Retained> Implied) : Implied(Implied) {}
 
   /// What lld should read in place of this file, or null. It lies in memory
   /// that can still be patched, and lasts as long as this object.
@@ -25,7 +24,7 @@ public:
 private:
   std::unique_ptr<llvm::MemoryBuffer> rewrite(llvm::MemoryBufferRef File);
 
-  bool RetainsNamedSections;
+  std::optional<Retained> Implied;
   bool HasSwift = false;
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> Replacements;
 };

@@ -33,11 +33,15 @@ static Relocation makeRelocation(uint64_t At, uint32_t Kind, uint32_t Symbol,
   return R;
 }
 
-/// Swift cannot compare functions, except a getter that identifies a key path.
+/// Swift cannot compare functions, except the accessor that identifies a key
+/// path: a getter, a `_read` or `read`, or the thunk of one.
 static bool hasSignificantAddress(const Symbol &S, StringRef Name) {
-  return S.getType() != ELF::STT_FUNC || !swift::isMangled(Name) ||
-         any_of(ArrayRef<StringRef>{"g", "gZ", "Tj", "TK", "Tk", "To"},
-                [&](StringRef Suffix) { return Name.ends_with(Suffix); });
+  if (S.getType() != ELF::STT_FUNC || !swift::isMangled(Name))
+    return true;
+  Name.consume_back("Z");
+  return any_of(
+      ArrayRef<StringRef>{"g", "vr", "ir", "vy", "iy", "Tj", "TK", "Tk", "To"},
+      [&](StringRef Suffix) { return Name.ends_with(Suffix); });
 }
 
 namespace {
@@ -326,7 +330,8 @@ std::optional<std::string> native::rewriteObject(const Object &O,
                                        : std::nullopt;
 }
 
-std::optional<std::string> native::retainNamedSections(StringRef Bytes) {
+std::optional<std::string> native::retainSections(StringRef Bytes,
+                                                  Retained Which) {
   std::optional<object::ELF64LEFile> Elf = openObject(Bytes);
   auto Sections = Elf ? expectedToOptional(Elf->sections()) : std::nullopt;
   if (!Sections)
@@ -336,7 +341,8 @@ std::optional<std::string> native::retainNamedSections(StringRef Bytes) {
     if (!isLoaded(S) || S.sh_flags & ELF::SHF_GNU_RETAIN)
       continue;
     std::optional<StringRef> Name = expectedToOptional(Elf->getSectionName(S));
-    if (!Name || !swift::isNamedByUser(*Name))
+    if (!Name || (Which == Retained::Named && !swift::isNamedByUser(*Name)) ||
+        *Name == ".eh_frame")
       continue;
     if (!Copy)
       Copy = Bytes;

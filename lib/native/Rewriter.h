@@ -9,7 +9,7 @@
 namespace xlto::native {
 
 /// Changes whenever the same object would be rewritten differently.
-inline constexpr unsigned RewriterVersion = 3;
+inline constexpr unsigned RewriterVersion = 4;
 
 /// An empty section that is retained, with one relocation for each runtime
 /// record. Clearing a relocation lets go of its record.
@@ -22,10 +22,14 @@ inline constexpr llvm::StringLiteral WholeCodeNote = ".xlto_whole";
 /// it is retained at a user's wish.
 std::optional<std::string> rewriteObject(const Object &O, bool IsRuntime);
 
-/// A copy in which each section that `__start_` and `__stop_` could name is
-/// retained. Nothing if that would change nothing. It reads only the section
-/// headers, so that an object which `Object::read` refuses loses nothing.
-std::optional<std::string> retainNamedSections(llvm::StringRef Bytes);
+/// `Named` is each section that `__start_` and `__stop_` could name.
+enum class Retained : uint8_t { Named, All };
+
+/// A copy in which lld cannot collect those sections. Nothing if that would
+/// change nothing. It reads only the section headers, so that an object which
+/// `Object::read` refuses loses nothing.
+std::optional<std::string> retainSections(llvm::StringRef Bytes,
+                                          Retained Which);
 
 } // namespace xlto::native
 

@@ -8,7 +8,6 @@
 
 #include "parts/Parts.h"
 #include "abi/swift/Dialect.h"
-#include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "support/WriteFile.h"
 #include "llvm/Analysis/ModuleSummaryAnalysis.h"
@@ -26,9 +25,9 @@
 using namespace llvm;
 using namespace xlto;
 
-Parts::Parts(ArrayRef<const char *> Arguments, StringRef Output,
+Parts::Parts(const CommandLine &Line, StringRef Output,
              std::optional<unsigned> Asked)
-    : Arguments(Arguments), Output(Output), Asked(Asked) {}
+    : Line(Line), Output(Output), Asked(Asked) {}
 
 void Parts::noteInputs(ArrayRef<BitcodeInput> Inputs) {
   for (const BitcodeInput &Input : Inputs) {
@@ -60,7 +59,7 @@ void Parts::plan(Module &M, lto::Config &Settings) {
   // These write a file for the module, or split it in lld's own way.
   if (Settings.CGFileType != CodeGenFileType::ObjectFile ||
       Settings.AlwaysEmitRegularLTOObj || !Settings.RemarksFilename.empty() ||
-      hasOption(Arguments, {"lto-emit-llvm", "emit-llvm", "lto-partitions"}))
+      Line.has({"lto-emit-llvm", "lto-partitions"}))
     return;
   Count = Asked ? *Asked : chooseCount(M);
   // An emulated thread-local variable can have no alias.
@@ -169,7 +168,7 @@ private:
 } // namespace
 
 Error Parts::compile(Module &M, const Backend &Lto) {
-  bool IsDistributed = hasOption(Arguments, {"thinlto-distributor"});
+  bool IsDistributed = Line.has({"thinlto-distributor"});
   SplitModule Split = splitModule(
       M, Count, IsDistributed ? findAsyncFunctions(M) : GlobalSet(), Unique);
   Former = std::move(Split.Former);

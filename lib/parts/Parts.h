@@ -3,6 +3,7 @@
 #ifndef XLTO_PARTS_PARTS_H
 #define XLTO_PARTS_PARTS_H
 
+#include "link/CommandLine.h"
 #include "link/Lld.h"
 #include "parts/DeferredPasses.h"
 #include "parts/Split.h"
@@ -12,7 +13,7 @@ namespace xlto {
 class Parts {
 public:
   /// `Asked` is the value of --xlto-parts.
-  Parts(llvm::ArrayRef<const char *> Arguments, llvm::StringRef Output,
+  Parts(const CommandLine &Line, llvm::StringRef Output,
         std::optional<unsigned> Asked);
 
   /// While the inputs are as the compilers wrote them.
@@ -30,7 +31,7 @@ public:
 private:
   unsigned chooseCount(const llvm::Module &M) const;
 
-  llvm::ArrayRef<const char *> Arguments;
+  const CommandLine &Line;
   std::string Output;
   std::optional<unsigned> Asked;
   bool HasThinInputs = false;

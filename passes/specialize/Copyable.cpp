@@ -1,6 +1,9 @@
 #include "passes/specialize/Copyable.h"
+#include "abi/References.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
+#include "passes/Stack.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -22,7 +25,7 @@ bool xlto::canChange(const Function &F) {
 }
 
 bool xlto::canCopy(const Function &F) {
-  if (!canChange(F) || F.isInterposable() || F.isVarArg() || F.hasSection() ||
+  if (!canChange(F) || !isFinal(F) || F.isVarArg() || F.hasSection() ||
       F.hasPrefixData() || F.hasPrologueData())
     return false;
   return none_of(instructions(F), [](const Instruction &I) {
@@ -36,10 +39,24 @@ bool xlto::canCopy(const Function &F) {
   });
 }
 
+/// Searches by halves, as a function may have thousands of copies.
+static std::string freeCopyName(const Module &M, StringRef Original) {
+  auto NameOf = [&](unsigned Number) {
+    return (Original + ".specialized" + (Number ? "." + utostr(Number) : ""))
+        .str();
+  };
+  unsigned Free = 0;
+  while (M.getNamedValue(NameOf(Free)))
+    Free = 2 * Free + 1;
+  for (unsigned Taken = Free / 2; Taken + 1 < Free;) {
+    unsigned Middle = (Taken + Free) / 2;
+    (M.getNamedValue(NameOf(Middle)) ? Taken : Free) = Middle;
+  }
+  return NameOf(Free);
+}
+
 Function &xlto::makeSpecialCopy(Function &F, StringRef Original) {
-  std::string Name = (Original + ".specialized").str();
-  for (unsigned Number = 1; F.getParent()->getNamedValue(Name); ++Number)
-    Name = (Original + ".specialized." + Twine(Number)).str();
+  std::string Name = freeCopyName(*F.getParent(), Original);
   ValueToValueMapTy Map;
   Function &Copy = *CloneFunction(&F, Map);
   Copy.setName(Name);
@@ -48,8 +65,15 @@ Function &xlto::makeSpecialCopy(Function &F, StringRef Original) {
   return Copy;
 }
 
+Align xlto::alignmentOf(const Function &F) {
+  constexpr Align ForSpeed = Align::Constant<16>();
+  return std::max(F.getAlign().valueOrOne(),
+                  F.hasOptSize() ? Align() : ForSpeed);
+}
+
 bool xlto::canCallDirectly(const Function *F) {
-  return !F->hasFnAttribute(Attribute::ReturnsTwice) &&
+  // LLVM would go by the name, or the body that it sees.
+  return isFinal(*F) && !F->hasFnAttribute(Attribute::ReturnsTwice) &&
          !F->hasFnAttribute("dontcall-error") &&
          !F->hasFnAttribute("dontcall-warn");
 }
@@ -66,6 +90,7 @@ bool xlto::canInline(CallInst &Call, Function &Callee) {
          Fits("target-cpu") && Fits("target-features") &&
          AttributeFuncs::areInlineCompatible(Caller, Callee) &&
          isInlineViable(Callee).isSuccess() &&
+         hasStackToInline(Caller, Callee) &&
          none_of(instructions(Callee), [](Instruction &I) {
            return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();
          });

@@ -6,10 +6,13 @@
 
 #include "passes/specialize/Folder.h"
 #include "abi/swift/Convention.h"
+#include "passes/Stack.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -219,8 +222,38 @@ Folder::Change Folder::foldCall(CallInst &Call, bool IsCopy) {
   return replace(Call, constantFor(Call, IsCopy && !IsCached));
 }
 
-/// Swift frees its stack in the reverse order, so each allocation has one live
-/// instance at a time, even in a loop.
+/// Whether each way round a loop gives the slot back before it is made again.
+/// Swift's own code does so. C's `alloca`, which may be inlined here, does not.
+static bool hasOneInstance(AllocaInst &Stack) {
+  using namespace PatternMatch;
+  if (Stack.getParent()->isEntryBlock())
+    return true;
+  // The marks of the stack that are taken, and gone back to, on the way.
+  SmallPtrSet<const Value *, 4> Saved, Restored;
+  SmallPtrSet<BasicBlock *, 16> Seen;
+  for (SmallVector<Instruction *> Pending{Stack.getNextNode()};
+       !Pending.empty();) {
+    Instruction *I = Pending.pop_back_val();
+    Value *Mark = nullptr;
+    if (I == &Stack)
+      return false;
+    if (match(I, m_Intrinsic<Intrinsic::stacksave>()))
+      Saved.insert(I);
+    if (match(I, m_Intrinsic<Intrinsic::stackrestore>(m_Value(Mark))) &&
+        match(Mark, m_Intrinsic<Intrinsic::stacksave>()) &&
+        !Saved.contains(Mark))
+      Restored.insert(Mark);
+    else if (!I->isTerminator())
+      Pending.push_back(I->getNextNode());
+    else
+      for (BasicBlock *Next : successors(I))
+        if (Seen.insert(Next).second)
+          Pending.push_back(&Next->front());
+  }
+  // A mark that is taken after the slot was made lies above it.
+  return !set_intersects(Saved, Restored);
+}
+
 static std::function<void()> makeStatic(AllocaInst &Stack) {
   constexpr uint64_t MaxBytes = 1024;
   std::optional<TypeSize> Size = Stack.getAllocationSize(Stack.getDataLayout());
@@ -229,7 +262,15 @@ static std::function<void()> makeStatic(AllocaInst &Stack) {
       !isSwiftConvention(F.getCallingConv()) ||
       (Stack.isStaticAlloca() && !Stack.isArrayAllocation()))
     return nullptr;
-  return [&Stack, &F, Bytes = Size->getFixedValue()] {
+  // A slot of the first block is there for the whole call already.
+  uint64_t Added =
+      Stack.getParent()->isEntryBlock() ? 0 : Size->getFixedValue();
+  if (!hasStackFor(F, Added) || !hasOneInstance(Stack) ||
+      F.hasFnAttribute(Attribute::SanitizeAddress) ||
+      F.callsFunctionThatReturnsTwice())
+    return nullptr;
+  return [&Stack, &F, Added, Bytes = Size->getFixedValue()] {
+    takeStack(F, Added);
     Stack.setAllocatedType(
         ArrayType::get(Type::getInt8Ty(F.getContext()), Bytes));
     Stack.setOperand(0, ConstantInt::get(Type::getInt32Ty(F.getContext()), 1));

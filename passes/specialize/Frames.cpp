@@ -4,11 +4,16 @@
 // that ends the program must not call a continuation, which would free it.
 
 #include "passes/specialize/Frames.h"
+#include "abi/Libc.h"
 #include "abi/swift/Convention.h"
+#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
+#include "passes/Stack.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -20,8 +25,30 @@ static constexpr uint64_t MaxFrameSize = 512;
 
 static bool calls(const Instruction &I, StringRef Name) {
   const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->getCalledOperand()->getName() == Name &&
-         Call->arg_size() == 1;
+  return Call && libraryCalleeOf(*Call) == Name && Call->arg_size() == 1;
+}
+
+/// A frame is too large for the caller's buffer, whose first word points to it
+/// instead. Nothing asks whether there was room for it.
+static bool isFrameOf(const Function &Ramp, const Instruction &Block) {
+  auto IsKept = [&](const User *By) {
+    const auto *Store = dyn_cast<StoreInst>(By);
+    return Store && Store->getValueOperand() == &Block &&
+           Store->getPointerOperand() == Ramp.getArg(0);
+  };
+  return any_of(Block.users(), IsKept) &&
+         none_of(Block.users(), IsaPred<ICmpInst, PtrToIntInst>);
+}
+
+/// C may ask the allocator about a block, and is never given a frame.
+static bool isGivenToC(const CallInst &Block) {
+  return any_of(Block.users(), [](const User *By) {
+    const auto *Call = dyn_cast<CallBase>(By);
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+           !calls(*Call, "free") && !swift::isMangled(Callee->getName()) &&
+           !swift::isListedInRuntime(Callee->getName());
+  });
 }
 
 void xlto::prepareAccessor(Function &F) {
@@ -31,7 +58,7 @@ void xlto::prepareAccessor(Function &F) {
     return;
   F.removeFnAttr(Attribute::NoInline);
   for (Instruction &I : instructions(F))
-    if (calls(I, "malloc"))
+    if (calls(I, "malloc") && isFrameOf(F, I))
       I.setMetadata(FrameMark, MDNode::get(F.getContext(), {}));
 }
 
@@ -78,22 +105,27 @@ bool xlto::moveFramesToStack(Function &F) {
                      ? dyn_cast<ConstantInt>(I.getOperand(0))
                      : nullptr;
     if (Size && Size->getZExtValue() <= MaxFrameSize &&
-        isAlwaysFreed(cast<CallInst>(I)))
+        !isGivenToC(cast<CallInst>(I)) && isAlwaysFreed(cast<CallInst>(I)) &&
+        takeStack(F, Size->getZExtValue()))
       Frames.push_back(cast<CallInst>(&I));
   }
   if (Frames.empty())
     return false;
 
   for (CallInst *Frame : Frames) {
-    for (User *By : make_early_inc_range(Frame->users()))
-      if (calls(*cast<Instruction>(By), "free"))
-        cast<Instruction>(By)->eraseFromParent();
     auto *Bytes =
         ArrayType::get(Type::getInt8Ty(F.getContext()),
                        cast<ConstantInt>(Frame->getOperand(0))->getZExtValue());
     auto *Slot =
         new AllocaInst(Bytes, 0, nullptr, Align(16), "", F.front().begin());
     Slot->copyMetadata(*Frame, F.getContext().getMDKindID(FrameMark));
+    // The marks let frames that follow each other share their place.
+    IRBuilder(Frame).CreateLifetimeStart(Slot);
+    for (User *By : make_early_inc_range(Frame->users()))
+      if (auto *Free = cast<Instruction>(By); calls(*Free, "free")) {
+        IRBuilder(Free).CreateLifetimeEnd(Slot);
+        Free->eraseFromParent();
+      }
     Frame->replaceAllUsesWith(Slot);
     Frame->eraseFromParent();
   }

@@ -1,4 +1,5 @@
 #include "passes/specialize/Growth.h"
+#include "abi/References.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -18,8 +19,9 @@ static SmallVector<Function *, 0> functionsUsedBy(Function &F) {
   return Used.takeVector();
 }
 
-Growth::Growth(Module &M, const Solution &Solved, double Percent)
-    : Solved(Solved) {
+Growth::Growth(Module &M, const Solution &Solved, double Percent,
+               Price OfGlobal)
+    : Solved(Solved), OfGlobal(std::move(OfGlobal)) {
   for (Function &F : M)
     if (!F.isDeclaration() && Solved.isLive(F)) {
       Originals.insert(&F);
@@ -29,6 +31,24 @@ Growth::Growth(Module &M, const Solution &Solved, double Percent)
   Limit = static_cast<int64_t>(
       Percent / 100 *
       static_cast<double>(std::max(ProgramSize, LeastProgramSize)));
+}
+
+Growth::Account Growth::accountOf(Function &F) const {
+  SetVector<const GlobalVariable *> Priced;
+  if (OfGlobal)
+    forEachAddress(F, [&](Use &, Address At) {
+      if (auto *G = dyn_cast<GlobalVariable>(At.Base); G && OfGlobal(*G))
+        Priced.insert(G);
+    });
+  return {F.getInstructionCount(), functionsUsedBy(F), Priced.takeVector()};
+}
+
+void Growth::count(const Account &Of, int Change) {
+  Spent += Change * Of.Size;
+  // The first user pays, and the last is paid back.
+  for (const GlobalVariable *G : Of.Priced)
+    if ((NumUsers[G] += Change) == (Change > 0 ? 1 : 0))
+      Spent += Change * OfGlobal(*G);
 }
 
 bool Growth::isHeldThrough(const Constant &C) const {
@@ -55,9 +75,10 @@ void Growth::update(Function &Changed) {
   SmallVector<Function *> MaybeUnused;
   while (!Pending.empty()) {
     Function &F = *Pending.pop_back_val();
-    Account Now{F.getInstructionCount(), functionsUsedBy(F)};
+    Account Now = accountOf(F);
     Account Before = std::exchange(Needed[&F], Now);
-    Spent += Now.Size - Before.Size;
+    count(Now, 1);
+    count(Before, -1);
     append_range(MaybeUnused, Before.Uses);
     for (Function *Used : Now.Uses)
       if (Needed.try_emplace(Used).second)
@@ -78,7 +99,7 @@ void Growth::releaseIfUnused(Function &First) {
     };
     if (Entry == Needed.end() || any_of(F.users(), IsNeededUse) || isHeld(F))
       continue;
-    Spent -= Entry->second.Size;
+    count(Entry->second, -1);
     append_range(Pending, Entry->second.Uses);
     Needed.erase(Entry);
   }

@@ -9,12 +9,20 @@ namespace xlto {
 
 class Growth {
 public:
-  Growth(llvm::Module &M, const Solution &Solved, double Percent);
+  /// The instructions that a global will be replaced with, if any.
+  using Price = std::function<int64_t(const llvm::GlobalVariable &)>;
+
+  Growth(llvm::Module &M, const Solution &Solved, double Percent,
+         Price OfGlobal = nullptr);
 
   int64_t programSize() const { return ProgramSize; }
   bool allows(int64_t Instructions) const {
     return Spent + Instructions <= Limit;
   }
+
+  /// A copy is of little use without the thunks that it calls, so those may
+  /// overdraw the budget, by as much again.
+  bool allowsThunk() const { return Spent <= 2 * Limit + LeastOverdraft; }
 
   /// Whether the program would hold `F` if it were linked now.
   bool isNeeded(const llvm::Function &F) const { return Needed.contains(&F); }
@@ -32,11 +40,20 @@ private:
   struct Account {
     int64_t Size = 0;
     llvm::SmallVector<llvm::Function *, 0> Uses;
+    /// The globals in it that have a price.
+    llvm::SmallVector<const llvm::GlobalVariable *, 0> Priced;
   };
+  static constexpr int64_t LeastOverdraft = 500;
+
+  Account accountOf(llvm::Function &F) const;
+  /// `Change` is 1 for an account that opens, and -1 for one that closes.
+  void count(const Account &Of, int Change);
 
   bool isHeldThrough(const llvm::Constant &C) const;
 
   const Solution &Solved;
+  Price OfGlobal;
+  llvm::DenseMap<const llvm::GlobalVariable *, int> NumUsers;
   llvm::DenseMap<const llvm::Function *, Account> Needed;
   llvm::DenseSet<const llvm::Function *> Originals;
   int64_t ProgramSize = 0;

@@ -70,15 +70,28 @@ static const TypeDecl *ownerOf(Function &Method, TypeModel &Model) {
   return nullptr;
 }
 
+/// A type that is copyable only if its arguments are, as `Optional` is, has the
+/// same flag as one that never is.
+static bool isSurelyCopyable(const ConcreteType &Type, const Reader &Data) {
+  if (Type.isClass())
+    return true;
+  if (Type.Decl && Type.Decl->MayBeNoncopyable &&
+      !is_contained({"$sSqMn", "$ss6ResultOMn"},
+                    Data.nameOf(Type.Decl->Descriptor)))
+    return false;
+  return all_of(Type.Arguments, [&](const ConcreteType *Argument) {
+    return isSurelyCopyable(*Argument, Data);
+  });
+}
+
 /// Asking for the metadata of a type that breaks its requirements is a crash.
 static bool isSurelyValid(const ConcreteType &Guess, TypeModel &Model) {
   return Guess.IsExact &&
          none_of(
              Guess.Tables,
              [](const WitnessTable *T) { return T->Decl->IsConditional; }) &&
-         none_of(Guess.Arguments, [&](const ConcreteType *Argument) {
-           return Argument->Decl && Argument->Decl->MayBeNoncopyable &&
-                  Model.data().isInProgram(Argument->Decl->Descriptor);
+         all_of(Guess.Arguments, [&](const ConcreteType *Argument) {
+           return isSurelyCopyable(*Argument, Model.data());
          });
 }
 

@@ -27,6 +27,19 @@ static Constant *offsetBy(Constant *Base, int64_t Offset) {
       ConstantInt::getSigned(Type::getInt64Ty(Context), Offset));
 }
 
+/// A getter checks its cache, and then makes a call for each part of the type.
+static int64_t estimateGetterSize(const Known &Fact) {
+  constexpr int64_t Fixed = 7;
+  constexpr int64_t ForEachPart = 3;
+  SmallSetVector<const ConcreteType *, 8> Parts;
+  if (const ConcreteType *Whole =
+          Fact.Witnesses ? Fact.Witnesses->Conformer : Fact.Type)
+    Parts.insert(Whole);
+  for (size_t At = 0; At < Parts.size(); ++At)
+    Parts.insert_range(Parts[At]->Arguments);
+  return Fixed + ForEachPart * static_cast<int64_t>(Parts.size());
+}
+
 Constant *Handles::addressOf(Address At) {
   if (Model.data().isInProgram(At))
     return offsetBy(At.Base, At.Offset);
@@ -76,7 +89,7 @@ Constant *Handles::of(const Known &Fact, Type *Ty) {
             GlobalValue::ExternalLinkage, nullptr, "xlto.placeholder");
         Placeholder->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
         Values.assume(*Placeholder, Fact);
-        Placeholders.insert(Placeholder);
+        Placeholders[Placeholder] = estimateGetterSize(Fact);
         Pending.push_back(Fact);
       }
       Pointer = Placeholder;

@@ -23,6 +23,11 @@ public:
     return Placeholders.contains(V);
   }
 
+  /// About how many instructions its getter will have. Zero for other globals.
+  int64_t getterSizeOf(const llvm::GlobalVariable &G) const {
+    return Placeholders.lookup(&G);
+  }
+
   /// Replaces each placeholder that is still used with a call that asks the
   /// runtime for the real thing, once.
   void realize();
@@ -45,7 +50,7 @@ private:
   std::map<swift::Known, llvm::GlobalVariable *> PlaceholderOf;
   /// In the order in which they were made.
   std::vector<swift::Known> Pending;
-  llvm::DenseSet<const llvm::Value *> Placeholders;
+  llvm::DenseMap<const llvm::Value *, int64_t> Placeholders;
 };
 
 } // namespace xlto

@@ -7,7 +7,8 @@
 // types, and the standard library's functions like the program's own.
 //
 // A copy is free if it replaces the original at every call. Others must be hot,
-// and are paid for from a budget, the hottest first.
+// and are paid for from a budget, the hottest first. So are the getters of the
+// types that they use.
 //
 // Soundness: a copy is only called with what it was made for, and Swift cannot
 // observe which copy of a function runs. Folder.cpp argues for the folds.
@@ -68,7 +69,10 @@ public:
         Model(Data, *Facts.Swift, !Facts.Solved.mayRunUnknownSwiftCode()),
         Layouts(Model), Values(Model, Layouts), Library(M, Standard),
         Constants(M, Values, Library), Folds(M, Values, Constants, Library),
-        Warmth(M, Facts.Solved), Budget(M, Facts.Solved, GrowthPercent),
+        Warmth(M, Facts.Solved), Budget(M, Facts.Solved, GrowthPercent,
+                                        [this](const GlobalVariable &G) {
+                                          return Constants.getterSizeOf(G);
+                                        }),
         Effort(std::max(LeastEffort, Budget.programSize())) {}
 
   void run() {
@@ -242,7 +246,7 @@ private:
     bool IsHot = worthOf(*Generic, Runs) >= Heat::Hot;
     bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
                   (!Guard && hasTypes(Bound) &&
-                   ((IsInCopy && Size <= ThunkSize) ||
+                   ((IsInCopy && Size <= ThunkSize && Budget.allowsThunk()) ||
                     replacesOriginal(*Generic, Bound)));
     if (!IsBound &&
         (Size > SmallSize || Generic->hasFnAttribute(Attribute::NoInline)))

@@ -21,12 +21,20 @@ bool swift::isKnownTarget(const Triple &Target) {
   return Target.isOSLinux() && Target.getArch() == Triple::x86_64;
 }
 
+bool swift::isKnownVersion(uint64_t Major, uint64_t Minor) {
+  return Major == 6 && Minor <= 3;
+}
+
+Error swift::refuseVersion(const Twine &Version) {
+  return createStringError("Swift " + Version +
+                           " is not a version that xlto knows (6.0 to 6.3)");
+}
+
 Error swift::checkKnownAbi(const Module &M) {
   uint64_t Major = moduleFlag(M, "Swift Major Version");
   uint64_t Minor = moduleFlag(M, "Swift Minor Version");
-  if (moduleFlag(M, "Swift ABI Version") != 7 || Major != 6 || Minor > 3)
-    return createStringError("Swift " + Twine(Major) + "." + Twine(Minor) +
-                             " is not a version that xlto knows (6.0 to 6.3)");
+  if (moduleFlag(M, "Swift ABI Version") != 7 || !isKnownVersion(Major, Minor))
+    return refuseVersion(Twine(Major) + "." + Twine(Minor));
   // The rules model the standard library as precompiled code.
   const GlobalValue *Int = M.getNamedValue("$sSiMn");
   if (Int && !Int->isDeclaration())

@@ -13,6 +13,9 @@ bool containsSwift(const llvm::Module &M);
 
 bool isKnownTarget(const llvm::Triple &Target);
 
+bool isKnownVersion(uint64_t Major, uint64_t Minor);
+llvm::Error refuseVersion(const llvm::Twine &Version);
+
 /// Says why the Swift in `M` may have an ABI that xlto does not know.
 llvm::Error checkKnownAbi(const llvm::Module &M);
 

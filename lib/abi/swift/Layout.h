@@ -52,6 +52,8 @@ inline constexpr uint32_t HasVTable = 1U << 31;
 /// negative offsets.
 inline constexpr uint32_t UnknownFlags =
     0xFF00 | 1U << 21 | 1U << 22 | 1U << 28;
+/// Those of them that no version of Swift has given a meaning.
+inline constexpr uint32_t UnassignedFlags = 0xFF00 | 1U << 21;
 
 inline constexpr int64_t MethodSize = 8;
 inline constexpr int64_t OverrideSize = 12;
@@ -158,6 +160,7 @@ inline constexpr int64_t ResilientWitnessSize = 8;
 /// Objective-C types, and whatever follows the generic witness table flag:
 /// conformances of protocols, and those isolated to a global actor.
 inline constexpr uint32_t UnknownFlags = 0x00FC0037;
+inline constexpr uint32_t UnassignedFlags = 0x00F00007;
 } // namespace conformance
 
 } // namespace xlto::swift::layout

@@ -1,6 +1,7 @@
 #include "abi/swift/Runtime.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -44,21 +45,16 @@ bool swift::isInToolchainModule(StringRef Name) {
   return isToolchainModule(Name.take_front(Length));
 }
 
-bool swift::isRuntimeFile(StringRef FileName) {
-  if (FileName == "swiftrt.o")
-    return true;
-  StringRef Stem = FileName.split('.').first;
-  if (!Stem.consume_front("lib"))
-    return false;
-  static constexpr StringLiteral Support[] = {
-      "swiftCore",         "dispatch",
-      "BlocksRuntime",     "CoreFoundation",
-      "_FoundationICU",    "_CFXMLInterface",
-      "_FoundationCShims", "_CFURLSessionInterface"};
-  if (is_contained(Support, Stem))
-    return true;
-  return (Stem.consume_front("swift") || Stem.contains("Foundation")) &&
-         isToolchainModule(Stem);
+bool swift::isNamedLikeRuntime(StringRef Symbol) {
+  return Symbol.ltrim('_').starts_with("swift_") ||
+         Symbol.starts_with("_ZN5swift") || Symbol.starts_with("_ZNK5swift");
+}
+
+bool swift::isListedInRuntime(StringRef Symbol) {
+  static const StringSet<> Listed{
+#include "abi/swift/RuntimeSymbols.def"
+  };
+  return Listed.contains(Symbol);
 }
 
 static bool startsWithAny(StringRef Symbol, ArrayRef<StringRef> Prefixes) {
@@ -67,15 +63,14 @@ static bool startsWithAny(StringRef Symbol, ArrayRef<StringRef> Prefixes) {
 }
 
 static bool findsTypes(StringRef Symbol) {
-  // The compiler passes its own names to the variants that end in 2.
-  if (Symbol.starts_with("swift_getTypeByMangledName"))
-    return !Symbol.ends_with("2");
-  return startsWithAny(Symbol,
-                       {"$ss11_typeByName", "$s10Foundation17NSClassFromString",
-                        "$s10Foundation17NSKeyedUnarchiverC", "$s11Distributed",
-                        "swift_stdlib_getTypeByMangledNameUntrusted",
-                        "swift_enumerateAllMetadataSections",
-                        "swift_findAccessibleFunction", "__start_swift5_"});
+  return startsWithAny(
+             Symbol, {"$ss11_typeByName", "$s10Foundation17NSClassFromString",
+                      "$s10Foundation17NSKeyedUnarchiverC", "$s11Distributed",
+                      "swift_stdlib_getTypeByMangledNameUntrusted",
+                      "swift_distributed_", "swift_findAccessibleFunction"}) ||
+         // The compiler passes its own names to the variants that end in 2.
+         (Symbol.starts_with("swift_getTypeByMangledName") &&
+          !Symbol.ends_with("2"));
 }
 
 static bool mirrors(StringRef Symbol) {
@@ -91,17 +86,22 @@ static bool mirrors(StringRef Symbol) {
 
 Powers swift::powersOf(StringRef Symbol) {
   Powers Can;
+  bool IsUnlisted = isNamedLikeRuntime(Symbol) && !isListedInRuntime(Symbol);
+  Can.WalksSections = IsUnlisted ||
+                      Symbol == "swift_enumerateAllMetadataSections" ||
+                      Symbol.starts_with("__start_swift5_") ||
+                      Symbol.starts_with("__stop_swift5_");
   // Foundation's classes are called through their vtables, so any mention of
   // such a class has to count.
-  Can.LoadsCode = Symbol == "dlopen" || Symbol == "dlmopen" ||
+  Can.LoadsCode = IsUnlisted || Symbol == "dlopen" || Symbol == "dlmopen" ||
                   Symbol.starts_with("$s10Foundation6BundleC");
   Can.FindsSymbols = Can.LoadsCode || Symbol == "dlsym" || Symbol == "dlvsym";
-  Can.FindsTypes = Can.FindsSymbols || findsTypes(Symbol);
+  Can.FindsTypes = Can.FindsSymbols || Can.WalksSections || findsTypes(Symbol);
   Can.AllocatesBuffers = Symbol.contains("ManagedBufferPointer");
-  Can.ReadsFields =
-      startsWithAny(Symbol, {"swift_reflectionMirror_", "swift_EnumCaseName",
-                             "swift_getKeyPath", "$ss13_forEachField",
-                             "$ss24_forEachFieldWithKeyPath"});
+  Can.ReadsFields = startsWithAny(
+      Symbol, {"swift_reflectionMirror_", "swift_EnumCaseName",
+               "swift_getKeyPath", "swift_getTypeContextDescriptor",
+               "$ss13_forEachField", "$ss24_forEachFieldWithKeyPath"});
   if (Symbol.contains("AnyHashable"))
     Can.AsksFor.push_back(Hashable);
   if (Symbol.contains("Foundation")) {

@@ -16,15 +16,18 @@ inline constexpr llvm::StringLiteral EndAccess = "swift_endAccess";
 /// toolchain, or in C.
 bool isInToolchainModule(llvm::StringRef Name);
 
-/// Whether this is the file name of one of the toolchain's runtime libraries
-/// or start files.
-bool isRuntimeFile(llvm::StringRef FileName);
+/// Whether the symbol is spelled as those of the runtime's C and C++ code are.
+bool isNamedLikeRuntime(llvm::StringRef Symbol);
+/// Whether it is one of those whose effects are known.
+bool isListedInRuntime(llvm::StringRef Symbol);
 
 /// Ways in which a caller can reach what no reference shows.
 struct Powers {
   bool FindsTypes = false;
   bool FindsSymbols = false;
   bool LoadsCode = false;
+  /// Reads any record or reflection data, with no pointer to it.
+  bool WalksSections = false;
   /// Allocates a class of the caller's that has no stored properties.
   bool AllocatesBuffers = false;
   /// Lists the fields of values, as `Mirror` does and `print` does not.

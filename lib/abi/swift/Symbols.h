@@ -12,6 +12,9 @@ inline bool isMangled(llvm::StringRef Name) { return Name.starts_with("$s"); }
 /// Whether `G` has a Swift name that ends in the mangling operator `Suffix`.
 bool hasSuffix(const llvm::GlobalValue &G, llvm::StringRef Suffix);
 
+/// What the names of the runtime's sections start with.
+inline constexpr llvm::StringLiteral SectionPrefix = "swift5_";
+
 enum class Section : uint8_t {
   Ordinary,
   /// Lists that the runtime searches: one record for each of these.

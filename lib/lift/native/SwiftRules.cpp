@@ -31,6 +31,15 @@ static bool isTableOfStandardTypes(StringRef Name) {
          Name.contains("setupStandardConcurrencyDescriptorsvE");
 }
 
+static bool hasUnknownFlags(Place Descriptor) {
+  const Atom &A = *Descriptor.Part;
+  if (A.is("Mc"))
+    return Descriptor.wordAt(layout::conformance::Flags) &
+           layout::conformance::UnassignedFlags;
+  return (A.is("Mn") && Descriptor.wordAt(0) & layout::type::UnassignedFlags) ||
+         (A.is("Mp") && Descriptor.wordAt(0) & layout::protocol::UnknownFlags);
+}
+
 SwiftRules::SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out)
     : Where(Where), Out(Out), G(Out.G),
       Lookup(G.add(NodeKind::Fact, "types are looked up by name")) {
@@ -207,6 +216,11 @@ void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
   bool IsConformance =
       swift::classifySection(Record.In->O.nameOf(Record.section())) ==
       swift::Section::ConformanceRecords;
+  // A flag may stand for more fields, or for another way to find things.
+  if (Subject && hasUnknownFlags(Subject))
+    G.addRoot(
+        Lookup,
+        (Subject.Part->Name + " has a flag that xlto does not know").str());
   if (!Subject || Record.Part->End != FieldSize || Subject.Part->Name.empty() ||
       (IsConformance && !Subject.Part->is("Mc"))) {
     G.addRoot(Node, "a Swift runtime record that xlto does not understand");

@@ -117,10 +117,16 @@ public:
 
     DenseMap<const CallBase *, Uses> Enclosing;
     DenseSet<const CallBase *> Harmless;
+    // A signal's handler may run inside any scope.
     Uses Everywhere;
+    Uses OnSignal;
+    for (Calls::Node Handler : Graph.signalHandlers())
+      OnSignal.add(Checked[Handler]);
     for (const Scope &Each : Scopes) {
       Uses Held = heldBy(Each);
-      Uses Inner;
+      Uses Inner = OnSignal;
+      for (Calls::Node Handler : Graph.signalHandlers())
+        InProgress[Handler].add(Held);
       for (CallBase *Call : Each.Inside)
         if (auto Own = UsesOf.find(Call); Own != UsesOf.end()) {
           Enclosing[Call].add(Held);

@@ -6,7 +6,7 @@
 // is unknown, the call may allocate any class that fits, and whose metadata
 // leaves sight. The runtime libraries allocate subclasses of their own classes,
 // which count as allocated once they are inspected, and the buffers of
-// ManagedBufferPointer.
+// ManagedBufferPointer. An imported class is allocated if it is named.
 
 #include "lift/swift/Allocation.h"
 #include "abi/swift/Layout.h"
@@ -63,6 +63,9 @@ void Allocation::addClass(const Nominal &Class, const Exposure &Types) {
   // An object carries its class wherever it goes.
   Out.G.addUse(Exact, Inspected);
 
+  // C and C++ allocate their own, with no mention of Swift's metadata.
+  if (!Class.IsUnique)
+    Out.G.addCondition(Exact, {Out.NodeOf.at(Class.Descriptor)});
   if (!Class.hasOnlyKnownAncestors()) {
     Out.G.addCondition(Exact, {Inspected});
     return;

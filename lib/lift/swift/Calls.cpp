@@ -6,6 +6,7 @@
 // is in use: its objects may call closures as they die.
 
 #include "lift/swift/Calls.h"
+#include "abi/Libc.h"
 #include "abi/References.h"
 #include "abi/swift/Callbacks.h"
 #include "abi/swift/Convention.h"
@@ -39,13 +40,15 @@ bool swift::usesLibraryBeyondCore(const Module &M, const Solution &Solved,
 
 Calls::Calls(Module &M, const Program &P, const Solution &Solved,
              const CoreImage *Core)
-    : Solved(Solved), Core(Core), Callees(CheckingCode + 1) {
+    : Solved(Solved), Core(Core), Callees(OfAnySignature + 1) {
   // SwiftPM gives `main` another name.
   for (GlobalVariable &G : M.globals())
     if (G.getSection() == "swift5_entry")
       Entry = readRelativePointer({&G}).start();
   if (!Entry)
     Entry = M.getFunction("main");
+  if (Solved.world().CallsMain || Solved.looksUpSymbols())
+    Entry = nullptr;
 
   Callees[Callbacks] = {Deinits};
   Callees[CheckingCode] = {Callbacks};
@@ -71,10 +74,9 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
           const Method *Slot = P.methodIn({&G, Offset});
           if (!Target || F == Entry)
             return;
-          Node Group = servesReleases(G) && !Slot ? Deinits : Callbacks;
-          if (Slot)
-            Group =
-                Slot->IsDestructor ? Deinits : groupOf(Signature(*F).text());
+          if (Slot && !Slot->IsDestructor)
+            return addSlot(*Slot, *Target);
+          Node Group = Slot || servesReleases(G) ? Deinits : Callbacks;
           // The methods of a library's class are in the metadata too.
           if (Group == Deinits && isSwiftConvention(F->getCallingConv()) &&
               !hasSuffix(G, "WV") && Signature(*F).text() != "(s)")
@@ -89,16 +91,33 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
       Found->second = nullptr;
   for (Function *F : Functions)
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
+      if (auto *Call = dyn_cast<CallBase>(&I)) {
         if (std::optional<Node> Target = resolve(*Call)) {
           Targets[Call] = *Target;
           Callees[nodeOf(*F)].push_back(*Target);
         }
+        if (mayInstallSignalHandler(*Call))
+          findHandlers(*Call);
+      }
 }
 
 Calls::Node Calls::addNode() {
   Callees.emplace_back();
   return Callees.size() - 1;
+}
+
+void Calls::findHandlers(const CallBase &Install) {
+  if (auto *Handler = dyn_cast<Function>(Install.getArgOperand(1))) {
+    if (std::optional<Node> Target = nodeOfCallee(*Handler))
+      Handlers.push_back(*Target);
+  } else if (!std::exchange(HasUnknownHandler, true)) {
+    // A handler takes the signal's number first.
+    for (Function *F : Functions)
+      if (F->getCallingConv() == CallingConv::C && F != Entry &&
+          !F->arg_empty() && F->getArg(0)->getType()->isIntegerTy(32) &&
+          F->hasAddressTaken())
+        Handlers.push_back(nodeOf(*F));
+  }
 }
 
 void Calls::addAddressTaken(Function &F) {
@@ -119,11 +138,28 @@ void Calls::addAddressTaken(Function &F) {
   });
 }
 
+/// A call has the signature of the declaration that it sees. That is not the
+/// target's if one has typed throws and the other does not throw.
+void Calls::addSlot(const Method &Of, Node Target) {
+  if (Of.HasUnknownSignature || !Of.HasAllSlots) {
+    Callees[OfAnySignature].push_back(Target);
+    return;
+  }
+  auto [Entry, IsNew] = GroupsOfMethod.try_emplace(&Of);
+  if (IsNew)
+    for (const MethodSlot &Slot : Of.Slots)
+      if (Node Group = groupOf(Signature(*Slot.Body).text());
+          !is_contained(Entry->second, Group))
+        Entry->second.push_back(Group);
+  for (Node Group : Entry->second)
+    Callees[Group].push_back(Target);
+}
+
 Calls::Node Calls::groupOf(StringRef Signature) {
   auto [Found, IsNew] = SignatureGroups.try_emplace(Signature);
   if (IsNew) {
     Found->second = addNode();
-    Callees.back().push_back(Callbacks);
+    Callees.back() = {Callbacks, OfAnySignature};
   }
   return Found->second;
 }

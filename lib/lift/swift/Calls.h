@@ -32,11 +32,18 @@ public:
   llvm::ArrayRef<llvm::Function *> functions() const { return Functions; }
   Node nodeOf(const llvm::Function &F) const { return NodeOf.at(&F); }
   llvm::ArrayRef<Node> calleesOf(Node Caller) const { return Callees[Caller]; }
+  /// The functions that a signal may run, between any two instructions.
+  llvm::ArrayRef<Node> signalHandlers() const { return Handlers; }
   /// Nothing if the call runs none of the program's code.
   std::optional<Node> targetOf(const llvm::CallBase &Call) const;
 
 private:
+  /// The methods whose calls may have any signature.
+  static constexpr Node OfAnySignature = 3;
+
   Node addNode();
+  void addSlot(const Method &Of, Node Target);
+  void findHandlers(const llvm::CallBase &Install);
   void addAddressTaken(llvm::Function &F);
   std::optional<Node> resolve(const llvm::CallBase &Call);
   std::optional<Node> nodeOfCallee(const llvm::Function &F) const;
@@ -48,12 +55,15 @@ private:
   /// Runs once, with nothing in progress.
   const llvm::GlobalValue *Entry = nullptr;
   std::vector<llvm::Function *> Functions;
+  std::vector<Node> Handlers;
+  bool HasUnknownHandler = false;
   std::vector<llvm::SmallVector<Node, 4>> Callees;
   llvm::DenseMap<const llvm::Function *, Node> NodeOf;
   llvm::DenseMap<const llvm::CallBase *, Node> Targets;
   llvm::DenseMap<const llvm::Value *, const ResolvedLoad *> Resolved;
   llvm::DenseMap<const Method *, Node> MethodGroups;
   llvm::StringMap<Node> SignatureGroups;
+  llvm::DenseMap<const Method *, llvm::SmallVector<Node, 2>> GroupsOfMethod;
 };
 
 } // namespace xlto::swift

@@ -137,6 +137,9 @@ public:
         visitCall(*Call);
       else if (auto *Load = dyn_cast<LoadInst>(&I))
         visitLoad(*Load);
+      else if (auto *Store = dyn_cast<StoreInst>(&I);
+               Store && isSurely(Store->getPointerOperand(), Shape::Instance))
+        Result.ClassChanges.push_back(Store);
     return std::move(Result);
   }
 
@@ -147,6 +150,14 @@ private:
     // No call goes through nil.
     return Values->of(V).map(
         [](Shape S) { return S.Is == Shape::Number ? Shapes() : S; });
+  }
+
+  /// Whether `V` points to the start of such a thing, and to nothing else.
+  bool isSurely(Value *V, Shape::Kind Kind) const {
+    Shapes All = shapesOf(V);
+    return !All.members().empty() && all_of(All.members(), [&](const Shape &S) {
+      return S.Is == Kind && S.Offset == 0;
+    });
   }
 
   void visitCall(CallBase &Call) {
@@ -175,6 +186,8 @@ private:
   }
 
   void visitLoad(LoadInst &Load) {
+    if (Load.getType()->isIntOrPtrTy() && isSurely(&Load, Shape::Metadata))
+      Result.MetadataLoads.push_back(&Load);
     if (Load.getType()->isPointerTy()) {
       if ((isInvariant(Load) || mayBeMergedVTableLoad(Load)) &&
           mayEscapeAsFunction(Load))

@@ -41,6 +41,9 @@ struct Dispatch {
   llvm::SmallVector<const Method *> Methods;
   llvm::SmallVector<MethodPattern, 0> Patterns;
   llvm::SmallVector<ResolvedLoad, 0> Resolved;
+  /// Loads that surely yield metadata, and stores to an object's first word.
+  llvm::SmallVector<llvm::LoadInst *, 0> MetadataLoads;
+  llvm::SmallVector<llvm::StoreInst *, 0> ClassChanges;
 };
 
 /// With no `Values`, every read gives a pattern.

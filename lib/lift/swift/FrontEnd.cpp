@@ -32,10 +32,12 @@ FrontEnd::FrontEnd(Module &M, const World &Outside, const Program &P,
       UnknownCode(Out.G.add(NodeKind::Fact, "unknown Swift code may run")),
       SymbolLookup(Out.G.add(NodeKind::Fact, "symbols are looked up by name")),
       TypeLookup(Out.G.add(NodeKind::Fact, "types are looked up by name")),
+      SectionWalk(Out.G.add(NodeKind::Fact, "sections are searched")),
       AnyUse(Out.G.add(NodeKind::Fact, "types are used out of sight")),
       Types(M, P, Out, AnyUse), Objects(M, P, Values, Types, Out, AnyUse),
       Reflection(addReflection(M, P, Types, Objects, Out)) {
   Out.G.addUse(UnknownCode, AnyUse);
+  Out.G.addUse(SectionWalk, TypeLookup);
   Out.G.addUse(TypeLookup, AnyUse);
   Out.G.addUse(AnyUse, Reflection.ReadsFields);
   Out.UnknownSwiftCode = UnknownCode;
@@ -71,7 +73,7 @@ NodeId FrontEnd::tableOf(const Method &Each, const MethodSlot &Slot) {
     return Objects.instances(*Slot.Class);
   const Nominal *Conformer =
       Slot.Conformer ? P.nominal(Slot.Conformer->Type) : nullptr;
-  if (!Conformer || !Conformer->IsClass)
+  if (!Conformer || !Conformer->IsClass || !Conformer->IsUnique)
     return Holder;
   auto [Entry, IsNew] = InstanceWitnesses.try_emplace(Slot.Field.Base);
   if (IsNew) {
@@ -110,6 +112,8 @@ void FrontEnd::addCalls(Function &F) {
   for (const MethodPattern &Pattern : Sites.Patterns)
     Call(Selector.of(Pattern));
   append_range(Out.ResolvedLoads, Sites.Resolved);
+  append_range(Out.MetadataLoads, Sites.MetadataLoads);
+  append_range(Out.ClassChanges, Sites.ClassChanges);
 }
 
 void FrontEnd::addRecord(const Record &R) {
@@ -148,6 +152,8 @@ void FrontEnd::addLookups() {
       Visit(TypeLookup);
     if (Can.FindsSymbols)
       Visit(SymbolLookup);
+    if (Can.WalksSections)
+      Visit(SectionWalk);
     if (Can.LoadsCode)
       Visit(UnknownCode);
     if (Can.AllocatesBuffers)
@@ -165,13 +171,22 @@ void FrontEnd::addLookups() {
                   [&](NodeId Fact) { Out.G.addUse(node(&G), Fact); });
     else if (Outside.ExportedByDefault.contains(G.getName()))
       Out.G.addUse(SymbolLookup, node(&G));
+    if (sectionOf(G) == Section::Reflection)
+      Out.G.addUse(SectionWalk, node(&G));
   }
   for (const auto &[Symbol, File] : Outside.NativeLookups) {
     std::string Why = (File + " uses " + Twine(Symbol)).str();
     ForEachFact(Symbol, [&](NodeId Fact) { Out.G.addRoot(Fact, Why); });
   }
-  if (!Outside.UnknownSwiftCode.empty())
-    Out.G.addRoot(UnknownCode, Outside.UnknownSwiftCode);
+  // Native code may follow any object that it is given to its fields.
+  for (auto [Fact, Why] :
+       {std::pair<NodeId, StringRef>{UnknownCode, Outside.UnknownSwiftCode},
+        {UnknownCode, Outside.PatchedSwift},
+        {SectionWalk, Outside.WalksSections},
+        {Reflection.ReadsFields, Outside.ReadsFields},
+        {Reflection.ReadsFields, Outside.ForeignCode}})
+    if (!Why.empty())
+      Out.G.addRoot(Fact, Why.str());
 
   // This is how `super` reaches a class in a module with library evolution. It
   // returns the function in a slot, with no load to be seen.

@@ -42,6 +42,7 @@ private:
   NodeId UnknownCode;
   NodeId SymbolLookup;
   NodeId TypeLookup;
+  NodeId SectionWalk;
   NodeId AnyUse;
   Exposure Types;
   Allocation Objects;

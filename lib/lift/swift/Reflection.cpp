@@ -6,7 +6,7 @@
 //    no description of its own. Of a class they print only the name.
 //  - `Mirror` and `dump`, which list the fields of any value.
 //  - Whatever needs no value: `_forEachField`, the description of a key path,
-//    and code that follows the ABI's relative pointers by hand.
+//    and code that follows the ABI's relative pointers by hand (ByHand.cpp).
 //
 // The runtime takes a null pointer for a type built without reflection. Capture
 // descriptors are read only from outside the process, by debuggers.
@@ -14,42 +14,10 @@
 #include "lift/swift/Reflection.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
-
-static const Value *originOf(const Value *V, const DataLayout &DL) {
-  match(V, m_PtrToInt(m_Value(V))) || match(V, m_IntToPtr(m_Value(V)));
-  if (!V->getType()->isPointerTy())
-    return V;
-  APInt Offset(64, 0);
-  return V->stripAndAccumulateConstantOffsets(DL, Offset, true);
-}
-
-/// Whether the function adds a 32-bit offset to the address that it came from.
-static bool followsRelativePointer(const Function &F) {
-  // That is how every async call finds its function.
-  if (F.getCallingConv() == CallingConv::SwiftTail)
-    return false;
-  return any_of(instructions(F), [&](const Instruction &I) {
-    const Value *Base = nullptr;
-    const Value *Field = nullptr;
-    const auto *Offset = dyn_cast<SExtInst>(&I);
-    if (!Offset || !Offset->getSrcTy()->isIntegerTy(32) ||
-        !match(Offset->getOperand(0), m_Load(m_Value(Field))))
-      return false;
-    const DataLayout &DL = F.getDataLayout();
-    return any_of(Offset->users(), [&](const User *Sum) {
-      return (match(Sum, m_PtrAdd(m_Value(Base), m_Specific(Offset))) ||
-              match(Sum, m_c_Add(m_Value(Base), m_Specific(Offset)))) &&
-             originOf(Base, DL) == originOf(Field, DL);
-    });
-  });
-}
 
 static void addCaptureDescriptors(Module &M, Lifted &Out) {
   for (GlobalVariable &G : M.globals()) {
@@ -73,10 +41,6 @@ ReflectionFacts swift::addReflection(Module &M, const Program &P,
   ReflectionFacts Facts{
       Out.G.add(NodeKind::Fact, "values are mirrored"),
       Out.G.add(NodeKind::Fact, "field descriptors are read directly")};
-  for (Function &F : M)
-    if (Out.reads(F) && followsRelativePointer(F))
-      Out.G.addUse(Out.NodeOf.at(&F), Facts.ReadsFields);
-
   DenseSet<const Nominal *> HasDescription;
   for (const Conformance &C : P.conformances())
     if (!C.IsConditional && replacesPrinting(C.Proto->getName()))

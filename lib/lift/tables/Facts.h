@@ -26,6 +26,7 @@ struct LiftedCall {
   /// offsets.
   llvm::SmallVector<NodeId, 1> Selectors;
   llvm::SmallVector<int64_t, 1> Offsets;
+  bool IsCxx = false;
   /// Why it may also reach something else. Empty if it cannot, unless one of
   /// `Doubts` lives.
   llvm::StringRef OpenBecause;
@@ -41,6 +42,8 @@ struct Facts {
   llvm::MapVector<llvm::Function *, llvm::SmallVector<NodeId, 1>> Holders;
   /// The functions that have escaped other than in a slot of an escaped table.
   llvm::SmallSetVector<llvm::Function *, 0> Loose;
+  /// Those of them whose address the program takes by itself.
+  std::vector<llvm::Function *> Stray;
   /// Known only once pointers have been followed.
   std::vector<LiftedCall> Calls;
 };

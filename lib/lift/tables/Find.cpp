@@ -17,7 +17,12 @@ bool tables::isOwnFunction(const Function &F) {
          !F.getName().starts_with("__swift_") && !swift::isPlaceholder(F);
 }
 
-bool tables::hasAny(const Module &M) {
+bool tables::applyTo(const Module &M, const World &Outside) {
+  // The rules count in words of eight bytes, lowest first.
+  const DataLayout &DL = M.getDataLayout();
+  if (DL.getPointerSize() != 8 || DL.isBigEndian() ||
+      !Outside.PatchedTables.empty())
+    return false;
   return any_of(M, [](const Function &F) {
     return isOwnFunction(F) && F.hasAddressTaken();
   });

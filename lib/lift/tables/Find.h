@@ -11,8 +11,9 @@ namespace xlto::tables {
 /// Whether `F` is internal, and not Swift's.
 bool isOwnFunction(const llvm::Function &F);
 
-/// Whether the module takes the address of such a function.
-bool hasAny(const llvm::Module &M);
+/// Whether the rules hold for the module, and it takes the address of such a
+/// function.
+bool applyTo(const llvm::Module &M, const World &Outside);
 
 std::vector<DispatchTable> findDispatchTables(llvm::Module &M,
                                               const World &Outside);

@@ -1,10 +1,10 @@
 // The runtimes of C, C++ and Swift call only the slots that their own classes
 // declare. Rust's standard library is different when it is not in the bitcode:
 // a vtable does not name its trait, so any may be one that the library calls.
-// The system's C libraries know no C++ class, but may be given a constant that
-// looks like a vtable of Rust's.
+// Any other native code may call any slot.
 
 #include "lift/tables/Foreign.h"
+#include "abi/Libc.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -48,24 +48,17 @@ static bool isNamedLikeRuntime(const GlobalValue &G) {
 
 Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   StringRef Name = Declared.getName();
-  World::Provider Kind = World::Provider::Runtime;
-  if (auto Known = Outside.Providers.find(Name);
-      Known != Outside.Providers.end())
-    Kind = Known->second;
-  else if (!Declared.hasExternalWeakLinkage() && !isNamedLikeRuntime(Declared))
-    Kind = World::Provider::Foreign;
-
+  bool IsForeign = !Outside.Provided.contains(Name) &&
+                   !Declared.hasExternalWeakLinkage() &&
+                   !isNamedLikeRuntime(Declared);
   // These lead to whatever is linked in.
   if (Name == "dlsym" || Name == "dlvsym" || Name.starts_with("__start_") ||
       Name.starts_with("__stop_"))
-    Kind = Outside.HasForeignFiles ? World::Provider::Foreign
-                                   : World::Provider::Runtime;
-
-  if (Kind == World::Provider::Foreign || Name == "dlopen" ||
-      Name == "dlmopen" || swift::powersOf(Name).LoadsCode)
+    IsForeign = Outside.MayFindForeignCode;
+  if (IsForeign || swift::powersOf(Name).LoadsCode)
     return {true, true, true};
   const auto *F = dyn_cast<Function>(&Declared);
-  return {false, Kind == World::Provider::SystemC || isRust(Name),
+  return {false, isRust(Name),
           Name.starts_with("__ubsan_handle_dynamic_type") ||
               Name.starts_with("__ubsan_handle_cfi_check_fail") ||
               (Name == "__dynamic_cast" && F && F->hasAddressTaken())};
@@ -83,8 +76,7 @@ std::optional<Callback> tables::callbackOf(const CallBase &Call) {
                               FunctionType::get(Result, Parameters, false)})
                : std::nullopt;
   };
-  const Function *Callee = Call.getCalledFunction();
-  StringRef Name = Callee && Callee->isDeclaration() ? Callee->getName() : "";
+  StringRef Name = libraryCalleeOf(Call);
   if (Name == "atexit" || Name == "at_quick_exit")
     return At(0, Void, {});
   if (Name == "__cxa_atexit" || Name.starts_with("__cxa_thread_atexit"))
@@ -105,5 +97,22 @@ std::optional<Callback> tables::callbackOf(const CallBase &Call) {
     return At(Name == "qsort" ? 3 : 4, Int, {Pointer, Pointer});
   if (Name == "qsort_r")
     return At(3, Int, {Pointer, Pointer, Pointer});
+  if (Name == "on_exit")
+    return At(0, Void, {Int, Pointer});
+  if (Name == "tdestroy" || Name == "_pthread_cleanup_push")
+    return At(1, Void, Pointer);
+  if (is_contained({"tsearch", "tfind", "tdelete"}, Name))
+    return At(2, Int, {Pointer, Pointer});
+  if (Name == "lfind" || Name == "lsearch")
+    return At(4, Int, {Pointer, Pointer});
+  if (Name == "clone")
+    return At(0, Int, Pointer);
+  // Its function gets the words that follow their count.
+  if (constexpr unsigned Fixed = 3;
+      Name == "makecontext" && Call.arg_size() >= Fixed)
+    return At(1, Void, SmallVector<Type *>(Call.arg_size() - Fixed, Pointer));
+  // As in dispatch_async_f(queue, context, function).
+  if (Name.starts_with("dispatch_") && Name.ends_with("_f"))
+    return At(Call.arg_size() - 1, Void, Pointer);
   return std::nullopt;
 }

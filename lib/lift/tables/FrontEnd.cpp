@@ -6,7 +6,13 @@
 // a program reaches a slot only by calling it, at its distance from an address
 // point and with its signature. Those two make the selector, along with the
 // class if the compiler has named it. A call of a pointer that may have been
-// copied out of a table asks for every slot with its signature.
+// copied out of a table asks for every slot with its signature. A call that
+// reads its slot by hand may use any signature.
+//
+//   struct Shape { virtual int sides(); virtual void draw(); };
+//   int count(Shape *S) { return S->sides(); }   // slot +0 (word) -> i32
+//   void run(void ***O) { ((Fn)(*O)[1])(O, 7); } // slot +8
+//   void *peek(void ***O, int N) { return (*O)[N]; } // any slot
 //
 // Soundness: Sites.cpp finds each call's reads. Native code calls no slot but
 // as Foreign.cpp says, and in classes derived from the runtime's own. Type
@@ -34,9 +40,10 @@ static constexpr StringLiteral SomeClass = "some class";
 FrontEnd::FrontEnd(Module &M, const World &Outside,
                    std::shared_ptr<const std::vector<DispatchTable>> Tables,
                    const flow::PointerFlow *Pointers, Lifted &Out)
-    : M(M), Outside(Outside), Pointers(Pointers), Out(Out), Spell(M),
+    : M(M), Outside(Outside), Pointers(Pointers), Out(Out),
       ForeignCxx(Out.G.add(NodeKind::Fact, "unknown C++ code may run")),
       ForeignRust(Out.G.add(NodeKind::Fact, "unknown Rust code may run")),
+      MovedSlots(Out.G.add(NodeKind::Fact, "a slot may be copied by hand")),
       RuntimeObjects{
           Out.G.add(NodeKind::Fact, "the C++ runtime may make errors"),
           Out.G.add(NodeKind::Fact, "the C++ runtime may make streams"),
@@ -67,6 +74,13 @@ static std::string slotName(std::optional<int64_t> Offset, StringRef Signature,
           (Signature.empty() ? "" : " ") + Signature +
           (Class.empty() ? "" : " of ") + Class)
       .str();
+}
+
+/// For a pointer that may have come from any part of the program.
+std::string FrontEnd::looseSignatureOf(const FunctionType &Type,
+                                       Registers Used) const {
+  return Outside.HasOneCompiler ? signatureOf(Type, M.getDataLayout())
+                                : Used.text();
 }
 
 void FrontEnd::use(NodeId User, NodeId Used) {
@@ -107,16 +121,19 @@ void FrontEnd::addRules() {
     listLooseFunctions();
 }
 
-bool FrontEnd::isLoose(const Constant &Reference) const {
+bool FrontEnd::isLoose(const Constant &Reference, bool CountsTables) const {
   return any_of(Reference.uses(), [&](const Use &Operand) {
     const User *By = Operand.getUser();
     if (const auto *Holder = dyn_cast<GlobalVariable>(By))
-      return !TableOf.contains(Holder) || !Pointers->hasEscaped(*Holder);
+      return !Holder->hasAppendingLinkage() &&
+             (!TableOf.contains(Holder) ||
+              (CountsTables && !Pointers->hasEscaped(*Holder)));
     if (isa<Constant>(By) && !isa<GlobalObject>(By))
-      return isLoose(*cast<Constant>(By));
+      return isLoose(*cast<Constant>(By), CountsTables);
+    // A function's own operand is its personality.
     const auto *Call = dyn_cast<CallBase>(By);
     if (!Call || Call->isCallee(&Operand))
-      return !Call;
+      return !Call && !isa<Function>(By);
     // The C library runs what it is given, and builds no table from it.
     std::optional<Callback> Given = callbackOf(*Call);
     return !Given || Given->Callee != &Reference;
@@ -124,10 +141,15 @@ bool FrontEnd::isLoose(const Constant &Reference) const {
 }
 
 void FrontEnd::listLooseFunctions() {
-  for (Function &F : M)
-    if (Pointers->hasEscaped(F) &&
-        (isLoose(F) || (!F.isDeclaration() && Outside.sees(F))))
+  for (Function &F : M) {
+    if (!Pointers->hasEscaped(F))
+      continue;
+    if (isLoose(F, /*CountsTables=*/true) ||
+        (!F.isDeclaration() && Outside.sees(F)))
       Out.Tables.Loose.insert(&F);
+    if (isLoose(F, /*CountsTables=*/false))
+      Out.Tables.Stray.push_back(&F);
+  }
 }
 
 void FrontEnd::visit(Instruction &I) {
@@ -144,9 +166,11 @@ void FrontEnd::visit(Instruction &I) {
       addCall(*Call);
     } else if (std::optional<Callback> Given = callbackOf(*Call)) {
       if (!isa<Constant>(Given->Callee) && pointees(*Given->Callee).IsOpen)
-        use(User, selector("a pointer " + Spell.of(*Given->Type)));
+        use(User, selector("a pointer " +
+                           Registers(Given->Type->params(), {}, DL).text()));
     } else if (flow::effectOf(*Call) == flow::Effect::Copies) {
       addRead(I, *Call->getArgOperand(1), 0);
+      addCopy(*Call);
     } else if (Call->getCalledOperand()->getName() == "__dynamic_cast" &&
                Call->arg_size() > 1) {
       StringRef From = itanium::classOf(*Call->getArgOperand(1));
@@ -187,9 +211,12 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
   CallBase &Call = *Lifted.Call;
   NodeId User = node(Call.getFunction());
   Site Shape = examineCall(Call);
-  std::string Signature = Spell.of(*Call.getFunctionType());
-  std::string Exact = Spell.exactly(*Call.getFunctionType());
-  Lifted.Doubts = {ForeignCxx, ForeignRust};
+  std::string Signature =
+      signatureOf(*Call.getFunctionType(), M.getDataLayout());
+  std::string Loose =
+      looseSignatureOf(*Call.getFunctionType(), Registers(Call));
+  Lifted.IsCxx = Shape.IsCxx;
+  Lifted.Doubts = {ForeignCxx, ForeignRust, MovedSlots};
   for (auto [Table, Offset] : Shape.Virtual) {
     StringRef Class = testedClassOf(*Table, Call);
     if (Class.empty()) {
@@ -206,15 +233,17 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
     if (!Class.empty() && !itanium::isRuntimeClass(Class))
       continue;
     for (auto [Kind, Fact] : zip(itanium::AllFamilies, RuntimeObjects))
-      if (itanium::mayHaveSlot(Kind, *Offset, Exact, M.getTargetTriple()))
+      if (itanium::mayHaveSlot(Kind, *Offset, Signature, M.getTargetTriple()))
         Lifted.Doubts.push_back(Fact);
   }
   for (int64_t Offset : Shape.Plain)
-    Lifted.Selectors.push_back(selector(slotName(Offset, Signature)));
+    Lifted.Selectors.push_back(selector(slotName(Offset, Loose)));
+  for (std::optional<int64_t> Offset : Shape.ByHand)
+    Lifted.Selectors.push_back(selector(slotName(Offset, "")));
   for (NodeId Called : Lifted.Selectors)
     use(User, Called);
   if (Shape.IsLoose)
-    use(User, selector("a pointer " + Signature));
+    use(User, selector("a pointer " + Loose));
 
   // Swift marks the loads from its own tables as Rust does.
   if (Shape.IsLoose || Shape.Virtual.empty() ||
@@ -245,16 +274,38 @@ void FrontEnd::addPeek(LoadInst &Load) {
   NodeId User = node(Load.getFunction());
   for (auto [Table, Offset] :
        placesOf(*Load.getPointerOperand(), M.getDataLayout())) {
-    if (!mayBeVtable(*Table) || !Load.getType()->isPtrOrPtrVectorTy())
+    if (!mayBeVtable(*Table))
       continue;
     if (Offset == TypeInfoOffset) {
-      if (isa<LoadInst>(Table) || !Load.hasMetadata(LLVMContext::MD_tbaa))
+      if (Load.getType()->isPtrOrPtrVectorTy()
+              ? isa<LoadInst>(Table) || !Load.hasMetadata(LLVMContext::MD_tbaa)
+              : isTypedAsTable(*Table))
         use(User, selector("type information"));
-    } else if (isMarkedVtable(*Table) && !isOnlyCalled(Load)) {
-      bool IsOneSlot = Load.getType()->isPointerTy();
+    } else if (Offset && *Offset < 0) {
+      // The distance to a virtual base.
+      continue;
+    } else if (isMarkedVtable(*Table)
+                   ? !isOnlyCalled(Load)
+                   : isTypedAsTable(*Table) && mayEscapeAsFunction(Load)) {
+      bool IsOneSlot = !Load.getType()->isVectorTy();
       use(User, selector(slotName(IsOneSlot ? Offset : std::nullopt, "")));
+      if (mayEscapeAsFunction(Load))
+        use(User, MovedSlots);
+    } else if (isComparedWithSlot(Load, Offset)) {
+      use(User, selector(slotName(Offset, "")));
     }
   }
+}
+
+void FrontEnd::addCopy(CallBase &Copy) {
+  Value &Source = *Copy.getArgOperand(1);
+  if (!pointees(Source).IsOpen)
+    return;
+  for (Read Place : placesOf(Source, M.getDataLayout()))
+    if (isMarkedVtable(*Place.Table) || isTypedAsTable(*Place.Table)) {
+      use(node(Copy.getFunction()), selector(slotName(std::nullopt, "")));
+      use(node(Copy.getFunction()), MovedSlots);
+    }
 }
 
 void FrontEnd::addSlot(unsigned Index, NodeId Selector) {
@@ -290,13 +341,16 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
       IfCalled("type information of _ZTS" + Class);
     return;
   }
-  std::string Signature = Spell.of(*Method->getFunctionType());
+  std::string Signature =
+      signatureOf(*Method->getFunctionType(), M.getDataLayout());
+  std::string InRegisters = Registers(*Method).text();
   for (unsigned From : Slot.From) {
     const DispatchTable::AddressPoint &Point = Table.Points[From];
     for (std::optional<int64_t> Offset :
          {std::optional(Slot.Offset - Point.Offset), {}}) {
       IfCalled(slotName(Offset, ""));
       IfCalled(slotName(Offset, Signature));
+      IfCalled(slotName(Offset, InRegisters));
       if (Point.Classes.empty() && !Table.IsPrivate)
         IfCalled(slotName(Offset, Signature, SomeClass));
       for (StringRef Class : Point.Classes)
@@ -304,6 +358,7 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
     }
   }
   IfCalled("a pointer " + Signature);
+  IfCalled("a pointer " + InRegisters);
 }
 
 void FrontEnd::addThreats() {

@@ -32,6 +32,8 @@ private:
   NodeId node(const llvm::GlobalValue *G) const { return Out.NodeOf.at(G); }
   NodeId selector(const llvm::Twine &Name);
   NodeId pointerTo(const llvm::Function &F);
+  std::string looseSignatureOf(const llvm::FunctionType &Type,
+                               Registers Used) const;
   void use(NodeId User, NodeId Used);
   flow::Pointees pointees(const llvm::Value &V) const;
 
@@ -40,19 +42,20 @@ private:
   void addOpenCall(LiftedCall &Lifted);
   void addRead(llvm::Instruction &I, llvm::Value &Address, int64_t Width);
   void addPeek(llvm::LoadInst &Load);
+  void addCopy(llvm::CallBase &Copy);
   void addSlot(unsigned Index, NodeId Selector);
   void addEscapedSlot(unsigned Index);
   void addThreats();
-  bool isLoose(const llvm::Constant &Reference) const;
+  bool isLoose(const llvm::Constant &Reference, bool CountsTables) const;
   void listLooseFunctions();
 
   llvm::Module &M;
   const World &Outside;
   const flow::PointerFlow *Pointers;
   Lifted &Out;
-  Signatures Spell;
   NodeId ForeignCxx;
   NodeId ForeignRust;
+  NodeId MovedSlots;
   std::array<NodeId, std::size(itanium::AllFamilies)> RuntimeObjects;
   llvm::DenseMap<std::pair<const llvm::GlobalObject *, int64_t>, unsigned>
       SlotAt;

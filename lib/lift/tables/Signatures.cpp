@@ -1,51 +1,83 @@
-// Compilers differ in how they group what goes in registers, so aggregates are
-// flattened. rustc also widens the parts of a struct where clang does not, so
-// in a program from both only the kind of each register counts. Variable
-// arguments never count, since a call with no prototype looks variadic.
+// Compilers differ in how they group what goes in registers, so aggregates and
+// wide integers are flattened. Variable arguments never count in a signature,
+// since a call with no prototype looks variadic.
 
 #include "lift/tables/Signatures.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Function.h"
 
 using namespace llvm;
+using namespace xlto;
 using namespace xlto::tables;
 
-Signatures::Signatures(const Module &M) : DL(M.getDataLayout()) {
-  auto IsRustc = [](const MDNode *Compiler) {
-    const auto *Name = dyn_cast<MDString>(Compiler->getOperand(0));
-    return Name && Name->getString().starts_with("rustc");
-  };
-  const NamedMDNode *Compilers = M.getNamedMetadata("llvm.ident");
-  KeepsWidths = !Compilers || none_of(Compilers->operands(), IsRustc) ||
-                all_of(Compilers->operands(), IsRustc);
-}
-
-static void spellPart(Type &Whole, const DataLayout &DL, bool WithWidths,
-                      raw_ostream &OS, ListSeparator &Comma) {
+static void forEachPart(Type &Whole, const DataLayout &DL,
+                        function_ref<void(Type &)> Visit) {
+  // A longer array is passed in memory.
+  uint64_t ElementsLeft = 16;
+  IntegerType *Word = DL.getIntPtrType(Whole.getContext());
   SmallVector<Type *> Pending{&Whole};
   while (!Pending.empty()) {
     Type &Ty = *Pending.pop_back_val();
-    if (Ty.isAggregateType()) {
-      append_range(Pending, reverse(Ty.subtypes()));
-    } else if (Ty.isPointerTy() || Ty.isIntegerTy(DL.getPointerSizeInBits()) ||
-               (Ty.isIntegerTy() && !WithWidths)) {
-      OS << Comma << "word";
-    } else if (Ty.isFloatingPointTy() || Ty.isVectorTy()) {
-      OS << Comma << 'f';
-      if (WithWidths)
-        OS << DL.getTypeSizeInBits(&Ty).getKnownMinValue();
-    } else {
-      OS << Comma << Ty;
+    if (Ty.isArrayTy()) {
+      uint64_t Count = std::min(Ty.getArrayNumElements(), ElementsLeft);
+      ElementsLeft -= Count;
+      Pending.append(Count, Ty.getArrayElementType());
+      continue;
     }
+    if (Ty.isStructTy())
+      append_range(Pending, reverse(Ty.subtypes()));
+    else if (Ty.isIntegerTy(2 * Word->getBitWidth()))
+      Pending.append(2, Word);
+    else
+      Visit(Ty.isPointerTy() ? *Word : Ty);
   }
 }
 
-std::string Signatures::spell(const FunctionType &Type, bool WithWidths) const {
+static bool isFloat(const Type &Ty) {
+  return Ty.isFloatingPointTy() || Ty.isVectorTy();
+}
+
+std::string tables::signatureOf(const FunctionType &Type,
+                                const DataLayout &DL) {
   std::string Text = "(";
   raw_string_ostream OS(Text);
-  ListSeparator Parameters, Results;
-  for (llvm::Type *Parameter : Type.params())
-    spellPart(*Parameter, DL, WithWidths, OS, Parameters);
+  auto Spell = [&](ArrayRef<llvm::Type *> Types) {
+    ListSeparator Comma;
+    for (llvm::Type *Whole : Types)
+      forEachPart(*Whole, DL, [&](llvm::Type &Ty) {
+        OS << Comma;
+        if (Ty.isIntegerTy(DL.getPointerSizeInBits()))
+          OS << "word";
+        else if (isFloat(Ty))
+          OS << 'f' << DL.getTypeSizeInBits(&Ty).getKnownMinValue();
+        else
+          OS << Ty;
+      });
+  };
+  Spell(Type.params());
   OS << ") -> ";
-  spellPart(*Type.getReturnType(), DL, WithWidths, OS, Results);
+  Spell(Type.getReturnType());
   return Text;
+}
+
+Registers::Registers(ArrayRef<Type *> Parameters, AttributeList Attributes,
+                     const DataLayout &DL) {
+  for (auto [Index, Parameter] : enumerate(Parameters))
+    if (!Attributes.hasParamAttr(Index, Attribute::ByVal))
+      forEachPart(*Parameter, DL,
+                  [&](Type &Ty) { ++(isFloat(Ty) ? Floats : Words); });
+}
+
+Registers::Registers(const Function &F)
+    : Registers(F.getFunctionType()->params(), F.getAttributes(),
+                F.getDataLayout()) {}
+
+Registers::Registers(const CallBase &Call)
+    : Registers(map_to_vector(Call.args(),
+                              [](const Use &Each) { return Each->getType(); }),
+                Call.getAttributes(), Call.getDataLayout()) {}
+
+std::string Registers::text() const {
+  return ("(" + Twine(Words) + " words, " + Twine(Floats) + " floats)").str();
 }

@@ -1,30 +1,35 @@
-// Spells a function type so that a call and any function that it may reach
-// without undefined behaviour come out the same.
+// Spells a function type so that a call and any function that it may reach come
+// out the same.
 
 #ifndef XLTO_LIFT_TABLES_SIGNATURES_H
 #define XLTO_LIFT_TABLES_SIGNATURES_H
 
-#include "llvm/IR/Module.h"
+#include "llvm/IR/InstrTypes.h"
 
 namespace xlto::tables {
 
-class Signatures {
-public:
-  explicit Signatures(const llvm::Module &M);
+/// With the width of each part. One compiler spells one type alike everywhere,
+/// and so do all versions of clang.
+std::string signatureOf(const llvm::FunctionType &Type,
+                        const llvm::DataLayout &DL);
 
-  std::string of(const llvm::FunctionType &Type) const {
-    return spell(Type, KeepsWidths);
+/// How many registers of each kind the arguments take. Any two compilers agree
+/// on that, or they could not call each other.
+struct Registers {
+  unsigned Words = 0;
+  unsigned Floats = 0;
+
+  explicit Registers(const llvm::Function &F);
+  explicit Registers(const llvm::CallBase &Call);
+  Registers(llvm::ArrayRef<llvm::Type *> Parameters,
+            llvm::AttributeList Attributes, const llvm::DataLayout &DL);
+
+  /// A callee may ignore the last arguments.
+  bool covers(Registers Callee) const {
+    return Callee.Words <= Words && Callee.Floats <= Floats;
   }
-  /// As between two files of one compiler.
-  std::string exactly(const llvm::FunctionType &Type) const {
-    return spell(Type, /*WithWidths=*/true);
-  }
-
-private:
-  std::string spell(const llvm::FunctionType &Type, bool WithWidths) const;
-
-  const llvm::DataLayout &DL;
-  bool KeepsWidths;
+  std::string text() const;
+  auto operator<=>(const Registers &) const = default;
 };
 
 } // namespace xlto::tables

@@ -105,6 +105,7 @@ struct Access {
   StringRef Type;
   /// Whether it is a field of a struct, and not the first.
   bool IsLaterField = false;
+  bool IsField = false;
 
   explicit Access(const Value &V) {
     const auto *Load = dyn_cast<LoadInst>(&V);
@@ -117,6 +118,7 @@ struct Access {
     if (!Name)
       return;
     Type = Name->getString();
+    IsField = Tag->getOperand(0) != Tag->getOperand(1);
     IsLaterField = !mdconst::extract<ConstantInt>(Tag->getOperand(2))->isZero();
   }
 
@@ -147,6 +149,41 @@ bool tables::mayLoadSlot(const LoadInst &Load) {
 
 bool tables::isMarkedVtable(const Value &Table) {
   return Access(Table).isVtable();
+}
+
+bool tables::isTypedAsTable(const Value &Table) {
+  const auto *Load = dyn_cast<LoadInst>(&Table);
+  Access Tag(Table);
+  return Load && !Tag.IsField && !isa<Constant>(Load->getPointerOperand()) &&
+         (Tag.Type == "any p2 pointer" || Tag.Type.starts_with("p1 long"));
+}
+
+bool tables::mayEscapeAsFunction(const LoadInst &Load) {
+  // No program reads or indexes code, or multiplies its address.
+  return !isOnlyCalled(Load) && !all_of(Load.users(), IsaPred<CmpInst>) &&
+         none_of(Load.users(), [&](const User *By) {
+           return getPointerOperand(By) == &Load || isa<BinaryOperator>(By);
+         });
+}
+
+bool tables::isComparedWithSlot(LoadInst &Load, std::optional<int64_t> Offset) {
+  return Offset && any_of(Load.users(), [&](User *By) {
+           auto *Compare = dyn_cast<ICmpInst>(By);
+           if (!Compare || !Compare->isEquality())
+             return false;
+           Value *Other = Compare->getOperand(Compare->getOperand(0) == &Load);
+           auto *Twin = dyn_cast<LoadInst>(Other);
+           if (!Twin)
+             return isa<Function>(Other);
+           return Twin->getType()->isPointerTy() &&
+                  any_of(placesOf(*Twin->getPointerOperand(),
+                                  Load.getDataLayout()),
+                         [&](Read Place) {
+                           return Place.Offset == Offset &&
+                                  isa<LoadInst>(Place.Table) &&
+                                  mayBeVtable(*Place.Table);
+                         });
+         });
 }
 
 bool tables::isOnlyCalled(const Instruction &Loaded) {
@@ -201,6 +238,14 @@ static bool isReadFromReceiver(const Value &Table, const CallBase &Call) {
          Load->getPointerOperand() == Call.getArgOperand(Receiver);
 }
 
+/// clang says how large `this` is, and says nothing of a plain pointer.
+static bool passesThis(const CallBase &Call) {
+  unsigned Receiver = Call.hasStructRetAttr();
+  AttributeList Attributes = Call.getAttributes();
+  return Attributes.hasParamAttr(Receiver, Attribute::Dereferenceable) ||
+         Attributes.hasParamAttr(Receiver, Attribute::DereferenceableOrNull);
+}
+
 /// The intrinsics that take a table and an offset.
 static const IntrinsicInst *asSlotIntrinsic(const Value *V) {
   if (const auto *Part = dyn_cast<ExtractValueInst>(V))
@@ -220,11 +265,16 @@ static void addLoad(LoadInst &Load, const CallBase &Call, Site &Out) {
     bool IsCxx = isMarkedVtable(*Place.Table);
     Out.IsCxx &= IsCxx;
     Out.IsRust &= IsRust;
-    if (IsCxx || IsRust || isReadFromReceiver(*Place.Table, Call)) {
+    bool IsFromReceiver = isReadFromReceiver(*Place.Table, Call);
+    if (IsCxx || IsRust || (IsFromReceiver && passesThis(Call))) {
       Out.Virtual.push_back(Place);
       continue;
     }
     Out.IsLoose = true;
+    if (IsFromReceiver || isTypedAsTable(*Place.Table)) {
+      Out.ByHand.push_back(Place.Offset);
+      continue;
+    }
     // It may be a virtual call that has lost its marks.
     if (Place.Offset)
       Out.Plain.push_back(*Place.Offset);

@@ -21,6 +21,8 @@ llvm::SmallVector<Read, 1> placesOf(llvm::Value &Address,
 struct Site {
   /// The reads of a vtable that may yield the callee.
   llvm::SmallVector<Read, 1> Virtual;
+  /// The offsets of those that no compiler made for a virtual call.
+  llvm::SmallVector<std::optional<int64_t>, 1> ByHand;
   /// The offsets of other loads that may, where those are constant.
   llvm::SmallVector<int64_t, 1> Plain;
   /// Whether the callee may have been anywhere before.
@@ -43,6 +45,16 @@ bool mayBeVtable(const llvm::Value &Table);
 bool mayLoadSlot(const llvm::LoadInst &Load);
 /// Whether the compiler has marked this as a C++ vtable pointer.
 bool isMarkedVtable(const llvm::Value &Table);
+/// Whether the program reads this from the start of an object as an array of
+/// untyped words, as in `*(void ***)Object`.
+bool isTypedAsTable(const llvm::Value &Table);
+
+/// Whether the word may be a function that goes elsewhere than into a call.
+bool mayEscapeAsFunction(const llvm::LoadInst &Load);
+/// Whether it is compared with a function, or with the same slot of another
+/// table.
+bool isComparedWithSlot(llvm::LoadInst &Load, std::optional<int64_t> Offset);
+
 bool isOnlyCalled(const llvm::Instruction &Loaded);
 
 } // namespace xlto::tables

@@ -4,7 +4,9 @@
 //  - each live table's slot for its selectors;
 //  - what C, or a hook, may have put in a vtable made by hand: any function
 //    with its signature whose address has escaped, and whatever is at its
-//    offset in a variable that starts with such a function;
+//    offset in a variable that starts with such a function. A mock of a C++
+//    class fills every slot with one function, so there it is enough that the
+//    function needs no more arguments than the call passes;
 //  - the tables of native code, if one of its doubts lives.
 
 #include "lift/tables/Targets.h"
@@ -14,12 +16,15 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
-Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved), Spell(M) {
+Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved) {
   const Facts &Known = Solved.tables();
   const DataLayout &DL = M.getDataLayout();
   for (Function *F : Known.Loose)
     if (Solved.isLive(*F))
-      BySignature[Spell.of(*F->getFunctionType())].push_back(F);
+      BySignature[signatureOf(*F->getFunctionType(), DL)].push_back(F);
+  for (Function *F : Known.Stray)
+    if (Solved.isLive(*F))
+      ByRegisters[Registers(*F)].push_back(F);
 
   auto AsLoose = [&](Address At) {
     auto *F = dyn_cast_or_null<Function>(At.start());
@@ -68,9 +73,15 @@ Targets::List Targets::of(const LiftedCall &Call) {
   Add(Call.Followed);
   for (NodeId Selector : Call.Selectors)
     Add(of(Selector));
-  for (int64_t Offset : Call.Offsets) {
+  for (int64_t Offset : Call.Offsets)
     Add(ByOffset[Offset]);
-    Add(BySignature[Spell.of(*Call.Call->getFunctionType())]);
-  }
+  if (Call.Offsets.empty())
+    return Result;
+  Add(BySignature[signatureOf(*Call.Call->getFunctionType(),
+                              Call.Call->getDataLayout())]);
+  Registers Passed(*Call.Call);
+  for (const auto &[Needed, Functions] : ByRegisters)
+    if (Call.IsCxx && Passed.covers(Needed))
+      Add(Functions);
   return Result;
 }

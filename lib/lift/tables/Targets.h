@@ -5,6 +5,7 @@
 
 #include "lift/Lift.h"
 #include "lift/tables/Signatures.h"
+#include <map>
 
 namespace xlto::tables {
 
@@ -26,10 +27,10 @@ private:
   llvm::ArrayRef<llvm::Function *> of(NodeId Selector);
 
   const Solution &Solved;
-  Signatures Spell;
   llvm::DenseMap<NodeId, std::vector<llvm::Function *>> BySelector;
   /// What a vtable that was made by hand may hold.
   llvm::StringMap<std::vector<llvm::Function *>> BySignature;
+  std::map<Registers, std::vector<llvm::Function *>> ByRegisters;
   llvm::DenseMap<int64_t, std::vector<llvm::Function *>> ByOffset;
 };
 

@@ -3,6 +3,7 @@
 #ifndef XLTO_LIFT_TABLES_UNWINDING_H
 #define XLTO_LIFT_TABLES_UNWINDING_H
 
+#include "link/World.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
@@ -16,7 +17,8 @@ using ClosedCalls =
 
 class Unwinding {
 public:
-  Unwinding(const llvm::Module &M, const ClosedCalls &Closed);
+  Unwinding(const llvm::Module &M, const World &Outside,
+            const ClosedCalls &Closed);
 
   bool mayUnwind(const llvm::Function &F) const { return Open.contains(&F); }
   /// Whether LLVM could lose an exception from a direct call of `F`, as it may

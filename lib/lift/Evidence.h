@@ -1,0 +1,17 @@
+// What live code shows that it does behind the back of the language.
+
+#ifndef XLTO_LIFT_EVIDENCE_H
+#define XLTO_LIFT_EVIDENCE_H
+
+#include "lift/Lift.h"
+
+namespace xlto {
+
+/// Adds that to the World. Returns whether it is news, which makes the solution
+/// void.
+bool noteEvidence(llvm::Module &M, const swift::Program &Swift,
+                  const Solution &Solved, World &Outside);
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,109 @@
+// Mocks and hooks lean on the ABI, and each way of doing so shows:
+//
+//   mprotect(Page, Size, PROT_WRITE)    a function or a vtable may be patched
+//   mmap(0, Size, PROT_EXEC, ...)       new code may call any slot
+//   asm("call *8(%rax)")                so may this
+//   Old = *(void **)O; New[1] = Old[0];
+//   *(void **)O = New;                  a method may now be in any slot
+//
+// A finding only ever keeps more. Reads of single slots are in FrontEnd.cpp.
+
+#include "lift/tables/ByHand.h"
+#include "abi/Libc.h"
+#include "abi/swift/Convention.h"
+#include "flow/Operations.h"
+#include "lift/tables/Sites.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::tables;
+
+static bool mayCall(const InlineAsm &Asm) {
+  SmallVector<StringRef> Words;
+  SplitString(Asm.getAsmString(), Words, " \t\n;*");
+  return any_of(Words, [](StringRef Word) {
+    return is_contained({"call", "callq", "blr", "jalr"}, Word.lower());
+  });
+}
+
+/// Whether words of the table are copied, and it is neither written nor freed,
+/// as a growing array would be.
+static bool isOnlyCopiedFrom(LoadInst &Table) {
+  bool IsCopied = false;
+  SmallSetVector<Value *, 8> Pointers;
+  Pointers.insert(&Table);
+  for (size_t At = 0; At < Pointers.size(); ++At)
+    for (Use &Operand : Pointers[At]->uses()) {
+      User *By = Operand.getUser();
+      auto *Load = dyn_cast<LoadInst>(By);
+      auto *Call = dyn_cast<CallBase>(By);
+      auto *Store = dyn_cast<StoreInst>(By);
+      if (isa<GetElementPtrInst, PHINode, IntToPtrInst>(By))
+        Pointers.insert(By);
+      else if (Load)
+        IsCopied |= mayLoadSlot(*Load) && mayEscapeAsFunction(*Load) &&
+                    any_of(Load->users(), IsaPred<StoreInst>);
+      else if (Call && Operand.getOperandNo() == 1 &&
+               flow::effectOf(*Call) == flow::Effect::Copies)
+        IsCopied = true;
+      else if (!Store || Store->getPointerOperand() == Operand)
+        return false;
+    }
+  return IsCopied;
+}
+
+/// Whether the first word of an object gives way to a copy of its table.
+static bool replacesVtable(LoadInst &Table) {
+  Value *Object = Table.getPointerOperand();
+  if (isa<Constant, AllocaInst, GetElementPtrInst>(Object) ||
+      !flow::carriesPointers(*Table.getType()) || !mayBeVtable(Table))
+    return false;
+  auto Replaces = [&](User *By) {
+    auto *Store = dyn_cast<StoreInst>(By);
+    if (!Store || Store->getPointerOperand() != Object)
+      return false;
+    // A list's next node, or a cursor, comes from the old one.
+    const Value *New = getUnderlyingObject(Store->getValueOperand());
+    if (const auto *Next = dyn_cast<LoadInst>(New))
+      New = getUnderlyingObject(Next->getPointerOperand());
+    const auto *Fixed = dyn_cast<GlobalVariable>(New);
+    return New != &Table && !isa<ConstantData>(New) &&
+           !(Fixed && Fixed->isConstant());
+  };
+  return any_of(Object->users(), Replaces) && isOnlyCopiedFrom(Table);
+}
+
+void tables::noteHandiwork(Function &F, World &Outside) {
+  auto MayCallAnything = [&](const Twine &Why) {
+    note(Outside.ForeignCode, Why);
+    note(Outside.UnknownSwiftCode, Why);
+  };
+  bool IsSwift = swift::isSwiftConvention(F.getCallingConv());
+  for (Instruction &I : instructions(F)) {
+    if (auto *Load = dyn_cast<LoadInst>(&I);
+        Load && !IsSwift && replacesVtable(*Load))
+      note(Outside.ForeignCode,
+           F.getName() + " may replace an object's vtable");
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (any_of(Call ? Call->args() : I.operands(),
+               [](const Value *Operand) {
+                 return isa<Function>(Operand) &&
+                        changesProtection(Operand->getName());
+               }) ||
+        (Call && mayUnprotectProgram(*Call)))
+      Outside.notePatching(F.getName() + " may make constants writable");
+    if (!Call)
+      continue;
+    if (mayMapCode(*Call))
+      MayCallAnything(F.getName() + " may make machine code");
+    if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+        Asm && mayCall(*Asm))
+      MayCallAnything(F.getName() + " makes a call in assembly");
+  }
+}
