@@ -1,4 +1,5 @@
 add_library(xltoPasses STATIC
+  AccessorCaptures.cpp
   AsyncVariables.cpp
   Callbacks.cpp
   ColdCode.cpp

@@ -1,6 +1,7 @@
 #include "passes/SwiftCompatibility.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "passes/AccessorCaptures.h"
 #include "passes/AsyncVariables.h"
 #include "passes/SwiftCoroutines.h"
 #include "llvm/IR/IRBuilder.h"
@@ -94,8 +95,10 @@ Error xlto::repairSwiftBitcode(Module &M) {
     if (Error Failure = splitCoroutines(M))
       return Failure;
   if (HasSwift)
-    for (Function &F : M)
+    for (Function &F : M) {
       dropEntryValues(F);
+      admitCaptures(F);
+    }
   return Error::success();
 }
 

@@ -1,5 +1,6 @@
 #include "passes/specialize/Importer.h"
 #include "abi/swift/Runtime.h"
+#include "passes/AccessorCaptures.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -105,6 +106,7 @@ Value *Importer::materialize(Value *V) {
       declareFunction(Name, cast<FunctionType>(remapType(F->getFunctionType())),
                       F->getCallingConv());
   New->setAttributes(F->getAttributes());
+  admitCaptures(*New);
   return Own = New;
 }
 
@@ -129,6 +131,7 @@ void Importer::finishCopies() {
                       CloneFunctionChangeType::ClonedModule, Returns, "",
                       nullptr, this, this);
     Copy->setLinkage(Linkage);
+    admitCaptures(*Copy);
   }
 }
 
