@@ -98,6 +98,9 @@ Error xlto::runPasses(Module &M, World &Outside, const Options &Opts,
     if (Error Failure = Observe(Lift.solveInFull(
             *Analyses.getResult<WholeProgramAnalysis>(M).Swift)))
       return Failure;
+  if (Opts.Passes.DeadTables)
+    rememberReadSlots(Analyses.getResult<WholeProgramAnalysis>(M).Solved,
+                      Outside);
   removingPasses(Opts.Passes, Log).run(M, Analyses);
   Stack.limitInlining();
   if (Opts.Passes.ColdCode && Outside.PatchedTables.empty())

@@ -65,3 +65,9 @@ bool xlto::noteEvidence(Module &M, const swift::Program &Swift,
     swift::noteHandiwork(M, Swift, Solved, Outside);
   return findingsOf(Outside) != Before;
 }
+
+void xlto::rememberReadSlots(const Solution &Solved, World &Outside) {
+  for (auto [Offset, Selector] : Solved.tables().ReadByHand)
+    if (Solved.liveness().isLive(Selector))
+      Outside.SlotsReadByHand.insert(Offset);
+}

@@ -12,6 +12,9 @@ namespace xlto {
 bool noteEvidence(llvm::Module &M, const swift::Program &Swift,
                   const Solution &Solved, World &Outside);
 
+/// LLVM's optimizations may hide a read of a slot that `Solved` has seen.
+void rememberReadSlots(const Solution &Solved, World &Outside);
+
 } // namespace xlto
 
 #endif

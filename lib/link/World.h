@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
+#include <set>
 #include <string>
 
 namespace xlto {
@@ -49,6 +50,8 @@ struct World {
   std::string PatchedTables;
   /// The same for Swift's functions, its metadata and its runtime.
   std::string PatchedSwift;
+  /// The offsets at which vtables are read by hand, or nothing for any.
+  std::set<std::optional<int64_t>> SlotsReadByHand;
   /// Why Swift's field descriptors may be read by hand.
   std::string ReadsFields;
   /// Why Swift's records and reflection data may be found by their sections.

@@ -28,15 +28,17 @@ static bool calls(const Instruction &I, StringRef Name) {
   return Call && libraryCalleeOf(*Call) == Name && Call->arg_size() == 1;
 }
 
-/// A frame is too large for the caller's buffer, whose first word points to it
-/// instead. Nothing asks whether there was room for it.
+/// swiftc allocates a frame, whose address goes into the first word of the
+/// caller's buffer, and room for values of a size that it does not know. It
+/// never asks whether there was memory.
 static bool isFrameOf(const Function &Ramp, const Instruction &Block) {
   auto IsKept = [&](const User *By) {
     const auto *Store = dyn_cast<StoreInst>(By);
     return Store && Store->getValueOperand() == &Block &&
            Store->getPointerOperand() == Ramp.getArg(0);
   };
-  return any_of(Block.users(), IsKept) &&
+  return (any_of(Block.users(), IsKept) ||
+          !isa<Constant>(Block.getOperand(0))) &&
          none_of(Block.users(), IsaPred<ICmpInst, PtrToIntInst>);
 }
 

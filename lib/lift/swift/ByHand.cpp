@@ -8,12 +8,13 @@
 //   words[5]                            the descriptor leads to the fields
 //
 // Two more need no metadata in sight: following a relative pointer, and a call
-// in Swift's convention that clang compiled.
+// in Swift's convention from C or into it.
 //
 // A finding only ever keeps more. Addresses are followed through values,
 // arguments, results and global variables, but not through other memory.
 
 #include "lift/swift/ByHand.h"
+#include "abi/Libc.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
@@ -118,6 +119,15 @@ static bool isCalledByClang(const CallBase &Call) {
            isInvariant(*cast<LoadInst>(Call.getCalledOperand())));
 }
 
+static bool passesSwiftValuesToC(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && isRebound(*Callee) &&
+         isSwiftConvention(Call.getCallingConv()) &&
+         any_of(Call.args(), [](const Value *Each) {
+           return Each->getType()->isPointerTy();
+         });
+}
+
 static bool returnsMetadata(const Function &F) {
   StringRef Name = F.getName();
   return hasSuffix(F, "Ma") || Name.starts_with("__swift_instantiate") ||
@@ -198,6 +208,9 @@ private:
       if (Callee && !Callee->isDeclaration() &&
           Operand.getOperandNo() < Callee->arg_size())
         add(*Callee->getArg(Operand.getOperandNo()), Offset);
+      else if (Callee && isRebound(*Callee) && !isMangled(Callee->getName()))
+        note(Outside.PatchedSwift,
+             Callee->getName() + " is given a type's metadata");
     } else if (auto *Return = dyn_cast<ReturnInst>(By);
                Return && !Operand->getType()->isStructTy()) {
       addResultsOf(*Return->getFunction(), Offset);
@@ -271,6 +284,10 @@ static void searchCode(Function &F, World &Outside) {
     if (Call && isCalledByClang(*Call))
       note(Outside.UnknownSwiftCode,
            F.getName() + " calls a Swift method from C or C++");
+    if (Call && passesSwiftValuesToC(*Call))
+      note(Outside.UnknownSwiftCode,
+           Call->getCalledOperand()->getName() +
+               " is native code that is called as Swift");
   }
 }
 
@@ -280,6 +297,10 @@ void swift::noteHandiwork(Module &M, const Program &P, const Solution &Solved,
   for (const Nominal &Type : P.nominals())
     if (Type.Metadata)
       Metadata.add(*Type.Metadata.Base, -Type.Metadata.Offset);
+  // A witness table is like the part of a class that holds its methods.
+  for (const Conformance &C : P.conformances())
+    if (C.Table)
+      Metadata.add(*C.Table, FirstClassMember);
   for (LoadInst *Load : Solved.metadataLoads())
     if (Solved.isLive(*Load->getFunction()))
       Metadata.add(*Load);

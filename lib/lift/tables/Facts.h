@@ -8,6 +8,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
+#include <map>
 
 namespace xlto::tables {
 
@@ -44,6 +45,8 @@ struct Facts {
   llvm::SmallSetVector<llvm::Function *, 0> Loose;
   /// Those of them whose address the program takes by itself.
   std::vector<llvm::Function *> Stray;
+  /// The selector of each offset that is read with no signature.
+  std::map<std::optional<int64_t>, NodeId> ReadByHand;
   /// Known only once pointers have been followed.
   std::vector<LiftedCall> Calls;
 };

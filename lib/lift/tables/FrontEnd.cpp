@@ -76,6 +76,10 @@ static std::string slotName(std::optional<int64_t> Offset, StringRef Signature,
       .str();
 }
 
+NodeId FrontEnd::readByHand(std::optional<int64_t> Offset) {
+  return Out.Tables.ReadByHand[Offset] = selector(slotName(Offset, ""));
+}
+
 /// For a pointer that may have come from any part of the program.
 std::string FrontEnd::looseSignatureOf(const FunctionType &Type,
                                        Registers Used) const {
@@ -126,6 +130,7 @@ bool FrontEnd::isLoose(const Constant &Reference, bool CountsTables) const {
     const User *By = Operand.getUser();
     if (const auto *Holder = dyn_cast<GlobalVariable>(By))
       return !Holder->hasAppendingLinkage() &&
+             !Holder->getSection().starts_with("__llvm_prf_") &&
              (!TableOf.contains(Holder) ||
               (CountsTables && !Pointers->hasEscaped(*Holder)));
     if (isa<Constant>(By) && !isa<GlobalObject>(By))
@@ -239,7 +244,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
   for (int64_t Offset : Shape.Plain)
     Lifted.Selectors.push_back(selector(slotName(Offset, Loose)));
   for (std::optional<int64_t> Offset : Shape.ByHand)
-    Lifted.Selectors.push_back(selector(slotName(Offset, "")));
+    Lifted.Selectors.push_back(readByHand(Offset));
   for (NodeId Called : Lifted.Selectors)
     use(User, Called);
   if (Shape.IsLoose)
@@ -288,11 +293,12 @@ void FrontEnd::addPeek(LoadInst &Load) {
                    ? !isOnlyCalled(Load)
                    : isTypedAsTable(*Table) && mayEscapeAsFunction(Load)) {
       bool IsOneSlot = !Load.getType()->isVectorTy();
-      use(User, selector(slotName(IsOneSlot ? Offset : std::nullopt, "")));
-      if (mayEscapeAsFunction(Load))
+      use(User, readByHand(IsOneSlot ? Offset : std::nullopt));
+      // A profile is told the targets of the compiler's own calls.
+      if (!isMarkedVtable(*Table) || any_of(Load.users(), IsaPred<StoreInst>))
         use(User, MovedSlots);
     } else if (isComparedWithSlot(Load, Offset)) {
-      use(User, selector(slotName(Offset, "")));
+      use(User, readByHand(Offset));
     }
   }
 }
@@ -303,7 +309,7 @@ void FrontEnd::addCopy(CallBase &Copy) {
     return;
   for (Read Place : placesOf(Source, M.getDataLayout()))
     if (isMarkedVtable(*Place.Table) || isTypedAsTable(*Place.Table)) {
-      use(node(Copy.getFunction()), selector(slotName(std::nullopt, "")));
+      use(node(Copy.getFunction()), readByHand(std::nullopt));
       use(node(Copy.getFunction()), MovedSlots);
     }
 }
@@ -362,6 +368,8 @@ void FrontEnd::addEscapedSlot(unsigned Index) {
 }
 
 void FrontEnd::addThreats() {
+  for (std::optional<int64_t> Offset : Outside.SlotsReadByHand)
+    Out.G.addRoot(readByHand(Offset), "it is read by hand");
   use(ForeignCxx, selector("any slot of a C++ class"));
   use(ForeignRust, selector("any slot of a Rust vtable"));
   if (!Outside.ForeignCode.empty()) {

@@ -31,6 +31,7 @@ public:
 private:
   NodeId node(const llvm::GlobalValue *G) const { return Out.NodeOf.at(G); }
   NodeId selector(const llvm::Twine &Name);
+  NodeId readByHand(std::optional<int64_t> Offset);
   NodeId pointerTo(const llvm::Function &F);
   std::string looseSignatureOf(const llvm::FunctionType &Type,
                                Registers Used) const;
