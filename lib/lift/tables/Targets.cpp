@@ -6,11 +6,12 @@
 //    with its signature whose address has escaped, and whatever is at its
 //    offset in a variable that starts with such a function. A mock of a C++
 //    class fills every slot with one function, so there it is enough that the
-//    function needs no more arguments than the call passes;
+//    function takes the object or nothing, and no more than the call passes;
 //  - the tables of native code, if one of its doubts lives.
 
 #include "lift/tables/Targets.h"
 #include "abi/ConstantData.h"
+#include "flow/Operations.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -23,7 +24,8 @@ Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved) {
     if (Solved.isLive(*F))
       BySignature[signatureOf(*F->getFunctionType(), DL)].push_back(F);
   for (Function *F : Known.Stray)
-    if (Solved.isLive(*F))
+    if (Solved.isLive(*F) &&
+ (F->arg_empty() || flow::carriesPointers(*F->getArg(0)->getType())))
       ByRegisters[Registers(*F)].push_back(F);
 
   auto AsLoose = [&](Address At) {
