@@ -24,9 +24,12 @@ class Package:
     tools: tuple[str, ...] = ()  # programs of the package that its tests run
     prepare: Callable[[Path], None] = lambda copy: None
     cpu_seconds: int = 30  # a test that takes longer with the reference is left out
+    title: str = ""  # the name in its manifest, if that is not the folder's
+    debug_info: str = "dwarf"
+    neighbours: tuple[str, ...] = ()  # packages that it depends on
 
     def units(self) -> Iterator[Unit]:
-        tests = f"{self.name}PackageTests"
+        tests = f"{self.title or self.name}PackageTests"
         work = once(WORK / self.name, partial(self.build, products=[tests, *self.tools]))
         folder = work / self.name / ".build" / self.configuration
         runner = folder / f"{tests}.xctest"
@@ -36,15 +39,17 @@ class Package:
     def build(self, work: Path, products: list[str]) -> None:
         copy = shutil.copytree(swiftlang() / self.name, work / self.name)
         self.prepare(copy)
+        for neighbour in self.neighbours:
+            (work / neighbour).symlink_to(swiftlang() / neighbour)
         # SwiftPM's own entry point needs Foundation's Bundle.
-        (copy / "Main.swift").write_text(MAIN.format(self.name.replace("-", "_")))
+        (copy / "Main.swift").write_text(MAIN.format((self.title or self.name).replace("-", "_")))
         for product in products:
-            # Debug information would only slow the links.
             sh(
-                f"swift build -j 1 -c {self.configuration} --product {product} -debug-info-format none"
+                f"swift build -j 1 -c {self.configuration} --product {product} -debug-info-format {self.debug_info}"
                 f" -Xswiftc -enable-testing --experimental-lto-mode full -Xswiftc -ld-path={RECORDER}"
                 f" --experimental-test-entry-point-path {copy}/Main.swift -Xswiftc -I{xctest()} -Xlinker -L{xctest()}",
                 copy,
+                SWIFTCI_USE_LOCAL_DEPS="1",
                 RECORD_TO=str(work / f"{product}.args"),
             )
 
@@ -79,9 +84,23 @@ def keep_embedded_tests(nio: Path) -> None:
             file.write_text("")  # a target must have a file
 
 
+def drop_resources(package: Path) -> None:
+    """Leave out the tests that need Foundation's Bundle, and let SwiftPM find the others."""
+    manifest = package / "Package.swift"
+    manifest.write_text(re.sub(r",\s*resources: \[.*?\]", "", manifest.read_text(), flags=re.DOTALL))
+    (package / "Tests/LinuxMain.swift").unlink(missing_ok=True)
+    for file in list(package.glob("Tests/*/*.swift")):
+        if "Bundle.module" in file.read_text():
+            file.unlink()
+
+
+TOOLS = ("math", "repeat", "roll", "generate-manual")
 PACKAGES = [
-    Package("swift-argument-parser", "release", tools=("math", "repeat", "roll", "generate-manual")),
+    Package("swift-argument-parser", "release", tools=TOOLS, debug_info="none"),
     Package("swift-nio", "release", prepare=keep_embedded_tests),
+    Package("swift-certificates", "release", prepare=drop_resources, neighbours=("swift-asn1", "swift-crypto")),
+    Package("swift-docc-symbolkit", "release", title="SymbolKit"),
+    Package("yams", "release", prepare=drop_resources, title="Yams"),
     # Unoptimized, all its generic code reaches the linker. Its exhaustive tests then take minutes each.
-    Package("swift-collections", "debug", cpu_seconds=1),
+    Package("swift-collections", "debug", cpu_seconds=1, debug_info="none"),
 ]

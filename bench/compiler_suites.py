@@ -1,4 +1,4 @@
-"""Swift's own test/Interpreter. Each test's RUN lines are followed as far as the first program that they run.
+"""Folders of Swift's own tests. Each test's RUN lines are followed as far as the first program that they run.
 
 That program becomes bitcode. The libraries and objects that a test builds for it stay native.
 """
@@ -17,6 +17,7 @@ from toolchain import RECORDER, once, sh, swiftlang
 SECONDS = 300
 FEATURES = {"executable_test", "concurrency", "concurrency_runtime", "thread_safe_runtime", "foundation"}
 FEATURES |= {"OS=linux-gnu", "CPU=x86_64", "no_asan", "asserts", "swift_test_mode_optimize_none"}
+FEATURES |= {"libdispatch", "reflection", "swift_in_compiler"}
 
 # These apply in order, so each comes before those that it expands to.
 SUBSTITUTIONS = {
@@ -24,6 +25,9 @@ SUBSTITUTIONS = {
     r" *&& *": r"\n",
     r"%target-run-simple-swift(?:\((.*?)\))?(?!\S)": r"%target-build-swift %s \1 -module-name main -o %t/a.out\n"
     r"%target-run %t/a.out",
+    r"(?:env )?%env-": "",
+    r"%import-libdispatch": "",
+    r"-plugin-path %swift-plugin-dir": "",
     r"%target-library-name\((\w+)\)": r"lib\1.so",
     r"%target-build-swift-dylib\((.*?)\)": r"%target-build-swift -parse-as-library -emit-library -o \1",
     r"%target-rpath\((.*?)\)": r"-Xlinker -rpath -Xlinker \1",
@@ -59,15 +63,16 @@ def read_script(test: Path, work: Path, flags: str) -> Script | None:
         text = re.sub(pattern, replacement, text)
     for letter, path in {"s": test, "S": test.parent, "t": work / "t"}.items():
         text = re.sub(rf"%{letter}(?![a-z])", str(path), text)
-    parts = re.match(r"(.*?)^%target-run +(\S+)([^\n]*(?:\nFileCheck[^\n]*)*)", text, re.DOTALL | re.MULTILINE)
+    first_run = r"(.*?)^((?:\w+=\S+ +)*)%target-run +(\S+)([^\n]*(?:\nFileCheck[^\n]*)*)"
+    parts = re.match(first_run, text, re.DOTALL | re.MULTILINE)
     if not parts or not is_supported(source):
         return None
-    build, program, rest = parts.groups()
+    build, variables, program, rest = parts.groups()
     # A shared library would bring a second runtime into a static program.
     if "-static-stdlib" in flags and "-emit-library" in build:
         return None
 
-    flags += f" -lto=llvm-full -ld-path={RECORDER} -Xlinker --gc-sections"
+    flags = f"-lto=llvm-full {flags} -ld-path={RECORDER} -Xlinker --gc-sections"
     build, links = re.subn(rf"-o +{re.escape(program)}(?!\S).*", rf"\g<0> {flags}", build)
     library = stdlib_unittest()
     build = build.replace(
@@ -75,11 +80,11 @@ def read_script(test: Path, work: Path, flags: str) -> Script | None:
     )
     if not links or "%" in build + rest:
         return None
-    return Script(["mkdir t", *build.splitlines()], Path(program), (program + rest).splitlines())
+    return Script(["mkdir t", *build.splitlines()], Path(program), (variables + program + rest).splitlines())
 
 
-def interpreter_units(suite: str, flags: str) -> Iterator[Unit]:
-    folder = swiftlang() / "swift/test/Interpreter"
+def compiler_units(suite: str, tests: str, flags: str) -> Iterator[Unit]:
+    folder = swiftlang() / "swift/test" / tests
     search = os.pathsep.join([sh("llvm-config-22 --bindir", folder).strip(), os.environ["PATH"]])
 
     def shell(lines: list[str], work: Path, log: Path) -> bool:
