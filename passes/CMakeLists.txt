@@ -1,4 +1,5 @@
 add_library(xltoPasses STATIC
+  AccessorCaptures.cpp
   AsyncVariables.cpp
   Callbacks.cpp
   ColdCode.cpp
@@ -11,6 +12,7 @@ add_library(xltoPasses STATIC
   Existentials.cpp
   FoldFunctions.cpp
   InlinedCode.cpp
+  InvariantGroups.cpp
   MetadataCaches.cpp
   Optimizer.cpp
   Options.cpp
@@ -18,6 +20,7 @@ add_library(xltoPasses STATIC
   PruneNative.cpp
   ReferenceCounts.cpp
   Simplifier.cpp
+  Stack.cpp
   SwiftCompatibility.cpp
   SwiftCoroutines.cpp
   Trap.cpp
