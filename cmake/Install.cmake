@@ -17,7 +17,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/xlto.1)
 install(FILES ${manual} DESTINATION share/man/man1)
 install(FILES ${manual} DESTINATION share/man/man1 RENAME ld.xlto.1.gz)
 install(FILES LICENSE DESTINATION share/doc/xlto RENAME copyright)
-install(FILES README.md DESTINATION share/doc/xlto)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/xlto)
 install(DIRECTORY docs DESTINATION share/doc/xlto PATTERN xlto.1 EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
