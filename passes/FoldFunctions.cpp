@@ -7,7 +7,7 @@
 // a key path, that of a C function, and that of a closure, which can be cast to
 // a number. So a function may lose its address only if every reference to it is
 // a call, the continuation of a coroutine, or a field of a table that is known
-// here.
+// here. With `--icf`, so may a closure that its context tells from any other.
 
 #include "passes/FoldFunctions.h"
 #include "abi/swift/Convention.h"
@@ -29,22 +29,24 @@ static bool isOnlyCalledThrough(const GlobalValue &Table) {
          });
 }
 
-static bool isContinuation(const Function &F) {
+/// Whether code can hold the address without the program's telling it apart.
+static bool isAnonymous(const Function &F, Folding Folds) {
   return F.getCallingConv() == CallingConv::SwiftTail ||
-         swift::isContinuation(F);
+         swift::isContinuation(F) ||
+         (Folds == Folding::Asked && swift::isForwarder(F));
 }
 
-static bool hasIdentity(const Constant &Reference, bool IsContinuation) {
+static bool hasIdentity(const Constant &Reference, bool IsAnonymous) {
   return any_of(Reference.uses(), [&](const Use &Operand) {
     const User *By = Operand.getUser();
     if (const auto *Call = dyn_cast<CallBase>(By);
         Call && Call->isCallee(&Operand))
       return false;
     if (isa<Instruction>(By))
-      return !IsContinuation;
+      return !IsAnonymous;
     if (const auto *G = dyn_cast<GlobalValue>(By))
       return !isa<GlobalVariable>(G) || !isOnlyCalledThrough(*G);
-    return hasIdentity(*cast<Constant>(By), IsContinuation);
+    return hasIdentity(*cast<Constant>(By), IsAnonymous);
   });
 }
 
@@ -61,7 +63,7 @@ void xlto::foldFunctions(Module &M, const World &Outside, Rewrites &Log) {
                    F.getName().starts_with("__swift_");
     bool MayFold =
         IsSwift ? Outside.HasSwiftRules && Outside.PatchedSwift.empty() &&
-                      !hasIdentity(F, isContinuation(F))
+                      !hasIdentity(F, isAnonymous(F, Outside.Folds))
                 : Outside.Folds == Folding::Asked &&
                       Outside.PatchedTables.empty() &&
                       (F.hasGlobalUnnamedAddr() || !F.hasAddressTaken());
