@@ -4,9 +4,9 @@
 //
 //   func walk(_ n: Node) { n.matrix.shift(); for c in n.children { walk(c) } }
 //
-// So a function that may be part of a recursion, or be inlined into one, has a
-// small budget. It is not if the callers that it has, and theirs, are all in
-// view and form no cycle.
+// So a function that may be part of a recursion, or be inlined into one, gets
+// no new slots, and only small frames are inlined into it. It is safe from that
+// if its callers, and theirs, are all in view and form no cycle.
 
 #include "passes/Stack.h"
 #include "llvm/ADT/StringExtras.h"
@@ -17,10 +17,9 @@
 using namespace llvm;
 using namespace xlto;
 
-static constexpr uint64_t BudgetInRecursion = 128;
 /// The slots of several inlined calls share their place, so this is no sum.
 static constexpr uint64_t MaxInlinedFrame = 256;
-static constexpr uint64_t BudgetElsewhere = 16 << 10;
+static constexpr uint64_t Budget = 16 << 10;
 static constexpr StringLiteral SpentMark = "xlto-stack";
 
 /// These name a function, and never call it while it runs.
@@ -52,8 +51,7 @@ static bool mayRecurse(const Function &F) {
 
 bool xlto::hasStackFor(const Function &F, uint64_t Bytes) {
   uint64_t Total = F.getFnAttributeAsParsedInteger(SpentMark) + Bytes;
-  return !Bytes || Total <= BudgetInRecursion ||
-         (Total <= BudgetElsewhere && !mayRecurse(F));
+  return !Bytes || (Total <= Budget && !mayRecurse(F));
 }
 
 bool xlto::takeStack(Function &F, uint64_t Bytes) {

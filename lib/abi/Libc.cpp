@@ -41,10 +41,21 @@ bool xlto::changesProtection(StringRef Name) {
   return is_contained({"mprotect", "__mprotect", "pkey_mprotect"}, Name);
 }
 
-static bool mayHaveBit(const CallBase &Call, unsigned Index, unsigned Bit) {
+static bool mayHaveBit(const CallBase &Call, unsigned Index, unsigned Bit,
+                       unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 2;
   if (Index >= Call.arg_size())
     return true;
   const Value *Flags = Call.getArgOperand(Index);
+  const Function &F = *Call.getFunction();
+  // A wrapper passes on what its callers ask for.
+  if (const auto *Parameter = dyn_cast<Argument>(Flags);
+      Parameter && Depth < MaxDepth && F.hasLocalLinkage() &&
+      !F.hasAddressTaken())
+    return any_of(F.users(), [&](const User *By) {
+      const auto *Outer = dyn_cast<CallBase>(By);
+      return Outer && mayHaveBit(*Outer, Parameter->getArgNo(), Bit, Depth + 1);
+    });
   return !Flags->getType()->isIntegerTy() ||
          Flags->getType()->getIntegerBitWidth() <= Bit ||
          !computeKnownBits(Flags, Call.getDataLayout()).Zero[Bit];

@@ -155,6 +155,10 @@ Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
         Why != Outside.Visible.end() && !G.isDeclaration())
       Out.G.addRoot(Node->second, Why->second);
   }
+  // It has no edges, as it turns rules off. It is here to be asked about.
+  if (!Outside.PatchedTables.empty())
+    Out.G.addRoot(Out.G.add(NodeKind::Fact, "code may be patched"),
+                  Outside.PatchedTables);
   if (SwiftRules)
     SwiftRules->addRules();
   if (TableRules)

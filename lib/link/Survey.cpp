@@ -99,7 +99,7 @@ private:
   /// The name does not mean what xlto's models take it to.
   void noteRebound(StringRef Name, StringRef IRName, const Twine &By) {
     Result.Rebound.insert(IRName);
-    if (swift::isMangled(Name) || swift::isListedInRuntime(Name))
+    if (swift::isMangled(Name) || swift::isNamedLikeRuntime(Name))
       note(Result.PatchedSwift, By + " redefines " + Name);
   }
 

@@ -51,6 +51,13 @@ void xlto::forEachAssemblyWord(const Module &M,
 void World::addFactsOf(const Module &M) {
   if (const NamedMDNode *Compilers = M.getNamedMetadata("llvm.ident"))
     HasOneCompiler &= all_equal(to_vector(Compilers->operands()));
+  // Such code hides what it does with pointers in calls of generic functions.
+  if (const NamedMDNode *Needed =
+          M.getNamedMetadata("llvm.dependent-libraries"))
+    for (const MDNode *Library : Needed->operands())
+      if (Library->getNumOperands() == 1 &&
+          Library->getOperand(0).equalsStr("swiftSwiftOnoneSupport"))
+        note(PatchedSwift, "a Swift module is not optimized");
   for (const Function &F : M)
     if (!F.isDeclarationForLinker() && swift::isListedInRuntime(F.getName()))
       note(PatchedSwift, "the program defines " + F.getName());

@@ -246,12 +246,13 @@ class Writer:
         """Functions with equal bodies, which the program tells apart by their addresses."""
         dice = self.dice
         bodies = [f"note({dice.number()}, n); n ^ {dice.number()}" for _ in dice.times(1, 2)]
-        names = [dice.name("listener") for _ in dice.times(2, 5)]
-        for name in names:
-            # An inline function may have a copy, and so an address, in each unit that uses it.
-            self.crates[dice.pick(CRATES)].append(
-                f"#[inline(never)] pub fn {name}(n: u32) -> u32 {{ {dice.pick(bodies)} }}"
-            )
+        # Whether rustc merges equal functions of one crate depends on how it is compiled.
+        names = []
+        for crate in CRATES:
+            for body in bodies:
+                names.append(dice.name("listener"))
+                # An inline function may have a copy, and so an address, in each unit that uses it.
+                self.crates[crate].append(f"#[inline(never)] pub fn {names[-1]}(n: u32) -> u32 {{ {body} }}")
         functions = ", ".join(f"{name} as fn(u32) -> u32" for name in [*names, dice.pick(names)])
         count = "all.iter().filter(|g| **g as usize == *f as usize).count() as u32"
         return f"{{ let all = hide([{functions}]); all.iter().map(|f| f({count})).sum() }}"

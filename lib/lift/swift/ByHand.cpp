@@ -77,16 +77,17 @@ static bool findsAsyncFunction(const User &Sum) {
 static bool isRelativePointer(const LoadInst &Load) {
   if (!Load.getType()->isIntegerTy(32) || isInvariant(Load))
     return false;
-  const Value *Field = originOf(Load.getPointerOperand());
-  SmallSetVector<const Value *, 8> Distances;
-  Distances.insert(&Load);
-  for (size_t At = 0; At < Distances.size(); ++At)
-    for (const User *By : Distances[At]->users()) {
+  // Each distance, with what its address is computed from in that function.
+  SmallSetVector<std::pair<const Value *, const Value *>, 8> Distances;
+  Distances.insert({&Load, originOf(Load.getPointerOperand())});
+  constexpr size_t MaxDistances = 256;
+  for (size_t At = 0; At < std::min(Distances.size(), MaxDistances); ++At) {
+    auto [Distance, Field] = Distances[At];
+    for (const User *By : Distance->users()) {
       const Value *Left = nullptr;
       const Value *Right = nullptr;
-      bool IsWide = !Distances[At]->getType()->isIntegerTy(32);
-      if (isSum(By, Left, Right) && IsWide &&
-          originOf(Left == Distances[At] ? Right : Left) == Field &&
+      if (isSum(By, Left, Right) && !Distance->getType()->isIntegerTy(32) &&
+          originOf(Left == Distance ? Right : Left) == Field &&
           // That is how every async call finds its function.
           !findsAsyncFunction(*By))
         return true;
@@ -94,18 +95,18 @@ static bool isRelativePointer(const LoadInst &Load) {
       if (isa<SExtInst, PHINode, SelectInst, FreezeInst>(By) ||
           match(By, m_And(m_Value(), m_Negative())) ||
           match(By, m_AddLike(m_Value(), m_ConstantInt())))
-        Distances.insert(By);
+        Distances.insert({By, Field});
+      // A helper may do the reading.
+      if (const auto *Parameter = dyn_cast<Argument>(Field);
+          Parameter && isa<ReturnInst>(By))
+        for (const User *Caller : Parameter->getParent()->users())
+          if (const auto *Call = dyn_cast<CallBase>(Caller);
+              Call && Call->getCalledFunction() == Parameter->getParent())
+            Distances.insert(
+                {Call, originOf(Call->getArgOperand(Parameter->getArgNo()))});
     }
+  }
   return false;
-}
-
-/// Unoptimized code has the library load the distance.
-static bool loadsDistance(const CallBase &Call) {
-  StringRef Callee = Call.getCalledOperand()->getName();
-  return (Callee.starts_with("$sSV") || Callee.starts_with("$sSv")) &&
-         Callee.contains("load") && any_of(Call.args(), [](const Value *Each) {
-           return Each->getName() == "$ss5Int32VN";
-         });
 }
 
 /// Whether this may call a method that was not read as swiftc reads one. clang
@@ -133,6 +134,20 @@ static bool returnsMetadata(const Function &F) {
   return hasSuffix(F, "Ma") || Name.starts_with("__swift_instantiate") ||
          Name.starts_with("swift_dynamicCastMetatype") ||
          Name == "swift_getObjectType" || Name == "swift_getDynamicType";
+}
+
+/// Whether a store of an address in metadata keeps a place in a vtable for
+/// later, or fills the first word of what may be an object. swiftc does such
+/// things only with the frames of coroutines.
+static bool preparesPatch(const StoreInst &Store,
+                          std::optional<int64_t> Offset) {
+  const Function &F = *Store.getFunction();
+  if (F.getCallingConv() == CallingConv::SwiftTail || isContinuation(F) ||
+      isRamp(F.getCallingConv(), F.getFunctionType(), F.getAttributes()))
+    return false;
+  return Offset == 0 ? isa<LoadInst>(Store.getPointerOperand())
+                     : Offset >= FirstClassMember &&
+                           isa<GEPOperator>(Store.getValueOperand());
 }
 
 namespace {
@@ -198,6 +213,8 @@ private:
         visitWrite(*Store, Offset);
       else if (isa<GlobalVariable>(Store->getPointerOperand()))
         addLoadsOf(*Store->getPointerOperand(), Offset);
+      else if (preparesPatch(*Store, Offset))
+        visitWrite(*Store, std::nullopt);
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(By)) {
       if (Operand.getOperandNo() == 0)
         visitWrite(*cast<Instruction>(By), isa<MemIntrinsic>(By) && Offset != 0
@@ -279,7 +296,7 @@ static void searchCode(Function &F, World &Outside) {
   for (Instruction &I : instructions(F)) {
     auto *Load = dyn_cast<LoadInst>(&I);
     auto *Call = dyn_cast<CallBase>(&I);
-    if ((Load && isRelativePointer(*Load)) || (Call && loadsDistance(*Call)))
+    if (Load && isRelativePointer(*Load))
       note(Outside.ReadsFields, F.getName() + " may follow a relative pointer");
     if (Call && isCalledByClang(*Call))
       note(Outside.UnknownSwiftCode,

@@ -166,6 +166,10 @@ void FrontEnd::addLookups() {
       Visit(Types.asked(Protocol));
   };
   for (GlobalValue &G : M.global_values()) {
+    // The program's own C may have a name like the runtime's.
+    if (isNamedLikeRuntime(G.getName()) &&
+        Outside.Rebound.contains(G.getName()) && Outside.PatchedSwift.empty())
+      continue;
     if (G.isDeclaration())
       ForEachFact(G.getName(),
                   [&](NodeId Fact) { Out.G.addUse(node(&G), Fact); });

@@ -14,22 +14,30 @@
 #include "flow/Operations.h"
 #include "lift/tables/Sites.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
+/// Whether it has a call, or a jump through a register or memory.
 static bool mayCall(const InlineAsm &Asm) {
-  SmallVector<StringRef> Words;
-  SplitString(Asm.getAsmString(), Words, " \t\n;*");
-  return any_of(Words, [](StringRef Word) {
-    return is_contained({"call", "callq", "blr", "jalr"}, Word.lower());
-  });
+  static const Regex Transfer(
+      "(^|[^[:alnum:]_])((callq?|blr|br|jalr|jr)[[:space:]]|"
+      "jmpq?[[:space:]]*([*[]|qword|r[0-9a-ds]))",
+      Regex::IgnoreCase);
+  return Transfer.match(Asm.getAsmString());
+}
+
+/// Unoptimized code passes each value through memory, which hides its shape.
+static bool readsUnoptimized(const LoadInst &Load) {
+  return Load.getFunction()->hasOptNone() &&
+         flow::carriesPointers(*Load.getType()) &&
+         isa<LoadInst>(getUnderlyingObject(Load.getPointerOperand()));
 }
 
 /// Whether words of the table are copied, and it is neither written nor freed,
@@ -90,6 +98,8 @@ void tables::noteHandiwork(Function &F, World &Outside) {
         Load && !IsSwift && replacesVtable(*Load))
       note(Outside.ForeignCode,
            F.getName() + " may replace an object's vtable");
+    else if (Load && !IsSwift && readsUnoptimized(*Load))
+      note(Outside.ForeignCode, F.getName() + " is not optimized");
     auto *Call = dyn_cast<CallBase>(&I);
     if (any_of(Call ? Call->args() : I.operands(),
                [](const Value *Operand) {

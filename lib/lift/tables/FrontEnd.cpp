@@ -80,13 +80,6 @@ NodeId FrontEnd::readByHand(std::optional<int64_t> Offset) {
   return Out.Tables.ReadByHand[Offset] = selector(slotName(Offset, ""));
 }
 
-/// For a pointer that may have come from any part of the program.
-std::string FrontEnd::looseSignatureOf(const FunctionType &Type,
-                                       Registers Used) const {
-  return Outside.HasOneCompiler ? signatureOf(Type, M.getDataLayout())
-                                : Used.text();
-}
-
 void FrontEnd::use(NodeId User, NodeId Used) {
   if (Uses.insert({User, Used}).second)
     Out.G.addUse(User, Used);
@@ -164,7 +157,7 @@ void FrontEnd::visit(Instruction &I) {
     addRead(I, *Load->getPointerOperand(),
             static_cast<int64_t>(
                 DL.getTypeStoreSize(I.getType()).getKnownMinValue()));
-    if (mayLoadSlot(*Load))
+    if (flow::carriesPointers(*Load->getType()))
       addPeek(*Load);
   } else if (auto *Call = dyn_cast<CallBase>(&I)) {
     if (Call->isIndirectCall()) {
@@ -218,8 +211,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
   Site Shape = examineCall(Call);
   std::string Signature =
       signatureOf(*Call.getFunctionType(), M.getDataLayout());
-  std::string Loose =
-      looseSignatureOf(*Call.getFunctionType(), Registers(Call));
+  std::string InRegisters = Registers(Call).text();
   Lifted.IsCxx = Shape.IsCxx;
   Lifted.Doubts = {ForeignCxx, ForeignRust, MovedSlots};
   for (auto [Table, Offset] : Shape.Virtual) {
@@ -242,13 +234,16 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
         Lifted.Doubts.push_back(Fact);
   }
   for (int64_t Offset : Shape.Plain)
-    Lifted.Selectors.push_back(selector(slotName(Offset, Loose)));
+    Lifted.Selectors.push_back(selector(slotName(Offset, InRegisters)));
   for (std::optional<int64_t> Offset : Shape.ByHand)
     Lifted.Selectors.push_back(readByHand(Offset));
   for (NodeId Called : Lifted.Selectors)
     use(User, Called);
+  // Another compiler may have lowered the same type differently.
+  std::string Pointer =
+      "a pointer " + (Outside.HasOneCompiler ? Signature : InRegisters);
   if (Shape.IsLoose)
-    use(User, selector("a pointer " + Loose));
+    use(User, selector(Pointer));
 
   // Swift marks the loads from its own tables as Rust does.
   if (Shape.IsLoose || Shape.Virtual.empty() ||
@@ -279,19 +274,17 @@ void FrontEnd::addPeek(LoadInst &Load) {
   NodeId User = node(Load.getFunction());
   for (auto [Table, Offset] :
        placesOf(*Load.getPointerOperand(), M.getDataLayout())) {
-    if (!mayBeVtable(*Table))
-      continue;
     if (Offset == TypeInfoOffset) {
-      if (Load.getType()->isPtrOrPtrVectorTy()
-              ? isa<LoadInst>(Table) || !Load.hasMetadata(LLVMContext::MD_tbaa)
-              : isTypedAsTable(*Table))
+      if (mayLoadTypeInfo(Load, *Table))
         use(User, selector("type information"));
+    } else if (!mayLoadSlot(Load) || !mayBeVtable(*Table)) {
+      continue;
     } else if (Offset && *Offset < 0) {
       // The distance to a virtual base.
       continue;
-    } else if (isMarkedVtable(*Table)
-                   ? !isOnlyCalled(Load)
-                   : isTypedAsTable(*Table) && mayEscapeAsFunction(Load)) {
+    } else if (isMarkedVtable(*Table) ? !isOnlyCalled(Load)
+                                      : mayBeReadByHand(*Table, &Load) &&
+                                            mayEscapeAsFunction(Load)) {
       bool IsOneSlot = !Load.getType()->isVectorTy();
       use(User, readByHand(IsOneSlot ? Offset : std::nullopt));
       // A profile is told the targets of the compiler's own calls.
@@ -308,7 +301,8 @@ void FrontEnd::addCopy(CallBase &Copy) {
   if (!pointees(Source).IsOpen)
     return;
   for (Read Place : placesOf(Source, M.getDataLayout()))
-    if (isMarkedVtable(*Place.Table) || isTypedAsTable(*Place.Table)) {
+    if (isMarkedVtable(*Place.Table) ||
+        mayBeReadByHand(*Place.Table, nullptr)) {
       use(node(Copy.getFunction()), readByHand(std::nullopt));
       use(node(Copy.getFunction()), MovedSlots);
     }

@@ -33,8 +33,6 @@ private:
   NodeId selector(const llvm::Twine &Name);
   NodeId readByHand(std::optional<int64_t> Offset);
   NodeId pointerTo(const llvm::Function &F);
-  std::string looseSignatureOf(const llvm::FunctionType &Type,
-                               Registers Used) const;
   void use(NodeId User, NodeId Used);
   flow::Pointees pointees(const llvm::Value &V) const;
 

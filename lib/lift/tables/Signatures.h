@@ -24,12 +24,7 @@ struct Registers {
   Registers(llvm::ArrayRef<llvm::Type *> Parameters,
             llvm::AttributeList Attributes, const llvm::DataLayout &DL);
 
-  /// A callee may ignore the last arguments.
-  bool covers(Registers Callee) const {
-    return Callee.Words <= Words && Callee.Floats <= Floats;
-  }
   std::string text() const;
-  auto operator<=>(const Registers &) const = default;
 };
 
 } // namespace xlto::tables

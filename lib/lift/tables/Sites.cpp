@@ -5,8 +5,11 @@
 
 #include "lift/tables/Sites.h"
 #include "abi/ConstantData.h"
+#include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DataLayout.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -122,6 +125,7 @@ struct Access {
     IsLaterField = !mdconst::extract<ConstantInt>(Tag->getOperand(2))->isZero();
   }
 
+  bool isUntyped() const { return Type.empty() || Type == "omnipotent char"; }
   bool isVtable() const { return Type == "vtable pointer"; }
   /// The types under which code handles the address of a function.
   bool isWord() const {
@@ -151,11 +155,41 @@ bool tables::isMarkedVtable(const Value &Table) {
   return Access(Table).isVtable();
 }
 
-bool tables::isTypedAsTable(const Value &Table) {
+/// As with `-fno-strict-aliasing`. Rust has no such marks either, but also no
+/// object that starts with its table.
+static bool isUntypedC(const Function &F) {
+  return F.hasFnAttribute("no-trapping-math") &&
+         !swift::isSwiftConvention(F.getCallingConv()) &&
+         !swift::isMangled(F.getName()) &&
+         none_of(instructions(F), [](const Instruction &I) {
+           return I.hasMetadata(LLVMContext::MD_tbaa) ||
+                  I.hasMetadata(LLVMContext::MD_tbaa_struct);
+         });
+}
+
+bool tables::mayBeReadByHand(const Value &Table, const LoadInst *Slot) {
   const auto *Load = dyn_cast<LoadInst>(&Table);
   Access Tag(Table);
-  return Load && !Tag.IsField && !isa<Constant>(Load->getPointerOperand()) &&
-         (Tag.Type == "any p2 pointer" || Tag.Type.starts_with("p1 long"));
+  if (!Load || Tag.IsLaterField || isa<Constant>(Load->getPointerOperand()))
+    return false;
+  if (Tag.Type == "any p2 pointer" ||
+      (Slot && !Tag.IsField && Tag.Type.starts_with("p1 long")))
+    return true;
+  // `memcpy` leaves no type, but then the slot may have one.
+  if (!Tag.isUntyped() || isa<GEPOperator>(Load->getPointerOperand()))
+    return false;
+  return (Slot && Access(*Slot).Type == "any pointer") ||
+         isUntypedC(*Load->getFunction());
+}
+
+bool tables::mayLoadTypeInfo(const LoadInst &Load, const Value &Table) {
+  if (Access(Load).Type.contains("type_info"))
+    return true;
+  if (!mayLoadSlot(Load) || !mayBeVtable(Table))
+    return false;
+  return Load.getType()->isPtrOrPtrVectorTy()
+             ? isa<LoadInst>(Table) || !Load.hasMetadata(LLVMContext::MD_tbaa)
+             : mayBeReadByHand(Table, &Load);
 }
 
 bool tables::mayEscapeAsFunction(const LoadInst &Load) {
@@ -271,7 +305,7 @@ static void addLoad(LoadInst &Load, const CallBase &Call, Site &Out) {
       continue;
     }
     Out.IsLoose = true;
-    if (IsFromReceiver || isTypedAsTable(*Place.Table)) {
+    if (IsFromReceiver || mayBeReadByHand(*Place.Table, &Load)) {
       Out.ByHand.push_back(Place.Offset);
       continue;
     }

@@ -45,9 +45,12 @@ bool mayBeVtable(const llvm::Value &Table);
 bool mayLoadSlot(const llvm::LoadInst &Load);
 /// Whether the compiler has marked this as a C++ vtable pointer.
 bool isMarkedVtable(const llvm::Value &Table);
-/// Whether the program reads this from the start of an object as an array of
-/// untyped words, as in `*(void ***)Object`.
-bool isTypedAsTable(const llvm::Value &Table);
+/// Whether the program may read this from the start of an object as an array of
+/// untyped words, as in `*(void ***)Object`. `Slot` reads one of them, if set.
+bool mayBeReadByHand(const llvm::Value &Table, const llvm::LoadInst *Slot);
+
+/// `Load` reads the word just before `Table`.
+bool mayLoadTypeInfo(const llvm::LoadInst &Load, const llvm::Value &Table);
 
 /// Whether the word may be a function that goes elsewhere than into a call.
 bool mayEscapeAsFunction(const llvm::LoadInst &Load);

@@ -6,7 +6,7 @@
 //    with its signature whose address has escaped, and whatever is at its
 //    offset in a variable that starts with such a function. A mock of a C++
 //    class fills every slot with one function, so there it is enough that the
-//    function takes the object or nothing, and no more than the call passes;
+//    function takes the object or nothing;
 //  - the tables of native code, if one of its doubts lives.
 
 #include "lift/tables/Targets.h"
@@ -25,8 +25,8 @@ Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved) {
       BySignature[signatureOf(*F->getFunctionType(), DL)].push_back(F);
   for (Function *F : Known.Stray)
     if (Solved.isLive(*F) &&
- (F->arg_empty() || flow::carriesPointers(*F->getArg(0)->getType())))
-      ByRegisters[Registers(*F)].push_back(F);
+        (F->arg_empty() || flow::carriesPointers(*F->getArg(0)->getType())))
+      ForAnySlot.push_back(F);
 
   auto AsLoose = [&](Address At) {
     auto *F = dyn_cast_or_null<Function>(At.start());
@@ -81,9 +81,7 @@ Targets::List Targets::of(const LiftedCall &Call) {
     return Result;
   Add(BySignature[signatureOf(*Call.Call->getFunctionType(),
                               Call.Call->getDataLayout())]);
-  Registers Passed(*Call.Call);
-  for (const auto &[Needed, Functions] : ByRegisters)
-    if (Call.IsCxx && Passed.covers(Needed))
-      Add(Functions);
+  if (Call.IsCxx)
+    Add(ForAnySlot);
   return Result;
 }

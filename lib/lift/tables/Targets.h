@@ -5,7 +5,6 @@
 
 #include "lift/Lift.h"
 #include "lift/tables/Signatures.h"
-#include <map>
 
 namespace xlto::tables {
 
@@ -30,7 +29,7 @@ private:
   llvm::DenseMap<NodeId, std::vector<llvm::Function *>> BySelector;
   /// What a vtable that was made by hand may hold.
   llvm::StringMap<std::vector<llvm::Function *>> BySignature;
-  std::map<Registers, std::vector<llvm::Function *>> ByRegisters;
+  std::vector<llvm::Function *> ForAnySlot;
   llvm::DenseMap<int64_t, std::vector<llvm::Function *>> ByOffset;
 };
 
