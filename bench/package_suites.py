@@ -15,6 +15,17 @@ HANG_SECONDS = 600
 # The embedded tests use what these files declare before their own tests.
 NIO_HELPERS = {"TestUtils", "ChannelTests", "HTTPServerClientTest", "HTTPServerUpgradeTests"}
 MAIN = "import XCTest\nimport {}PackageDiscoveredTests\nXCTMain(__allDiscoveredTests())\n"
+RESOURCES = """
+import Foundation
+struct Bundle {
+  static let module = Bundle()
+  func url(forResource name: String, withExtension suffix: String, subdirectory: String = "") -> URL? {
+    let folder = URL(fileURLWithPath: #filePath).deletingLastPathComponent()
+    let paths = FileManager.default.subpaths(atPath: folder.path) ?? []
+    return paths.first { "/\\($0)".hasSuffix("/\\(name).\\(suffix)") }.map { folder.appendingPathComponent($0) }
+  }
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -84,23 +95,24 @@ def keep_embedded_tests(nio: Path) -> None:
             file.write_text("")  # a target must have a file
 
 
-def drop_resources(package: Path) -> None:
-    """Leave out the tests that need Foundation's Bundle, and let SwiftPM find the others."""
+def find_resources_in_place(package: Path) -> None:
+    """SwiftPM would reach them through Foundation's Bundle. Also let it find the tests."""
     manifest = package / "Package.swift"
     manifest.write_text(re.sub(r",\s*resources: \[.*?\]", "", manifest.read_text(), flags=re.DOTALL))
     (package / "Tests/LinuxMain.swift").unlink(missing_ok=True)
-    for file in list(package.glob("Tests/*/*.swift")):
-        if "Bundle.module" in file.read_text():
-            file.unlink()
+    for folder in {file.parent for file in package.glob("Tests/*/*.swift") if "Bundle.module" in file.read_text()}:
+        (folder / "Resources.swift").write_text(RESOURCES)
 
 
 TOOLS = ("math", "repeat", "roll", "generate-manual")
 PACKAGES = [
     Package("swift-argument-parser", "release", tools=TOOLS, debug_info="none"),
     Package("swift-nio", "release", prepare=keep_embedded_tests),
-    Package("swift-certificates", "release", prepare=drop_resources, neighbours=("swift-asn1", "swift-crypto")),
+    Package(
+        "swift-certificates", "release", prepare=find_resources_in_place, neighbours=("swift-asn1", "swift-crypto")
+    ),
     Package("swift-docc-symbolkit", "release", title="SymbolKit"),
-    Package("yams", "release", prepare=drop_resources, title="Yams"),
+    Package("yams", "release", prepare=find_resources_in_place, title="Yams"),
     # Unoptimized, all its generic code reaches the linker. Its exhaustive tests then take minutes each.
     Package("swift-collections", "debug", cpu_seconds=1, debug_info="none"),
 ]
