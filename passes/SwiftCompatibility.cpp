@@ -102,6 +102,20 @@ Error xlto::repairSwiftBitcode(Module &M) {
   return Error::success();
 }
 
+// A swifterror slot is a register, so it has no address to pass through a phi.
+// SimplifyCFG makes one even so, when it merges a store to the slot with a
+// store to memory. It merges only accesses of equal alignment, which means
+// nothing for a register. Unlike metadata, an alignment survives LLVM's other
+// rewrites.
+void xlto::repairForOptimization(Module &M) {
+  constexpr Align Unusual = Align::Constant<1 << 20>();
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (const Value *Slot = getLoadStorePointerOperand(&I);
+          Slot && Slot->isSwiftError())
+        setLoadStoreAlignment(&I, Unusual);
+}
+
 // LLVM 22's x86 back end loses the stack arguments of `musttail` calls in the
 // swifttailcc convention. That convention guarantees a tail call for plain
 // `tail` as well, and takes a path that is right.

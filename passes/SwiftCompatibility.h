@@ -13,6 +13,9 @@ namespace xlto {
 /// even so.
 llvm::Error repairSwiftBitcode(llvm::Module &M);
 
+/// Must run between xlto's first passes and LLVM's.
+void repairForOptimization(llvm::Module &M);
+
 /// Must run just before code generation.
 void repairForCodeGeneration(llvm::Module &M);
 

@@ -155,6 +155,7 @@ public:
     if (Error Failure =
             IsWhole ? Xlto.run(M, std::move(Outside)) : Error::success())
       return Failure;
+    repairForOptimization(M);
     if (IsAllMerged)
       Split.plan(M, Settings);
     Watch.enter("optimizing");

@@ -59,6 +59,7 @@ public:
       Xlto.reset();
       diagnose(M, DS_Error, toString(std::move(Failure)));
     }
+    repairForOptimization(M);
   }
 
   void sweep(Module &M) {
