@@ -185,9 +185,9 @@ Error Parts::compile(Module &M, const Backend &Lto) {
       return Failure;
 
   TimeTraceScope Timer("xlto compile the parts");
-  Lto.Settings.OptPipeline = "verify";
-  if (Deferred)
-    Lto.Settings.OptPipeline += ("," + Deferred->pipeline()).str();
+  // Last, or what the deferred passes break would become wrong code in silence.
+  Lto.Settings.OptPipeline =
+      Deferred ? (Deferred->pipeline() + ",verify").str() : "verify";
   Lto.Settings.RunCSIRInstr = false;
   return Jobs.run(Lto,
                   IsDistributed ? lto::createInProcessThinBackend(
