@@ -21,7 +21,7 @@ FEATURES |= {"libdispatch", "reflection", "swift_in_compiler"}
 
 # These apply in order, so each comes before those that it expands to.
 SUBSTITUTIONS = {
-    r"%target-swift-emit-.*": "true",
+    r"%target-(swift-emit-|typecheck-verify-swift).*": "true",
     r" *&& *": r"\n",
     r"%target-run-simple-swift(?:\((.*?)\))?(?!\S)": r"%target-build-swift %s \1 -module-name main -o %t/a.out\n"
     r"%target-run %t/a.out",
