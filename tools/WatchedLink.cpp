@@ -1,6 +1,7 @@
 #include "tools/WatchedLink.h"
 #include "link/Mergeable.h"
 #include "report/Output.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/Archive.h"

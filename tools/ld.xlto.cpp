@@ -1,6 +1,7 @@
 // ld.xlto: takes an ld.lld command line, with some --xlto- options mixed in.
 
 #include "tools/Link.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"

@@ -9,7 +9,10 @@
 #include "abi/swift/Symbols.h"
 #include "lift/swift/ByHand.h"
 #include "lift/tables/ByHand.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;

@@ -46,9 +46,12 @@ Growth::Account Growth::accountOf(Function &F) const {
 void Growth::count(const Account &Of, int Change) {
   Spent += Change * Of.Size;
   // The first user pays, and the last is paid back.
-  for (const GlobalVariable *G : Of.Priced)
-    if ((NumUsers[G] += Change) == (Change > 0 ? 1 : 0))
+  for (const GlobalVariable *G : Of.Priced) {
+    int &Users = NumUsers[G];
+    if (Users == 0 || Users + Change == 0)
       Spent += Change * OfGlobal(*G);
+    Users += Change;
+  }
 }
 
 bool Growth::isHeldThrough(const Constant &C) const {

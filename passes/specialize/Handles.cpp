@@ -8,6 +8,7 @@
 
 #include "passes/specialize/Handles.h"
 #include "abi/swift/Symbols.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"

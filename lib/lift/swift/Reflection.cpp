@@ -14,6 +14,7 @@
 #include "lift/swift/Reflection.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
+#include "llvm/IR/Constants.h"
 
 using namespace llvm;
 using namespace xlto;

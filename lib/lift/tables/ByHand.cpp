@@ -84,7 +84,7 @@ static bool replacesVtable(LoadInst &Table) {
     return New != &Table && !isa<ConstantData>(New) &&
            !(Fixed && Fixed->isConstant());
   };
-  return any_of(Object->users(), Replaces) && isOnlyCopiedFrom(Table);
+  return isOnlyCopiedFrom(Table) && any_of(Object->users(), Replaces);
 }
 
 void tables::noteHandiwork(Function &F, World &Outside) {

@@ -274,21 +274,19 @@ void FrontEnd::addPeek(LoadInst &Load) {
   NodeId User = node(Load.getFunction());
   for (auto [Table, Offset] :
        placesOf(*Load.getPointerOperand(), M.getDataLayout())) {
-    if (Offset == TypeInfoOffset) {
-      if (mayLoadTypeInfo(Load, *Table))
-        use(User, selector("type information"));
-    } else if (!mayLoadSlot(Load) || !mayBeVtable(*Table)) {
+    if (Offset == TypeInfoOffset && mayLoadTypeInfo(Load, *Table))
+      use(User, selector("type information"));
+    // Before the address point lie the distances to virtual bases.
+    if (!mayLoadSlot(Load) || !mayBeVtable(*Table) || (Offset && *Offset < 0))
       continue;
-    } else if (Offset && *Offset < 0) {
-      // The distance to a virtual base.
-      continue;
-    } else if (isMarkedVtable(*Table) ? !isOnlyCalled(Load)
-                                      : mayBeReadByHand(*Table, &Load) &&
-                                            mayEscapeAsFunction(Load)) {
+    bool IsMarked = isMarkedVtable(*Table);
+    if (IsMarked
+            ? !isOnlyCalled(Load)
+            : mayEscapeAsFunction(Load) && mayBeReadByHand(*Table, &Load)) {
       bool IsOneSlot = !Load.getType()->isVectorTy();
       use(User, readByHand(IsOneSlot ? Offset : std::nullopt));
       // A profile is told the targets of the compiler's own calls.
-      if (!isMarkedVtable(*Table) || any_of(Load.users(), IsaPred<StoreInst>))
+      if (!IsMarked || any_of(Load.users(), IsaPred<StoreInst>))
         use(User, MovedSlots);
     } else if (isComparedWithSlot(Load, Offset)) {
       use(User, readByHand(Offset));

@@ -5,6 +5,7 @@
 #include "lift/tables/Signatures.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Function.h"
 
 using namespace llvm;

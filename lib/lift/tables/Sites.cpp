@@ -158,13 +158,20 @@ bool tables::isMarkedVtable(const Value &Table) {
 /// As with `-fno-strict-aliasing`. Rust has no such marks either, but also no
 /// object that starts with its table.
 static bool isUntypedC(const Function &F) {
-  return F.hasFnAttribute("no-trapping-math") &&
-         !swift::isSwiftConvention(F.getCallingConv()) &&
-         !swift::isMangled(F.getName()) &&
-         none_of(instructions(F), [](const Instruction &I) {
-           return I.hasMetadata(LLVMContext::MD_tbaa) ||
-                  I.hasMetadata(LLVMContext::MD_tbaa_struct);
-         });
+  // Of the compilers here, only clang and swiftc write this attribute.
+  if (!F.hasFnAttribute("no-trapping-math") ||
+      swift::isSwiftConvention(F.getCallingConv()) ||
+      swift::isMangled(F.getName()))
+    return false;
+  size_t Searched = 0;
+  for (const Instruction &I : instructions(F)) {
+    if (I.hasMetadata(LLVMContext::MD_tbaa) ||
+        I.hasMetadata(LLVMContext::MD_tbaa_struct))
+      return false;
+    if (++Searched == MaxOrigins)
+      break;
+  }
+  return true;
 }
 
 bool tables::mayBeReadByHand(const Value &Table, const LoadInst *Slot) {
