@@ -9,6 +9,7 @@
 #include "link/World.h"
 #include "native/Symbols.h"
 #include "native/Trust.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Path.h"
 
@@ -50,8 +51,8 @@ public:
       forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
         // Even a definition may give way to another.
         addRoot(Symbol.Name, "used by " + Symbol.Origin);
-        if (IsOwn && !Symbol.IsDefined)
-          noteLookup(Symbol.Name, Symbol.Origin);
+        if (IsOwn)
+          noteOwnSymbol(Symbol.Name, Symbol.IsDefined, Symbol.Origin);
         HasHiddenSwift |=
             IsOwn && Symbol.IsDefined && swift::isMangled(Symbol.Name);
       });
@@ -101,6 +102,9 @@ public:
         for (unsigned Index : std::exchange(Entry->second, {}))
           take(Index);
     }
+    for (const auto &[Name, Origin] : Lookups)
+      if (!OwnNames.contains(Name))
+        note(Result.LooksUpTypes, Origin + " uses " + Name);
     for (auto [Candidate, IsTaken] : zip(Candidates, Taken))
       if (IsTaken)
         Result.Objects.push_back(std::move(Candidate));
@@ -122,9 +126,11 @@ private:
     });
   }
 
-  void noteLookup(StringRef Symbol, StringRef Origin) {
-    if (Result.LooksUpTypes.empty() && swift::powersOf(Symbol).FindsTypes)
-      Result.LooksUpTypes = (Origin + " uses " + Symbol).str();
+  void noteOwnSymbol(StringRef Name, bool IsDefined, StringRef Origin) {
+    if (IsDefined && swift::isNamedLikeRuntime(Name))
+      OwnNames.insert(Name);
+    else if (!IsDefined && swift::powersOf(Name).FindsTypes)
+      Lookups.emplace_back(Name, Origin);
   }
 
   void noteSpelledSection(MemoryBufferRef File) {
@@ -150,12 +156,12 @@ private:
       return;
     Taken[Index] = true;
     const LinkedObject &File = Candidates[Index];
-    for (const Symbol &S : File.Elf.symbols())
-      if (S.isUndefined()) {
+    for (const Symbol &S : File.Elf.symbols()) {
+      if (S.isUndefined())
         need(File.Elf.nameOf(S));
-        if (!File.IsRuntime)
-          noteLookup(File.Elf.nameOf(S), File.Name);
-      }
+      if (!File.IsRuntime && S.getBinding() != ELF::STB_LOCAL)
+        noteOwnSymbol(File.Elf.nameOf(S), !S.isUndefined(), File.Name);
+    }
   }
 
   const Inputs &Rewritten;
@@ -166,6 +172,10 @@ private:
   std::vector<bool> Taken;
   DenseMap<StringRef, SmallVector<unsigned, 1>> Definers;
   SmallVector<StringRef> Needed;
+  /// What the program's own code uses to find types, and in which file.
+  std::vector<std::pair<std::string, std::string>> Lookups;
+  /// What it defines under a name like the runtime's, as swiftc's helpers are.
+  StringSet<> OwnNames;
   Linked Result;
 };
 
