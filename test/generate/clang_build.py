@@ -30,7 +30,8 @@ class Build:
         self.flags = ["-w", dice.maybe(0.3 * (not is_shared), "-fvisibility=hidden"), dice.maybe(0.1, "-g")]
         self.flags.append(dice.maybe(0.5, "-ffunction-sections -fdata-sections"))
         if self.is_32_bit:
-            self.flags.append("-m32" + dice.maybe(0.7, " -msse2"))
+            # The kernel's headers serve both widths.
+            self.flags.append("-m32 -idirafter /usr/include/x86_64-linux-gnu" + dice.maybe(0.7, " -msse2"))
         self.cxx_flags: list[str] = []
         self.link_flags = ["-m32"] * self.is_32_bit
         self._position = dice.pick(("-fPIE", "-fPIE", "-fPIC", "-fno-pic"))
