@@ -10,15 +10,19 @@ set(common_headers
   <llvm/IR/Module.h>
   <llvm/IR/PassManager.h>
   <llvm/IR/PatternMatch.h>
+  <llvm/Object/ELFObjectFile.h>
   <llvm/Support/FileSystem.h>
   <llvm/Support/FormatVariadic.h>
   <llvm/Support/GlobPattern.h>
   <deque>
   <map>)
 target_precompile_headers(xltoGraph PRIVATE ${common_headers})
-foreach(target xltoAnalysis xltoReportReader xltoPasses xltoTools xltoPlugin xlto)
+target_precompile_headers(xltoLink PRIVATE ${common_headers} <llvm/LTO/LTO.h>)
+get_property(layers GLOBAL PROPERTY XLTO_LAYERS)
+list(REMOVE_ITEM layers xltoGraph xltoLink xltoParts xltoDriver)
+foreach(target ${layers} xltoPlugin xlto)
   target_precompile_headers(${target} REUSE_FROM xltoGraph)
 endforeach()
-
-target_precompile_headers(xltoLld PRIVATE ${common_headers} <llvm/LTO/LTO.h>)
-target_precompile_headers(ld.xlto REUSE_FROM xltoLld)
+foreach(target xltoParts xltoDriver ld.xlto)
+  target_precompile_headers(${target} REUSE_FROM xltoLink)
+endforeach()

@@ -1,6 +1,6 @@
 # fuzz/run builds these, with XLTO_FUZZ. Without it they serve only scripts/lint.
 add_library(xltoFuzzing OBJECT EXCLUDE_FROM_ALL AsanOptions.cpp Entry.cpp Sample.cpp)
-target_link_libraries(xltoFuzzing PUBLIC xltoReportReader)
+target_link_libraries(xltoFuzzing PUBLIC xltoReport xltoLink)
 target_link_options(xltoFuzzing INTERFACE -fsanitize=fuzzer)
 target_precompile_headers(xltoFuzzing REUSE_FROM xltoGraph)
 

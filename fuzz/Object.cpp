@@ -3,7 +3,7 @@
 
 #include "fuzz/Fuzz.h"
 #include "lift/native/LiftNative.h"
-#include "native/Rewriter.h"
+#include "link/Rewriter.h"
 #include "solve/Liveness.h"
 
 using namespace llvm;

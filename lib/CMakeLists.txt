@@ -1,113 +1,50 @@
-add_library(xltoGraph STATIC
-  ir/Graph.cpp
-  ir/Parser.cpp
-  ir/Printer.cpp)
-target_link_libraries(xltoGraph PUBLIC LLVM)
-add_subdirectory(solve)
+# A library for each folder, which may include the layers that it names and all
+# that those may. test/layout/layers.test holds the sources to that.
+function(add_layer name folder)
+  cmake_parse_arguments(layer "ALONE" "" "" ${ARGN})
+  set(mode GLOB_RECURSE)
+  if(layer_ALONE)
+    set(mode GLOB)
+  endif()
+  file(${mode} sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  add_library(xlto${name} STATIC ${sources})
+  list(TRANSFORM layer_UNPARSED_ARGUMENTS PREPEND xlto)
+  target_link_libraries(xlto${name} PUBLIC ${layer_UNPARSED_ARGUMENTS} LLVM)
+  set_property(GLOBAL APPEND PROPERTY XLTO_LAYERS xlto${name})
+endfunction()
 
-add_library(xltoAnalysis STATIC
-  abi/ConstantData.cpp
-  abi/Libc.cpp
-  abi/References.cpp
-  abi/itanium/Runtime.cpp
-  abi/itanium/Vtables.cpp
-  abi/rust/Vtables.cpp
-  abi/swift/Callbacks.cpp
-  abi/swift/Convention.cpp
-  abi/swift/DescriptorReader.cpp
-  abi/swift/Dialect.cpp
-  abi/swift/Fields.cpp
-  abi/swift/MangledName.cpp
-  abi/swift/MemoryEffects.cpp
-  abi/swift/Program.cpp
-  abi/swift/Runtime.cpp
-  abi/swift/Symbols.cpp
-  abi/swift/model/CoreImage.cpp
-  abi/swift/model/Declarations.cpp
-  abi/swift/model/Evaluator.cpp
-  abi/swift/model/Known.cpp
-  abi/swift/model/LibraryBodies.cpp
-  abi/swift/model/Reader.cpp
-  abi/swift/model/StandardLibrary.cpp
-  abi/swift/model/TypeNames.cpp
-  abi/swift/model/Types.cpp
-  abi/swift/model/ValueLayout.cpp
-  flow/Operations.cpp
-  flow/PointerFlow.cpp
-  flow/PointerSets.cpp
-  lift/Assumptions.cpp
-  lift/Evidence.cpp
-  lift/Heat.cpp
-  lift/Lift.cpp
-  lift/native/Atoms.cpp
-  lift/native/HiddenPointers.cpp
-  lift/native/LiftNative.cpp
-  lift/native/Places.cpp
-  lift/native/SwiftRules.cpp
-  lift/swift/Accesses.cpp
-  lift/swift/Allocation.cpp
-  lift/swift/ByHand.cpp
-  lift/swift/Calls.cpp
-  lift/swift/Dispatch.cpp
-  lift/swift/Exposure.cpp
-  lift/swift/Flow.cpp
-  lift/swift/FrontEnd.cpp
-  lift/swift/Memory.cpp
-  lift/swift/Origins.cpp
-  lift/swift/Reflection.cpp
-  lift/swift/Selectors.cpp
-  lift/swift/Shape.cpp
-  lift/swift/Targets.cpp
-  lift/swift/TypeUses.cpp
-  lift/tables/ByHand.cpp
-  lift/tables/Find.cpp
-  lift/tables/Foreign.cpp
-  lift/tables/FrontEnd.cpp
-  lift/tables/Signatures.cpp
-  lift/tables/Sites.cpp
-  lift/tables/Targets.cpp
-  lift/tables/Unwinding.cpp
-  link/Mergeable.cpp
-  link/Standalone.cpp
-  link/UsedLists.cpp
-  link/World.cpp
-  native/CodeSplitter.cpp
-  native/Inputs.cpp
-  native/JumpTables.cpp
-  native/Object.cpp
-  native/Rewriter.cpp
-  native/Symbols.cpp
-  native/Trust.cpp
-  support/Cache.cpp
-  support/Subprocess.cpp
-  support/WriteFile.cpp)
-target_link_libraries(xltoAnalysis PUBLIC xltoGraph)
+add_layer(Support lib/support)
+add_layer(Graph lib/ir)
+add_layer(Solve lib/solve Graph)
+add_layer(Object lib/object Image)
+add_layer(Image lib/image)
+add_layer(Abi lib/abi Object Support)
+add_layer(World lib/world Abi Graph)
+add_layer(PointerFlow lib/flow/pointers Abi)
+add_layer(SwiftFlow lib/flow/swift Abi)
+add_layer(Lift lib/lift PointerFlow SwiftFlow Solve World)
+add_layer(Query lib/query Lift)
+add_layer(Merge lib/merge World)
+add_layer(Link lib/link Merge)
+add_layer(Parts lib/parts Link)
+add_layer(Report lib/report Lift Merge)
+add_layer(Repair passes/repair Abi)
+add_layer(CommonPasses passes/common Query)
+add_layer(SwiftPasses passes/swift CommonPasses Repair)
+add_layer(TablePasses passes/tables CommonPasses)
+add_layer(Remove passes/remove CommonPasses)
+add_layer(Pipeline passes SwiftPasses TablePasses Remove ALONE)
+add_layer(Driver lib/driver Pipeline Parts Report)
+
 add_subdirectory(report)
+target_link_libraries(xltoLink PRIVATE ${LLD_ELF} ${LLD_COMMON} ZLIB::ZLIB ${ZSTD})
 
-add_library(xltoLld STATIC
-  link/Collection.cpp
-  link/CommandLine.cpp
-  link/Lld.cpp
-  link/NativeLink.cpp
-  link/ObjectCache.cpp
-  link/Reproducer.cpp
-  link/RustLibraries.cpp
-  link/Survey.cpp
-  link/ThinModules.cpp
-  parts/DebugUnits.cpp
-  parts/DeferredPasses.cpp
-  parts/Partition.cpp
-  parts/Parts.cpp
-  parts/Split.cpp
-  parts/StableNames.cpp)
-target_link_libraries(xltoLld PUBLIC
-  xltoAnalysis ${LLD_ELF} ${LLD_COMMON} LLVM ZLIB::ZLIB ${ZSTD})
-
-# The calls from lld into LLVM that xlto steps between. If a signature changes,
+# The calls from lld into LLVM that ld.xlto steps between. If a signature changes,
 # its __real_ symbol is undefined and the build fails.
+add_library(xltoWraps INTERFACE)
 function(wrap_llvm_function name symbol)
-  target_compile_definitions(xltoLld PRIVATE XLTO_${name}_SYMBOL="${symbol}")
-  target_link_options(xltoLld INTERFACE LINKER:--wrap=${symbol})
+  target_compile_definitions(xltoLink PRIVATE XLTO_${name}_SYMBOL="${symbol}")
+  target_link_options(xltoWraps INTERFACE LINKER:--wrap=${symbol})
 endfunction()
 wrap_llvm_function(GET_FILE
   _ZN4llvm12MemoryBuffer7getFileERKNS_5TwineEbbbSt8optionalINS_5AlignEE)

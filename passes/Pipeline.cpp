@@ -1,138 +1,137 @@
 #include "passes/Pipeline.h"
 #include "lift/Evidence.h"
-#include "passes/Callbacks.h"
-#include "passes/ColdCode.h"
-#include "passes/DirectCalls.h"
-#include "passes/FoldFunctions.h"
-#include "passes/InlinedCode.h"
-#include "passes/MetadataCaches.h"
-#include "passes/Passes.h"
-#include "passes/ReferenceCounts.h"
-#include "passes/Stack.h"
+#include "passes/common/Stack.h"
+#include "passes/remove/Passes.h"
+#include "passes/swift/Passes.h"
+#include "passes/tables/Passes.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 
 using namespace llvm;
 using namespace xlto;
 
-static ModuleAnalysisManager makeAnalyses(Lifter &Lift, const World &Outside,
-                                          bool WithTables) {
-  ModuleAnalysisManager Analyses;
-  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  Analyses.registerPass(
-      [&] { return WholeProgramAnalysis(Lift, Outside, WithTables); });
-  return Analyses;
+void xlto::verifyAfter(StringRef Pass, const Module &M) {
+  TimeTraceScope Timer("xlto verify", Pass);
+  if (verifyModule(M, &errs()))
+    reportFatalInternalError("the module is invalid after the pass " + Pass);
 }
 
-template <typename Pass>
-static void runOne(Pass One, Module &M, ModuleAnalysisManager &Analyses) {
-  Analyses.invalidate(M, One.run(M, Analyses));
-}
+namespace {
 
-/// Solves until the live code shows nothing that the World does not say.
-static void gatherEvidence(Module &M, World &Outside,
-                           ModuleAnalysisManager &Analyses) {
-  while (true) {
-    const WholeProgram &Facts = Analyses.getResult<WholeProgramAnalysis>(M);
-    if (!noteEvidence(M, *Facts.Swift, Facts.Solved, Outside))
-      return;
-    Analyses.invalidate(M, PreservedAnalyses::none());
+/// Runs passes, and solves the module when one asks for facts that are stale.
+struct Runner {
+  Module &M;
+  const PassSettings &Settings;
+  Rewrites &Log;
+  Lifter Lift;
+  bool WithTables = true;
+  std::optional<WholeProgram> Known;
+
+  const WholeProgram &facts() {
+    return Known ? *Known : Known.emplace(Lift.solve(WithTables));
   }
-}
 
-static ModulePassManager rewritingPasses(const Options &Opts,
-                                         swift::StandardLibrary &Library,
-                                         Rewrites &Log) {
-  PassSelection Chosen = Opts.Passes;
-  ModulePassManager Passes;
-  if (Chosen.Devirtualize) {
-    Passes.addPass(ExistentialsPass(Log, Library));
-    Passes.addPass(DevirtualizePass(Log, Library));
+  /// Returns whether the pass made a rewrite.
+  bool run(StringRef Name, function_ref<void()> Pass) const {
+    uint64_t Before = Log.made();
+    Pass();
+    if (Settings.Verifies)
+      verifyAfter(Name, M);
+    return Log.made() != Before;
   }
-  if (Chosen.Specialize)
-    Passes.addPass(SpecializePass(Log, Library, Opts.Growth));
-  return Passes;
+
+  void removeWhatIsDead() {
+    if (Settings.Chosen.DeadTables)
+      run("dead-tables", [&] {
+        cutSwiftTables(M, facts(), Log);
+        cutDeadSlots(M, facts().Solved, Log);
+        unpin(M, facts(), Log, Globals::Data);
+      });
+    if (Settings.Chosen.DeadFunctions)
+      run("dead-functions", [&] { unpin(M, facts(), Log, Globals::Functions); });
+    Known.reset();
+    ModuleAnalysisManager None;
+    if (Settings.Chosen.DeadTables || Settings.Chosen.DeadFunctions)
+      run("GlobalDCE", [&] { GlobalDCEPass().run(M, None); });
+  }
+};
+
+} // namespace
+
+static void rewriteSwift(Runner &R, swift::StandardLibrary &Library) {
+  Module &M = R.M;
+  Rewrites &Log = R.Log;
+  if (R.Settings.Chosen.Devirtualize) {
+    R.run("existentials", [&] { simplifyExistentials(M, R.facts(), Library, Log); });
+    if (R.run("devirtualize", [&] { devirtualize(M, R.facts(), Library, Log); }))
+      R.Known.reset();
+  }
+  if (R.Settings.Chosen.Specialize)
+    R.run("specialize", [&] { specialize(M, R.facts(), Library, Log, R.Settings.Growth); });
 }
 
-static ModulePassManager removingPasses(PassSelection Chosen, Rewrites &Log) {
-  ModulePassManager Passes;
-  if (Chosen.DeadTables)
-    Passes.addPass(DeadTablesPass(Log));
-  if (Chosen.DeadFunctions)
-    Passes.addPass(DeadFunctionsPass(Log));
-  if (!Passes.isEmpty())
-    Passes.addPass(GlobalDCEPass());
-  return Passes;
-}
-
-Error xlto::runPasses(Module &M, World &Outside, const Options &Opts,
-                      Rewrites &Log,
-                      const std::function<void(const Twine &)> &Warn,
-                      GraphObserver Observe) {
+Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
+                      Rewrites &Log, const Warner &Warn, GraphObserver Observe) {
   if (Outside.StripsDebugInfo)
     StripDebugInfo(M);
-  Lifter Lift(M, Outside);
-  ModuleAnalysisManager Analyses =
-      makeAnalyses(Lift, Outside, /*WithTables=*/true);
-  ModuleAnalysisManager OfSwift =
-      makeAnalyses(Lift, Outside, /*WithTables=*/false);
-  if (Opts.Passes.any() || Observe)
-    gatherEvidence(M, Outside, Outside.HasSwiftRules ? OfSwift : Analyses);
+  PassSelection Chosen = Settings.Chosen;
+  // Swift's own rewrites have no use for the other tables.
+  Runner R{M, Settings, Log, {M, Outside}, !Outside.HasSwiftRules};
+  if (Chosen.any() || Observe)
+    while (noteEvidence(M, R.facts(), Outside))
+      R.Known.reset();
+
   StackGuard Stack(M);
-  if (Outside.HasSwiftRules && Outside.PatchedSwift.empty()) {
-    swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
-    rewritingPasses(Opts, Library, Log).run(M, OfSwift);
-    OfSwift.clear();
-    if (Opts.Passes.Specialize) {
-      runOne(ExclusivityPass(Log, Library), M, Analyses);
-      declareCountingEffects(M, Log);
-      keepAccessorsApart(M);
-    }
+  swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
+  if (Outside.allowsSwiftRewrites())
+    rewriteSwift(R, Library);
+  if (!std::exchange(R.WithTables, true))
+    R.Known.reset();
+  if (Outside.allowsSwiftRewrites() && Chosen.Specialize) {
+    R.run("exclusivity", [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
+    R.run("counting", [&] { declareCountingEffects(M, Log); });
+    keepAccessorsApart(M);
   }
-  if (Opts.Passes.Devirtualize)
-    runOne(DirectCallsPass(Log), M, Analyses);
-  if (Opts.Passes.Specialize)
-    runOne(CallbacksPass(Log, Opts.Growth), M, Analyses);
+  if (Chosen.Devirtualize)
+    R.run("direct-calls", [&] {
+      if (!makeCallsDirect(M, R.facts(), Log))
+        R.Known.reset();
+    });
+  if (Chosen.Specialize)
+    R.run("callbacks", [&] { specializeCallbacks(M, R.facts().Solved, Log, Settings.Growth); });
+
   if (Observe)
-    if (Error Failure = Observe(Lift.solveInFull(
-            *Analyses.getResult<WholeProgramAnalysis>(M).Swift)))
+    if (Error Failure = Observe(R.Lift.solveInFull(*R.facts().Swift)))
       return Failure;
-  if (Opts.Passes.DeadTables)
-    rememberReadSlots(Analyses.getResult<WholeProgramAnalysis>(M).Solved,
-                      Outside);
-  removingPasses(Opts.Passes, Log).run(M, Analyses);
+  if (Chosen.DeadTables)
+    rememberReadSlots(R.facts().Solved, Outside);
+  R.removeWhatIsDead();
   Stack.limitInlining();
-  if (Opts.Passes.ColdCode && Outside.PatchedTables.empty())
-    shrinkFailures(M, Log);
+  if (Chosen.ColdCode && Outside.PatchedTables.empty())
+    R.run("cold-code", [&] { shrinkFailures(M, Log); });
   return Error::success();
 }
 
-void xlto::runLatePasses(Module &M, const World &Outside, const Options &Opts,
-                         Rewrites &Log) {
-  Lifter Lift(M, Outside);
-  ModuleAnalysisManager Analyses =
-      makeAnalyses(Lift, Outside, /*WithTables=*/true);
-  if (!Outside.HasSwiftRules) {
-    Lift.expectMostToLive();
-    removingPasses(Opts.Passes, Log).run(M, Analyses);
-    if (Opts.Passes.DeadFunctions)
-      foldFunctions(M, Outside, Log);
-    if (Opts.Passes.ColdCode && Outside.PatchedTables.empty())
-      shrinkCallers(M, Log);
-    return;
-  }
+void xlto::runLatePasses(Module &M, const World &Outside, const PassSettings &Settings, Rewrites &Log) {
+  PassSelection Chosen = Settings.Chosen;
+  Runner R{M, Settings, Log, {M, Outside}};
+  if (!Outside.HasSwiftRules)
+    R.Lift.expectMostToLive();
   Log.takeChanged();
   // Whatever is wrong with the library has been reported already.
   swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
-  bool Specializes = Opts.Passes.Specialize && Outside.PatchedSwift.empty();
+  bool Specializes = Chosen.Specialize && Outside.allowsSwiftRewrites();
   if (Specializes)
-    ExclusivityPass(Log, Library).run(M, Analyses);
-  removingPasses(Opts.Passes, Log).run(M, Analyses);
+    R.run("exclusivity", [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
+  R.removeWhatIsDead();
   if (Specializes) {
-    finishInlinedCode(M, Log);
-    cacheMetadata(M, Library, Log);
+    R.run("inlined-code", [&] { finishInlinedCode(M, Log); });
+    R.run("metadata-caches", [&] { cacheMetadata(M, Library, Log); });
   }
-  if (Opts.Passes.DeadFunctions)
-    foldFunctions(M, Outside, Log);
+  if (Chosen.DeadFunctions)
+    R.run("fold", [&] { foldFunctions(M, Outside, Log); });
+  if (Chosen.ColdCode && !Outside.HasSwiftRules && Outside.PatchedTables.empty())
+    R.run("cold-code", [&] { shrinkCallers(M, Log); });
 }

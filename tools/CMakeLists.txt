@@ -1,14 +1,11 @@
 set(clang ${LLVM_TOOLS_BINARY_DIR}/clang)
-add_compile_definitions(
+target_compile_definitions(xltoDriver PUBLIC
   XLTO_VERSION="${PROJECT_VERSION}"
   XLTO_CLANG="${clang}"
   XLTO_LLD="${LLVM_TOOLS_BINARY_DIR}/ld.lld")
 
-add_library(xltoTools STATIC RunLog.cpp VisibleSymbols.cpp)
-target_link_libraries(xltoTools PUBLIC xltoPasses)
-
-add_executable(ld.xlto ld.xlto.cpp Link.cpp LinkOutput.cpp WatchedLink.cpp)
-target_link_libraries(ld.xlto PRIVATE xltoTools xltoLld)
+add_executable(ld.xlto ld.xlto.cpp)
+target_link_libraries(ld.xlto PRIVATE xltoDriver xltoWraps)
 # It saves a sixth of a link's time. A sanitizer brings its own allocator.
 find_library(JEMALLOC jemalloc)
 if(JEMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT XLTO_FUZZ)
@@ -17,12 +14,12 @@ endif()
 add_executable(xlto::ld.xlto ALIAS ld.xlto)
 
 add_executable(xlto xlto.cpp BuildPlan.cpp Commands.cpp Run.cpp RuntimeLibraries.cpp)
-target_link_libraries(xlto PRIVATE xltoTools xltoReportReader CLI11::CLI11)
+target_link_libraries(xlto PRIVATE xltoDriver CLI11::CLI11)
 add_dependencies(xlto ld.xlto)
 add_executable(xlto::xlto ALIAS xlto)
 
 add_library(xltoPlugin MODULE Plugin.cpp)
-target_link_libraries(xltoPlugin PRIVATE xltoTools)
+target_link_libraries(xltoPlugin PRIVATE xltoDriver)
 target_link_options(xltoPlugin PRIVATE LINKER:-z,defs)
 set_target_properties(xltoPlugin PROPERTIES
   OUTPUT_NAME xlto

@@ -1,14 +1,14 @@
 #include "tools/Commands.h"
 #include "ir/Text.h"
-#include "link/Standalone.h"
-#include "passes/Optimizer.h"
-#include "passes/SwiftCompatibility.h"
+#include "merge/Standalone.h"
+#include "driver/Optimizer.h"
+#include "passes/repair/Repairs.h"
 #include "report/Diff.h"
 #include "report/Formats.h"
 #include "report/Why.h"
 #include "support/WriteFile.h"
 #include "tools/RuntimeLibraries.h"
-#include "tools/VisibleSymbols.h"
+#include "driver/VisibleSymbols.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Support/FileSystem.h"
@@ -119,7 +119,7 @@ Error xlto::runIr(const Request &R) {
   Expected<Options> Opts = optionsOf(R);
   if (!Opts)
     return Opts.takeError();
-  Opts->Passes = PassSelection::none();
+  Opts->Passes.Chosen = PassSelection::none();
   Opts->EmitIR = R.Output;
   LLVMContext Context;
   return optimize(R, *Opts, Context).takeError();

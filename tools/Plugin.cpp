@@ -5,10 +5,9 @@
 // private, and may hold any code: code that subclasses, conforms, and looks
 // types up.
 
-#include "passes/InvariantGroups.h"
-#include "passes/Optimizer.h"
-#include "passes/SwiftCompatibility.h"
-#include "tools/VisibleSymbols.h"
+#include "driver/Optimizer.h"
+#include "passes/repair/Repairs.h"
+#include "driver/VisibleSymbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -1,6 +1,6 @@
 // ld.xlto: takes an ld.lld command line, with some --xlto- options mixed in.
 
-#include "tools/Link.h"
+#include "driver/Link.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -31,6 +31,7 @@ static constexpr StringLiteral Help =
                        Let specialization add this much code (default: 1.5)
   --xlto-parts=N       Compile the program in N parts, or 1 to keep it whole
   --xlto-bisect=N      Make only the first N rewrites, and name the last
+  --xlto-verify=each   Verify the module after each pass
 
 )";
 

@@ -1,5 +1,5 @@
 #include "ParseModule.h"
-#include "abi/References.h"
+#include "image/References.h"
 #include "gtest/gtest.h"
 
 using namespace llvm;

@@ -1,11 +1,11 @@
 // Long chains and deep nests, on a stack that recursion would overflow.
 
 #include "ParseModule.h"
-#include "abi/References.h"
+#include "image/References.h"
 #include "abi/swift/Convention.h"
-#include "flow/PointerFlow.h"
+#include "flow/pointers/PointerFlow.h"
 #include "ir/Text.h"
-#include "lift/swift/Flow.h"
+#include "flow/swift/Flow.h"
 #include "lift/tables/Find.h"
 #include "lift/tables/Signatures.h"
 #include "report/Formats.h"
@@ -16,6 +16,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/thread.h"
 #include "gtest/gtest.h"
+#include "lift/Lift.h"
 
 using namespace llvm;
 using namespace xlto;

@@ -16,10 +16,10 @@ TEST(Lifter, StartsOverIfARewriteRevivesCode) {
   )");
   World Outside;
   Outside.Visible["main"] = "entry point";
-  swift::Program NoSwift;
+  
   Lifter Lift(*M, Outside);
   auto Lives = [&](StringRef Name) {
-    return Lift.solve(NoSwift, /*WithTables=*/true)
+    return Lift.solve(/*WithTables=*/true).Solved
         .isLive(*M->getFunction(Name));
   };
   EXPECT_FALSE(Lives("leaf"));

@@ -1,6 +1,6 @@
-#include "native/Object.h"
+#include "object/Object.h"
 #include "lift/native/LiftNative.h"
-#include "native/Rewriter.h"
+#include "link/Rewriter.h"
 #include "llvm/ObjectYAML/yaml2obj.h"
 #include "llvm/Support/YAMLTraits.h"
 #include "gtest/gtest.h"

@@ -1,7 +1,7 @@
 #ifndef XLTO_UNIT_PARSEMODULE_H
 #define XLTO_UNIT_PARSEMODULE_H
 
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SourceMgr.h"

@@ -1,4 +1,4 @@
-#include "flow/PointerSets.h"
+#include "flow/pointers/PointerSets.h"
 #include "llvm/ADT/Sequence.h"
 #include "gtest/gtest.h"
 #include <map>

@@ -4,7 +4,7 @@
 #include "abi/swift/MangledName.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
-#include "lift/swift/Shape.h"
+#include "flow/swift/Shape.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "gtest/gtest.h"
 

@@ -4,7 +4,7 @@
 #define XLTO_LIFT_ASSUMPTIONS_H
 
 #include "abi/swift/Program.h"
-#include "link/World.h"
+#include "world/World.h"
 #include "llvm/IR/ValueMap.h"
 #include <variant>
 

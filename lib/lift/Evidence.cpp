@@ -46,8 +46,8 @@ static void noteText(const Constant &C, const GlobalValue &Holder,
     Outside.notePatching(Holder.getName() + " names /proc/self/mem");
 }
 
-bool xlto::noteEvidence(Module &M, const swift::Program &Swift,
-                        const Solution &Solved, World &Outside) {
+bool xlto::noteEvidence(Module &M, const WholeProgram &Facts, World &Outside) {
+ const Solution &Solved = Facts.Solved;
   TimeTraceScope Timer("xlto find evidence");
   auto Before = findingsOf(Outside);
   for (Function &F : M) {
@@ -65,7 +65,7 @@ bool xlto::noteEvidence(Module &M, const swift::Program &Swift,
       forEachField(
           G, [&](int64_t, Constant *Field) { noteText(*Field, G, Outside); });
   if (Outside.HasSwiftRules)
-    swift::noteHandiwork(M, Swift, Solved, Outside);
+    swift::noteHandiwork(M, *Facts.Swift, Solved, Outside);
   return findingsOf(Outside) != Before;
 }
 

@@ -9,8 +9,7 @@ namespace xlto {
 
 /// Adds that to the World. Returns whether it is news, which makes the solution
 /// void.
-bool noteEvidence(llvm::Module &M, const swift::Program &Swift,
-                  const Solution &Solved, World &Outside);
+bool noteEvidence(llvm::Module &M, const WholeProgram &Facts, World &Outside);
 
 /// LLVM's optimizations may hide a read of a slot that `Solved` has seen.
 void rememberReadSlots(const Solution &Solved, World &Outside);

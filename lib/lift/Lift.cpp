@@ -14,8 +14,8 @@
 // of a run that breaks one, the graph is true, and so it would show that step.
 
 #include "lift/Lift.h"
-#include "abi/References.h"
-#include "lift/swift/Flow.h"
+#include "image/References.h"
+#include "flow/swift/Flow.h"
 #include "lift/swift/FrontEnd.h"
 #include "lift/tables/Find.h"
 #include "lift/tables/FrontEnd.h"
@@ -113,11 +113,14 @@ static void keepWithAliasee(GlobalAlias &Alias, Lifted &Out) {
 }
 
 Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
-                          Extent Reads) const {
+                          Reading Reads) const {
   std::optional<swift::Flow> Values;
   if (Given && !Swift.methods().empty()) {
     TimeTraceScope Timer("xlto follow values");
-    Values.emplace(M, Swift, *Given);
+    Values.emplace(M, Swift, swift::Premises{
+  [&](const GlobalValue &G) { return Given->isLive(G); },
+  [&](const GlobalValue &G) { return Given->isExposed(G); },
+  [&](const swift::MethodSlot &S) { return Given->isCalled(S); }});
   }
   std::optional<flow::PointerFlow> Pointers;
   if (Given && Tables) {
@@ -132,8 +135,8 @@ Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
 
   TimeTraceScope Timer("xlto lift");
   Lifted Out;
-  Out.Scope = Reads == Extent::Live ? Given : nullptr;
-  addNodes(M, Swift, Tables.get(), Reads == Extent::AllWithSizes, Out);
+  Out.Scope = Reads == Reading::Live ? Given : nullptr;
+  addNodes(M, Swift, Tables.get(), Reads == Reading::AllWithSizes, Out);
   std::optional<swift::FrontEnd> SwiftRules;
   if (Outside.HasSwiftRules)
     SwiftRules.emplace(M, Outside, Swift, Values ? &*Values : nullptr, Out);
@@ -168,18 +171,19 @@ Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
   return {std::move(Out), Outside};
 }
 
-Solution Lifter::solve(const swift::Program &Swift, bool WithTables) {
+WholeProgram Lifter::solve(bool WithTables) {
+  auto Swift = Outside.HasSwiftRules ? std::make_unique<swift::Program>(M) : std::make_unique<swift::Program>();
   Tables = nullptr;
   if (WithTables && tables::applyTo(M, Outside))
     Tables = std::make_shared<std::vector<DispatchTable>>(
         tables::findDispatchTables(M, Outside));
-  bool CanRefine = Tables || !Swift.methods().empty();
+  bool CanRefine = Tables || !Swift->methods().empty();
 
   std::optional<Solution> Best;
   // Returns whether the round proved its own assumptions.
-  auto Run = [&](Extent Reads) {
-    Best = runRound(Swift, Basis.get(), Reads);
-    Proved = std::make_unique<Assumptions>(M, Outside, Swift, *Best);
+  auto Run = [&](Reading Reads) {
+    Best = runRound(*Swift, Basis.get(), Reads);
+    Proved = std::make_unique<Assumptions>(M, Outside, *Swift, *Best);
     return !Basis || Basis->areProvedBy(*Proved);
   };
   // A round that gains less than a hundredth leaves little for the next.
@@ -190,9 +194,9 @@ Solution Lifter::solve(const swift::Program &Swift, bool WithTables) {
   };
 
   Basis = std::move(Proved);
-  if (!Run(Extent::Live)) {
+  if (!Run(Reading::Live)) {
     Basis = nullptr;
-    Run(Extent::All);
+    Run(Reading::All);
   }
   constexpr unsigned MaxRefinements = 4;
   for (unsigned Round = 0; CanRefine && Round < MaxRefinements && HasGained();
@@ -200,14 +204,14 @@ Solution Lifter::solve(const swift::Program &Swift, bool WithTables) {
     Basis = std::move(Proved);
     // The assumptions hold now. But a round may still keep what the last did
     // not, most often for the sake of a pointer, and then that must be read.
-    if (Tables || !Run(Extent::Live))
-      Run(Extent::All);
+    if (Tables || !Run(Reading::Live))
+      Run(Reading::All);
   }
-  return std::move(*Best);
+  return {Outside, std::move(Swift), std::move(*Best)};
 }
 
 Solution Lifter::solveInFull(const swift::Program &Swift) const {
-  return runRound(Swift, Basis.get(), Extent::AllWithSizes);
+  return runRound(Swift, Basis.get(), Reading::AllWithSizes);
 }
 
 bool Solution::isLive(const GlobalValue &G) const {

@@ -7,7 +7,7 @@
 #include "lift/Assumptions.h"
 #include "lift/swift/Dispatch.h"
 #include "lift/tables/Facts.h"
-#include "link/World.h"
+#include "world/World.h"
 #include "solve/Liveness.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -85,6 +85,13 @@ private:
   const World *Outside;
 };
 
+/// What a pass may ask about.
+struct WholeProgram {
+  const World &Outside;
+  std::unique_ptr<swift::Program> Swift;
+  Solution Solved;
+};
+
 /// In bytes. That of a function is a guess, as no code has been generated yet.
 uint64_t estimateSize(const llvm::GlobalValue &G);
 
@@ -100,15 +107,15 @@ public:
 
   /// Without `WithTables`, all tables but Swift's are plain data. The graph may
   /// lack the edges of what is dead.
-  Solution solve(const swift::Program &Swift, bool WithTables);
+  WholeProgram solve(bool WithTables);
   /// The last solution again, with every edge and size.
   Solution solveInFull(const swift::Program &Swift) const;
 
 private:
-  enum class Extent : uint8_t { Live, All, AllWithSizes };
+  enum class Reading : uint8_t { Live, All, AllWithSizes };
 
   Solution runRound(const swift::Program &Swift, const Assumptions *Given,
-                    Extent Reads) const;
+                    Reading Reads) const;
 
   llvm::Module &M;
   const World &Outside;

@@ -4,7 +4,7 @@
 #define XLTO_LINK_COLLECTION_H
 
 #include "link/CommandLine.h"
-#include "native/Rewriter.h"
+#include "link/Rewriter.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MemoryBufferRef.h"
 

@@ -3,7 +3,7 @@
 #ifndef XLTO_LINK_COMMANDLINE_H
 #define XLTO_LINK_COMMANDLINE_H
 
-#include "link/World.h"
+#include "world/World.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/Allocator.h"
 #include <optional>

@@ -6,10 +6,10 @@
 // every visibility, version and archive, is never rebuilt and cannot go wrong.
 
 #include "link/Lld.h"
-#include "link/Mergeable.h"
+#include "merge/Mergeable.h"
 #include "link/ObjectCache.h"
 #include "link/Reproducer.h"
-#include "link/UsedLists.h"
+#include "merge/UsedLists.h"
 #include "link/Wrap.h"
 #include "lld/Common/Driver.h"
 #include "lld/Common/ErrorHandler.h"

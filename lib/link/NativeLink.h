@@ -3,9 +3,9 @@
 #ifndef XLTO_LINK_NATIVELINK_H
 #define XLTO_LINK_NATIVELINK_H
 
-#include "lift/native/Linked.h"
+#include "world/Linked.h"
 #include "link/CommandLine.h"
-#include "native/Inputs.h"
+#include "link/NativeInputs.h"
 
 namespace xlto {
 

@@ -3,7 +3,7 @@
 // compiler_builtins, which code generation calls when LTO is over.
 
 #include "link/RustLibraries.h"
-#include "link/Mergeable.h"
+#include "merge/Mergeable.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ArchiveWriter.h"

@@ -5,7 +5,7 @@
 
 #include "link/CommandLine.h"
 #include "link/Lld.h"
-#include "link/World.h"
+#include "world/World.h"
 
 namespace xlto {
 

@@ -9,7 +9,7 @@
 
 #include "link/ThinModules.h"
 #include "abi/swift/Dialect.h"
-#include "link/Mergeable.h"
+#include "merge/Mergeable.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"

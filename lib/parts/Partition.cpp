@@ -19,8 +19,8 @@
 //  - A function whose labels are used from outside it, and the users.
 
 #include "parts/Partition.h"
-#include "abi/References.h"
-#include "link/World.h"
+#include "image/References.h"
+#include "world/World.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"

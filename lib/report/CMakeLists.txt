@@ -19,24 +19,6 @@ string(CONFIGURE "${page}" PAGE @ONLY)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/ReportPage.inc
   CONTENT "R\"page(@PAGE@)page\"" @ONLY)
 
-target_sources(xltoAnalysis PRIVATE
-  Costs.cpp
-  Diff.cpp
-  Formats.cpp
-  Html.cpp
-  Names.cpp
-  Omitted.cpp
-  Output.cpp
-  PrintJson.cpp
-  Recorder.cpp
-  Remarks.cpp
-  Report.cpp
-  Scope.cpp
-  Summary.cpp
-  Why.cpp)
-set_source_files_properties(Html.cpp TARGET_DIRECTORY xltoAnalysis
-  PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/include)
-
-# Only the driver reads reports, so the linker does without simdjson.
-add_library(xltoReportReader STATIC ParseJson.cpp)
-target_link_libraries(xltoReportReader PUBLIC xltoAnalysis PRIVATE simdjson::simdjson)
+target_include_directories(xltoReport PRIVATE ${PROJECT_BINARY_DIR}/include)
+# Only the driver reads reports, so the linker drops this library again.
+target_link_libraries(xltoReport PRIVATE -Wl,--as-needed simdjson::simdjson)

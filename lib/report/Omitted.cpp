@@ -4,7 +4,7 @@
 // wait for selectors that nothing calls.
 
 #include "lift/Lift.h"
-#include "link/Mergeable.h"
+#include "merge/Mergeable.h"
 #include "report/Recorder.h"
 #include "solve/Rules.h"
 #include "llvm/ADT/DenseSet.h"

@@ -4,7 +4,7 @@
 // native code, and at last each piece of the output.
 
 #include "report/Recorder.h"
-#include "abi/References.h"
+#include "image/References.h"
 #include "abi/swift/Symbols.h"
 #include "report/Costs.h"
 #include "report/Scope.h"

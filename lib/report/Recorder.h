@@ -4,7 +4,7 @@
 #define XLTO_REPORT_RECORDER_H
 
 #include "report/Names.h"
-#include "report/Output.h"
+#include "object/Output.h"
 #include "report/Remarks.h"
 #include "report/Report.h"
 #include "llvm/IR/Module.h"

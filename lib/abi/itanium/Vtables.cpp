@@ -8,7 +8,7 @@
 // come from the `!type` metadata that clang attaches for LTO.
 
 #include "abi/itanium/Vtables.h"
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "abi/itanium/Runtime.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"

@@ -3,7 +3,7 @@
 // pointers to the vtables of supertraits for upcasting.
 
 #include "abi/rust/Vtables.h"
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 

@@ -3,7 +3,7 @@
 #ifndef XLTO_ABI_SWIFT_CONVENTION_H
 #define XLTO_ABI_SWIFT_CONVENTION_H
 
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "llvm/IR/InstrTypes.h"
 #include <string>
 

@@ -2,6 +2,7 @@
 #include "llvm/Bitcode/LLVMBitCodes.h"
 #include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"
+#include "abi/swift/Symbols.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -15,6 +16,11 @@ static uint64_t moduleFlag(const Module &M, StringRef Name) {
 bool swift::containsSwift(const Module &M) {
   return M.getModuleFlag("Swift Version") ||
          M.getModuleFlag("Swift ABI Version");
+}
+
+bool swift::containsSwift(const native::Object &O) {
+  return any_of(O.symbols(), [&](const native::Symbol &S) { return S.isDefined() && isMangled(O.nameOf(S)); }) ||
+         any_of(O.sections(), [&](const native::Section &S) { return S.sh_size && O.nameOf(S) == "swift5_typeref"; });
 }
 
 bool swift::isKnownTarget(const Triple &Target) {

@@ -6,10 +6,12 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
+#include "object/Object.h"
 
 namespace xlto::swift {
 
 bool containsSwift(const llvm::Module &M);
+bool containsSwift(const native::Object &O);
 
 bool isKnownTarget(const llvm::Triple &Target);
 

@@ -3,7 +3,7 @@
 #ifndef XLTO_ABI_SWIFT_MANGLEDNAME_H
 #define XLTO_ABI_SWIFT_MANGLEDNAME_H
 
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include <string>
 
 namespace xlto::swift {

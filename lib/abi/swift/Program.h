@@ -5,7 +5,7 @@
 #ifndef XLTO_ABI_SWIFT_PROGRAM_H
 #define XLTO_ABI_SWIFT_PROGRAM_H
 
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"

@@ -1,6 +1,7 @@
 #include "lift/native/Atoms.h"
-#include "native/JumpTables.h"
+#include "object/JumpTables.h"
 #include "llvm/ADT/DenseSet.h"
+#include "abi/swift/Dialect.h"
 
 using namespace llvm;
 using namespace xlto::native;
@@ -47,7 +48,7 @@ static bool hasStrippedMetadata(const Object &O) {
 }
 
 Atoms::Atoms(const Object &O, bool CutsData) {
-  bool IsSwift = O.definesSwift();
+  bool IsSwift = swift::containsSwift(O);
   CutsData = CutsData && !(IsSwift && hasStrippedMetadata(O));
   for (auto [Index, S] : enumerate(O.sections()))
     if (CutsData && IsSwift && isCode(S))

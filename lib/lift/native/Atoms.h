@@ -5,7 +5,7 @@
 
 #include "abi/swift/Symbols.h"
 #include "ir/Graph.h"
-#include "native/Object.h"
+#include "object/Object.h"
 #include <set>
 
 namespace xlto::native {

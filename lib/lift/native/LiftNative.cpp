@@ -10,8 +10,8 @@
 #include "abi/swift/Symbols.h"
 #include "lift/native/HiddenPointers.h"
 #include "lift/native/SwiftRules.h"
-#include "native/Rewriter.h"
 #include "llvm/ADT/DenseSet.h"
+#include "abi/swift/Dialect.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -36,7 +36,7 @@ public:
 
   LiftedObjects run() {
     for (const LinkedObject &File : Link.Objects) {
-      bool IsSwift = File.Elf.definesSwift();
+      bool IsSwift = swift::containsSwift(File.Elf);
       addNodes(Units.emplace_back(
           Unit{File, File.Elf, IsSwift,
                Atoms(File.Elf, File.IsPatchable ? IsSwift || File.IsRuntime

@@ -3,7 +3,8 @@
 #ifndef XLTO_LIFT_NATIVE_LIFTNATIVE_H
 #define XLTO_LIFT_NATIVE_LIFTNATIVE_H
 
-#include "lift/native/Linked.h"
+#include "world/Linked.h"
+#include "ir/Graph.h"
 
 namespace xlto::native {
 

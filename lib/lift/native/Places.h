@@ -3,7 +3,8 @@
 #ifndef XLTO_LIFT_NATIVE_PLACES_H
 #define XLTO_LIFT_NATIVE_PLACES_H
 
-#include "lift/native/Linked.h"
+#include "world/Linked.h"
+#include "lift/native/Atoms.h"
 
 namespace xlto::native {
 

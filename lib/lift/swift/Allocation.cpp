@@ -11,7 +11,7 @@
 #include "lift/swift/Allocation.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
-#include "lift/swift/Flow.h"
+#include "flow/swift/Flow.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;

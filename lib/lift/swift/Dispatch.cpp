@@ -17,7 +17,7 @@
 
 #include "lift/swift/Dispatch.h"
 #include "abi/swift/Convention.h"
-#include "lift/swift/Flow.h"
+#include "flow/swift/Flow.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"

@@ -32,7 +32,7 @@
 // What the libraries cast to of their own accord is in RuntimeLookups.def.
 
 #include "lift/swift/Exposure.h"
-#include "abi/References.h"
+#include "image/References.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"

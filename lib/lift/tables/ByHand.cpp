@@ -11,7 +11,7 @@
 #include "lift/tables/ByHand.h"
 #include "abi/Libc.h"
 #include "abi/swift/Convention.h"
-#include "flow/Operations.h"
+#include "flow/pointers/Operations.h"
 #include "lift/tables/Sites.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"

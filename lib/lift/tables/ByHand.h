@@ -3,7 +3,7 @@
 #ifndef XLTO_LIFT_TABLES_BYHAND_H
 #define XLTO_LIFT_TABLES_BYHAND_H
 
-#include "link/World.h"
+#include "world/World.h"
 
 namespace xlto::tables {
 

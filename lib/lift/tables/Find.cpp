@@ -1,5 +1,5 @@
 #include "lift/tables/Find.h"
-#include "abi/References.h"
+#include "image/References.h"
 #include "abi/itanium/Vtables.h"
 #include "abi/rust/Vtables.h"
 #include "abi/swift/Convention.h"

@@ -4,7 +4,7 @@
 #define XLTO_LIFT_TABLES_FIND_H
 
 #include "abi/DispatchTable.h"
-#include "link/World.h"
+#include "world/World.h"
 
 namespace xlto::tables {
 

@@ -3,7 +3,7 @@
 #ifndef XLTO_LIFT_TABLES_FOREIGN_H
 #define XLTO_LIFT_TABLES_FOREIGN_H
 
-#include "link/World.h"
+#include "world/World.h"
 #include "llvm/IR/InstrTypes.h"
 
 namespace xlto::tables {

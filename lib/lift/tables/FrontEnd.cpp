@@ -23,7 +23,7 @@
 #include "abi/itanium/Vtables.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Dialect.h"
-#include "flow/Operations.h"
+#include "flow/pointers/Operations.h"
 #include "lift/tables/Find.h"
 #include "lift/tables/Foreign.h"
 #include "llvm/ADT/StringExtras.h"

@@ -4,7 +4,7 @@
 #define XLTO_LIFT_TABLES_FRONTEND_H
 
 #include "abi/itanium/Runtime.h"
-#include "flow/PointerFlow.h"
+#include "flow/pointers/PointerFlow.h"
 #include "lift/Lift.h"
 #include "lift/tables/Signatures.h"
 #include "lift/tables/Sites.h"

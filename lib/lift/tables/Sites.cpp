@@ -4,7 +4,7 @@
 // through those finds every load of a virtual call.
 
 #include "lift/tables/Sites.h"
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/SetVector.h"

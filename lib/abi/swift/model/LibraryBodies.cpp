@@ -5,8 +5,8 @@
 // needs something which is neither exported nor free to copy loses its body.
 
 #include "abi/swift/model/LibraryBodies.h"
-#include "abi/ConstantData.h"
-#include "abi/References.h"
+#include "image/ConstantData.h"
+#include "image/References.h"
 #include "abi/swift/Symbols.h"
 #include "support/Subprocess.h"
 #include "llvm/ADT/ScopeExit.h"

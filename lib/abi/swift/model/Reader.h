@@ -5,7 +5,7 @@
 #ifndef XLTO_ABI_SWIFT_MODEL_READER_H
 #define XLTO_ABI_SWIFT_MODEL_READER_H
 
-#include "abi/ConstantData.h"
+#include "image/ConstantData.h"
 #include "abi/swift/model/StandardLibrary.h"
 
 namespace xlto::swift {

@@ -1,0 +1,34 @@
+#include "driver/LinkOutput.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Signals.h"
+
+using namespace llvm;
+using namespace xlto;
+
+LinkOutput::LinkOutput(const CommandLine &Line)
+    : Path(Line.has({"o"}) ? Line.lastValue("o") : "a.out"),
+      MapPath(Line.lastValue("Map")),
+      PrintsMap(Line.has({"print-map", "cref"})) {}
+
+void LinkOutput::askForMap(SmallVectorImpl<const char *> &Arguments) {
+  // With a map file, these would no longer print.
+  if (!MapPath.empty() || PrintsMap ||
+      sys::fs::createTemporaryFile("xlto", "map", MapPath))
+    return;
+  sys::RemoveFileOnSignal(MapPath);
+  MapOption = ("-Map=" + MapPath).str();
+  Arguments.push_back(MapOption.c_str());
+}
+
+std::string LinkOutput::map() const {
+  if (!sys::fs::is_regular_file(MapPath))
+    return "";
+  auto File = MemoryBuffer::getFile(MapPath);
+  return File ? (*File)->getBuffer().str() : "";
+}
+
+void LinkOutput::removeMap() const {
+  if (!MapOption.empty())
+    std::ignore = sys::fs::remove(MapPath);
+}

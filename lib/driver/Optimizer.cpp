@@ -1,0 +1,171 @@
+#include "driver/Optimizer.h"
+#include "abi/swift/Dialect.h"
+#include "ir/Text.h"
+#include "passes/Pipeline.h"
+#include "passes/remove/Passes.h"
+#include "report/Why.h"
+#include "support/WriteFile.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace xlto;
+
+static Error writeGraph(StringRef Path, const Graph &G) {
+  return writeFile(Path, [&](raw_ostream &OS) { printGraph(OS, G); });
+}
+
+Error Optimizer::run(Module &M, World Seen) {
+  TimeTraceScope Timer("xlto");
+  Outside = std::move(Seen);
+  completeWorld(M);
+  std::optional<RemarkListener> Listener;
+  if (recorder())
+    Listener.emplace(M.getContext(), Record.remarks());
+  auto Answer = [&](const Solution &Solved) {
+    return answer(Solved.graph(), &M);
+  };
+  bool IsAsked = recorder() || !Opts.EmitIR.empty();
+  return runPasses(M, Outside, Opts.Passes, Log, Warn,
+                   IsAsked ? GraphObserver(Answer) : nullptr);
+}
+
+void Optimizer::sweep(Module &M) {
+  TimeTraceScope Timer("xlto sweep");
+  Outside.addRootsOf(M);
+  if (Opts.Reports.empty())
+    return runLatePasses(M, Outside, Opts.Passes, Log);
+  RemarkListener Listener(M.getContext(), Record.remarks());
+  runLatePasses(M, Outside, Opts.Passes, Log);
+  Record.addOptimized(M);
+}
+
+void Optimizer::runOnNative(std::optional<native::Linked> Link) {
+  TimeTraceScope Timer("xlto native");
+  native::LiftedObjects Lifted;
+  if (Link)
+    Lifted = native::liftNative(*Link, !OpenQuestions.empty() ||
+                                           !Opts.EmitIR.empty() ||
+                                           !Opts.Reports.empty());
+  answerFromNative(Lifted.G);
+  if (!Link)
+    return;
+  if (!Opts.Reports.empty())
+    Record.addNative(Lifted.G);
+  if (!Opts.EmitIR.empty() && Opts.EmitIR != "-") {
+    SmallString<128> Path(Opts.EmitIR);
+    sys::path::replace_extension(Path, "native.xir");
+    if (Error Failure = writeGraph(Path, Lifted.G))
+      Warn(toString(std::move(Failure)));
+  }
+  pruneNative(Lifted, Liveness(Lifted.G), Log);
+}
+
+void Optimizer::keepSwiftWhole(Error Why) {
+  std::string Text = toString(std::move(Why));
+  if (std::exchange(KnowsItsSwift, false))
+    Warn(Text + "; its Swift code is kept whole");
+}
+
+void Optimizer::noteSwiftRuntime(StringRef UnknownVersion) {
+  if (!UnknownVersion.empty())
+    keepSwiftWhole(swift::refuseVersion(UnknownVersion));
+}
+
+void Optimizer::completeWorld(Module &M) {
+  if (swift::containsSwift(M)) {
+    if (Error Unknown = swift::checkKnownAbi(M))
+      keepSwiftWhole(std::move(Unknown));
+    Outside.HasSwiftRules =
+        KnowsItsSwift && swift::isKnownTarget(M.getTargetTriple());
+  }
+  if (Opts.Passes.Chosen.any())
+    Outside.markRebound(M);
+  Outside.addFactsOf(M);
+  // Roots are listed by name.
+  for (GlobalValue &G : M.global_values())
+    if (!G.hasName())
+      G.setName("unnamed");
+  addKeptRoots(M);
+  Outside.addRootsOf(M);
+}
+
+bool Optimizer::keeps(StringRef Name) const {
+  return any_of(Opts.Keep, [&](const NamePattern &Pattern) {
+    return Pattern.matches(Name, Names);
+  });
+}
+
+void Optimizer::addKeptRoots(Module &M) {
+  if (Opts.Keep.empty())
+    return;
+  std::vector<StringRef> Defined;
+  for (GlobalValue &G : M.global_values())
+    if (!G.isDeclarationForLinker() && !G.hasAppendingLinkage())
+      Defined.push_back(G.getName());
+  Names.add(Defined);
+
+  SmallVector<GlobalValue *> Kept;
+  for (const NamePattern &Pattern : Opts.Keep) {
+    size_t Before = Kept.size();
+    for (StringRef Name : Defined)
+      if (Pattern.matches(Name, Names)) {
+        Kept.push_back(M.getNamedValue(Name));
+        Outside.Visible[Name] = ("kept by --xlto-keep=" + Pattern.text()).str();
+      }
+    if (Kept.size() == Before)
+      Warn("--xlto-keep: '" + Pattern.text() +
+           "' matches no symbol in the bitcode");
+  }
+  // This also keeps them from lld's --gc-sections.
+  appendToUsed(M, Kept);
+}
+
+static std::string noMatch(const NamePattern &Pattern) {
+  return ("'" + Pattern.text() + "' matches no symbol in the bitcode").str();
+}
+
+Error Optimizer::answer(const Graph &G, Module *M) {
+  if (recorder())
+    Record.addGraph(G, M);
+  for (const NamePattern &Pattern : Opts.Why) {
+    if (printWhy(outs(), Record.report(), Pattern, Opts.WhyAll))
+      continue;
+    std::string Suggestions = suggestNames(Record.report(), Pattern);
+    if (Opts.WhyMustMatch)
+      return createStringError(noMatch(Pattern) + Suggestions);
+    if (HasNativeCode)
+      OpenQuestions.emplace_back(&Pattern, Suggestions);
+    else
+      Warn("--xlto-why: " + noMatch(Pattern) + Suggestions);
+  }
+  outs().flush();
+
+  return Opts.EmitIR.empty() ? Error::success() : writeGraph(Opts.EmitIR, G);
+}
+
+void Optimizer::answerFromNative(const Graph &G) {
+  if (OpenQuestions.empty())
+    return;
+  Recorder Native(Names);
+  Native.addGraph(G, nullptr);
+  for (const auto &[Pattern, Suggestions] : OpenQuestions)
+    if (!printWhy(outs(), Native.report(), *Pattern))
+      Warn("--xlto-why: " + noMatch(*Pattern) + " or in native Swift code" +
+           (Suggestions.empty() ? suggestNames(Native.report(), *Pattern)
+                                : Suggestions));
+  outs().flush();
+}
+
+Error Optimizer::skip() { return answer(Graph(), nullptr); }
+
+void Optimizer::finish() const {
+  if (!Opts.Bisect)
+    return;
+  errs() << "xlto: made " << Log.made()
+         << (Log.made() == 1 ? " rewrite" : " rewrites");
+  if (Log.made())
+    errs() << "; the last: " << Log.last();
+  errs() << '\n';
+}

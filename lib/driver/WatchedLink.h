@@ -1,0 +1,35 @@
+// A link's side of `xlto run`. Outside one, it does nothing.
+
+#ifndef XLTO_DRIVER_WATCHEDLINK_H
+#define XLTO_DRIVER_WATCHEDLINK_H
+
+#include "link/CommandLine.h"
+#include "driver/RunLog.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace xlto {
+
+class WatchedLink {
+public:
+  /// Links with lld first, if `xlto run` wants the comparison. Only now do the
+  /// compiler's temporary files exist.
+  WatchedLink(const CommandLine &Line, llvm::StringRef Output);
+
+  bool isWatched() const { return !LogPath.empty(); }
+
+  void enter(llvm::StringRef Phase) const;
+  /// Reports bitcode from a newer LLVM, which lld may fail on at any time.
+  void checkProducer(llvm::MemoryBufferRef File);
+  void finish(uint64_t Size, bool HasBitcode) const;
+
+private:
+  std::string LogPath;
+  std::string Program;
+  uint64_t SizeWithLld = 0;
+  bool HasNewerBitcode = false;
+};
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,41 @@
+// Which class or protocol each value of the program belongs to.
+
+#ifndef XLTO_FLOW_SWIFT_FLOW_H
+#define XLTO_FLOW_SWIFT_FLOW_H
+
+#include "flow/swift/Origins.h"
+
+namespace xlto::swift {
+
+/// What the flow takes as given.
+struct Premises {
+  llvm::function_ref<bool(const llvm::GlobalValue &)> IsLive, IsExposed;
+  llvm::function_ref<bool(const MethodSlot &)> IsCalled;
+};
+
+class Flow {
+public:
+  /// Follows values through the code that `Earlier` takes to be live.
+  Flow(llvm::Module &M, const Program &P, const Premises &Earlier);
+
+  Shapes of(llvm::Value *V) const { return element(V, 0); }
+
+private:
+  friend class FlowSolver;
+
+  /// A value, or one element of it if it is a struct or a vector. A function
+  /// stands for its result.
+  using Cell = std::pair<const llvm::Value *, unsigned>;
+
+  Shapes element(llvm::Value *V, unsigned Index) const;
+  Shapes ofConstant(llvm::Constant *C) const;
+
+  const llvm::DataLayout &DL;
+  mutable Origins Known;
+  llvm::DenseSet<const llvm::Function *> Followed;
+  llvm::DenseMap<Cell, Shapes> Cells;
+};
+
+} // namespace xlto::swift
+
+#endif

@@ -1,0 +1,104 @@
+#include "link/NativeInputs.h"
+#include "link/Rewriter.h"
+#include "world/Trust.h"
+#include "support/Cache.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
+#include <deque>
+#include "abi/swift/Dialect.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::native;
+
+using Rewrite = function_ref<std::optional<std::string>(StringRef Bytes)>;
+
+static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
+                            raw_ostream &OS) {
+  std::deque<std::string> Storage;
+  std::vector<NewArchiveMember> Members;
+  forEachMember(File, [&](MemoryBufferRef Member) {
+    std::optional<std::string> New = Change(Member.getBuffer());
+    // The members of a thin archive last only as long as this visit.
+    Members.emplace_back(MemoryBufferRef(
+        Storage.emplace_back(New ? std::move(*New) : Member.getBuffer().str()),
+        Storage.emplace_back(
+            sys::path::filename(Member.getBufferIdentifier()))));
+  });
+  if (identify_magic(File.getBuffer()) != file_magic::archive) {
+    OS << Members.front().Buf->getBuffer();
+    return Error::success();
+  }
+  // lld reads the members' own symbol tables.
+  return writeArchiveToStream(OS, Members, SymtabWritingMode::NoSymtab,
+                              object::Archive::K_GNU, /*Deterministic=*/true,
+                              /*Thin=*/false);
+}
+
+std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
+  StringRef Name = sys::path::filename(File.getBufferIdentifier());
+  Trust Trusted = trustOf(File);
+  bool IsRuntime = Trusted == Trust::Swift &&
+                   identify_magic(File.getBuffer()) == file_magic::archive;
+  auto Retain = [&](StringRef Bytes, bool IsSwift) {
+    return retainSections(Bytes, IsSwift || Trusted == Trust::Swift ||
+                                         Trusted == Trust::System
+                                     ? Retained::Named
+                                     : *Implied);
+  };
+  bool IsSwift = IsRuntime;
+  bool HasRetained = false;
+  bool IsReadable = forEachMember(File, [&](MemoryBufferRef Member) {
+    if (IsSwift)
+      return;
+    std::optional<Object> O = Object::read(Member.getBuffer());
+    IsSwift = O && swift::containsSwift(*O);
+    HasRetained |= Implied && Retain(Member.getBuffer(), IsSwift);
+  });
+  if (!IsReadable || (!IsSwift && !HasRetained))
+    return nullptr;
+
+  TimeTraceScope Timer("xlto split a native file", Name);
+  auto Make = [&](raw_ostream &OS) {
+    return writeRewritten(
+        File,
+        [&](StringRef Bytes) {
+          std::optional<Object> O = Object::read(Bytes);
+          std::optional<std::string> New =
+              O ? rewriteObject(*O, IsRuntime) : std::nullopt;
+          std::optional<std::string> Marked =
+              Implied || IsRuntime
+                  ? Retain(New ? *New : Bytes, O && swift::containsSwift(*O))
+                  : std::nullopt;
+          return Marked ? Marked : New;
+        },
+        OS);
+  };
+  HasSwift |= IsSwift;
+  // The user's own files change with every build.
+  auto Made = IsRuntime ? cached(("split-" + Twine(RewriterVersion) + "-" +
+                                  digestOf(File.getBuffer()))
+                                     .str(),
+                                 Make)
+                        : uncached(Make);
+  return expectedToOptional(std::move(Made)).value_or(nullptr);
+}
+
+std::unique_ptr<MemoryBuffer> Inputs::replace(MemoryBufferRef File) {
+  auto [Entry, IsNew] = Replacements.try_emplace(File.getBufferIdentifier());
+  if (IsNew)
+    Entry->second = rewrite(File);
+  if (!Entry->second)
+    return nullptr;
+  return MemoryBuffer::getMemBuffer(Entry->second->getBuffer(),
+                                    File.getBufferIdentifier(),
+                                    /*RequiresNullTerminator=*/false);
+}
+
+bool Inputs::isReplaced(MemoryBufferRef File) const {
+  auto Entry = Replacements.find(File.getBufferIdentifier());
+  return Entry != Replacements.end() && Entry->second &&
+         Entry->second->getBufferStart() == File.getBufferStart();
+}

@@ -1,0 +1,355 @@
+// swiftc puts private functions in one section, and marks the section of each
+// public symbol and each record as retained. Here the first is split, and the
+// marks are cleared. The new object starts with the old one's bytes, so that
+// pieces of code stay where they are. New tables follow.
+
+#include "link/Rewriter.h"
+#include "abi/swift/Symbols.h"
+#include "object/CodeSplitter.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/DataExtractor.h"
+#include "llvm/Support/LEB128.h"
+#include "abi/swift/Dialect.h"
+#include "world/Linked.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::native;
+
+/// With a few more, section numbers would no longer fit in a symbol.
+static constexpr size_t MaxSections = 65000;
+
+using Header = object::ELF64LE::Ehdr;
+
+template <typename T> static StringRef bytesOf(const std::vector<T> &List) {
+  return {reinterpret_cast<const char *>(List.data()), List.size() * sizeof(T)};
+}
+
+static Relocation makeRelocation(uint64_t At, uint32_t Kind, uint32_t Symbol,
+                                 int64_t Addend) {
+  Relocation R{};
+  R.r_offset = At;
+  R.r_addend = Addend;
+  R.setSymbolAndType(Symbol, Kind, /*IsMips64EL=*/false);
+  return R;
+}
+
+/// Swift cannot compare functions, except the accessor that identifies a key
+/// path: a getter, a `_read` or `read`, or the thunk of one.
+static bool hasSignificantAddress(const Symbol &S, StringRef Name) {
+  if (S.getType() != ELF::STT_FUNC || !swift::isMangled(Name))
+    return true;
+  Name.consume_back("Z");
+  return any_of(
+      ArrayRef<StringRef>{"g", "vr", "ir", "vy", "iy", "Tj", "TK", "Tk", "To"},
+      [&](StringRef Suffix) { return Name.ends_with(Suffix); });
+}
+
+namespace {
+
+class Rewriter {
+public:
+  Rewriter(const Object &O, bool IsRuntime)
+      : O(O), IsRuntime(IsRuntime), IsSwift(swift::containsSwift(O)), Out(O.bytes()),
+        Sections(O.sections()), Symbols(O.symbols()),
+        SectionNames(O.sectionNames()) {
+    for (unsigned Index : seq(Sections.size()))
+      Relocations.emplace_back(O.relocationsOf(Index));
+  }
+
+  std::optional<std::string> run() {
+    // Symbols are renumbered, and only these tables are known to hold numbers.
+    if (Sections.size() > MaxSections ||
+        any_of(Sections, [&](const Section &S) {
+          return S.sh_type == ELF::SHT_REL ||
+                 S.sh_type == ELF::SHT_SYMTAB_SHNDX ||
+                 O.nameOf(S) == RecordKeeper;
+        }))
+      return std::nullopt;
+    for (auto [Index, S] : enumerate(O.sections()))
+      if (O.nameOf(S) == ".text" && S.sh_size &&
+          S.sh_type == ELF::SHT_PROGBITS &&
+          S.sh_flags == (ELF::SHF_ALLOC | ELF::SHF_EXECINSTR)) {
+        split(Index);
+        break;
+      }
+    if (IsSwift)
+      unpin();
+    if (Sections.size() == O.sections().size())
+      return std::nullopt;
+    return write();
+  }
+
+private:
+  unsigned addSection(Section S, StringRef Name = "") {
+    if (!Name.empty()) {
+      S.sh_name = SectionNames.size();
+      SectionNames += Name;
+      SectionNames += '\0';
+    }
+    Sections.push_back(S);
+    Relocations.emplace_back();
+    return Sections.size() - 1;
+  }
+
+  static Section makeSection(uint32_t Type, uint64_t Flags) {
+    Section S{};
+    S.sh_type = Type;
+    S.sh_flags = Flags;
+    S.sh_addralign = 1;
+    return S;
+  }
+
+  uint32_t addSymbolFor(unsigned SectionIndex) {
+    Symbol S{};
+    S.setBindingAndType(ELF::STB_LOCAL, ELF::STT_SECTION);
+    S.st_shndx = SectionIndex;
+    Symbols.push_back(S);
+    return Symbols.size() - 1;
+  }
+
+  void append(Section &S, StringRef Contents) {
+    Out.resize(alignTo(Out.size(), alignof(uint64_t)));
+    S.sh_offset = Out.size();
+    S.sh_size = Contents.size();
+    Out += Contents;
+  }
+
+  void split(unsigned Index) {
+    Expected<CodeSplit> Split = splitCode(O, Index);
+    // Each piece needs a section for its code, and one for its relocations.
+    if (Split && Sections.size() + 2 * Split->Pieces.size() > MaxSections)
+      Split = createStringError("it has too many functions");
+    if (!Split) {
+      unsigned Note = addSection(
+          makeSection(ELF::SHT_PROGBITS, ELF::SHF_EXCLUDE), WholeCodeNote);
+      append(Sections[Note], toString(Split.takeError()));
+      return;
+    }
+
+    const Section &Whole = O.sections()[Index];
+    unsigned FirstSection = Sections.size();
+    uint32_t FirstSymbol = Symbols.size();
+    for (const CodeSplit::Piece &P : Split->Pieces) {
+      Section S = Whole;
+      S.sh_offset += P.Start;
+      S.sh_size = P.Size;
+      S.sh_addralign = MinAlign(std::max<uint64_t>(S.sh_addralign, 1), P.Start);
+      addSymbolFor(addSection(S));
+    }
+    auto PointAt = [&](Relocation &R, uint64_t Meant) {
+      unsigned Piece = Split->pieceAt(Meant);
+      R.setSymbol(FirstSymbol + Piece, /*IsMips64EL=*/false);
+      R.r_addend -= Split->Pieces[Piece].Start;
+    };
+
+    for (unsigned Number : seq(O.sections().size()))
+      for (auto [Old, New] : zip(O.relocationsOf(Number), Relocations[Number]))
+        if (auto Meant = Split->Meant.find(&Old); Meant != Split->Meant.end())
+          PointAt(New, Meant->second);
+    for (auto [Field, Target] : Split->Links) {
+      Relocations[Index].push_back(
+          makeRelocation(Field, ELF::R_X86_64_PC32, 0,
+                         static_cast<int64_t>(Target) - FieldSize));
+      PointAt(Relocations[Index].back(), Target);
+      // Equal functions then have equal bytes.
+      support::endian::write32le(&Out[Whole.sh_offset + Field], 0);
+    }
+    sort(Relocations[Index], [](const Relocation &A, const Relocation &B) {
+      return A.r_offset < B.r_offset;
+    });
+    for (Relocation R : std::exchange(Relocations[Index], {})) {
+      unsigned Piece = Split->pieceAt(R.r_offset);
+      R.r_offset -= Split->Pieces[Piece].Start;
+      Relocations[FirstSection + Piece].push_back(R);
+    }
+    for (unsigned Number : seq(O.symbols().size())) {
+      Symbol &S = Symbols[Number];
+      if (O.sectionOf(Number) != Index || S.getType() == ELF::STT_SECTION)
+        continue;
+      unsigned Piece = Split->pieceAt(S.st_value);
+      S.st_shndx = FirstSection + Piece;
+      S.st_value -= Split->Pieces[Piece].Start;
+    }
+    Sections[Index].sh_size = 0;
+  }
+
+  void unpin() {
+    // As in bitcode, what is not a public Swift symbol was pinned by the user.
+    std::vector<bool> IsPublic(O.sections().size(), IsRuntime);
+    for (auto [Number, S] : enumerate(O.symbols()))
+      if (swift::isMangled(O.nameOf(S)) && S.getBinding() != ELF::STB_LOCAL &&
+          S.getVisibility() != ELF::STV_HIDDEN)
+        IsPublic[O.sectionOf(Number)] = true;
+
+    std::vector<Relocation> Kept;
+    for (auto [Index, S] : enumerate(O.sections())) {
+      StringRef Name = O.nameOf(S);
+      swift::Section Kind = swift::classifySection(Name);
+      bool IsOrdinary =
+          any_of(ArrayRef<StringRef>{".text", ".rodata", ".data", ".bss"},
+                 [&](StringRef Stem) { return Name.starts_with(Stem); });
+      if (swift::holdsRecords(Kind) && isLoaded(S))
+        Kept.push_back(
+            makeRelocation(0, ELF::R_X86_64_NONE, addSymbolFor(Index), 0));
+      else if (Kind != swift::Section::Reflection &&
+               !(IsOrdinary && IsPublic[Index]))
+        continue;
+      Sections[Index].sh_flags &= ~uint64_t(ELF::SHF_GNU_RETAIN);
+    }
+    unsigned Keeper = addSection(
+        makeSection(ELF::SHT_PROGBITS,
+                    ELF::SHF_ALLOC | ELF::SHF_EXECINSTR | ELF::SHF_GNU_RETAIN),
+        RecordKeeper);
+    Relocations[Keeper] = std::move(Kept);
+  }
+
+  /// The table that lets `--icf=safe` fold functions. It lists the rest.
+  std::string listSignificantAddresses() const {
+    std::string List;
+    raw_string_ostream OS(List);
+    std::vector<bool> IsFunction(Sections.size());
+    for (const Symbol &S : Symbols)
+      if (S.getType() == ELF::STT_FUNC && S.st_shndx < Sections.size())
+        IsFunction[S.st_shndx] = true;
+    for (auto [Number, S] : drop_begin(enumerate(Symbols))) {
+      bool IsSection = S.getType() == ELF::STT_SECTION;
+      bool IsOwn = S.isDefined() && S.st_shndx < Sections.size();
+      bool IsSignificant = IsOwn ? hasSignificantAddress(S, O.nameOf(S))
+                                 : !swift::isMangled(O.nameOf(S));
+      if (IsSection ? IsOwn && !IsFunction[S.st_shndx] : IsSignificant)
+        encodeULEB128(Number, OS);
+    }
+    return List;
+  }
+
+  /// A C compiler has written its own list, in the old numbers.
+  std::string
+  renumberAddresses(const Section &Old,
+                    function_ref<uint32_t(uint32_t)> Renumber) const {
+    std::string List;
+    raw_string_ostream OS(List);
+    DataExtractor Entries(O.contentsOf(Old), /*IsLittleEndian=*/true, 0);
+    DataExtractor::Cursor At(0);
+    while (At && !Entries.eof(At))
+      if (uint64_t Number = Entries.getULEB128(At); Number < O.symbols().size())
+        encodeULEB128(Renumber(Number), OS);
+    consumeError(At.takeError());
+    // It may have meant a function that has no symbol.
+    std::vector<bool> HasName(Sections.size());
+    for (const Symbol &S : Symbols)
+      if (S.getType() == ELF::STT_FUNC && S.st_shndx < Sections.size())
+        HasName[S.st_shndx] = true;
+    for (auto [Number, S] : enumerate(Symbols))
+      if (S.getType() == ELF::STT_SECTION &&
+          S.st_shndx >= O.sections().size() && S.st_shndx < Sections.size() &&
+          !HasName[S.st_shndx])
+        encodeULEB128(Number, OS);
+    return List;
+  }
+
+  std::optional<std::string> write() {
+    const auto *Table = find_if(O.sections(), [](const Section &S) {
+      return S.sh_type == ELF::SHT_SYMTAB;
+    });
+    if (Table == O.sections().end())
+      return std::nullopt;
+    unsigned TableIndex = Table - O.sections().begin();
+    // The new symbols are local, and so go before the first global one.
+    uint32_t FirstGlobal = Table->sh_info;
+    uint32_t NumOld = O.symbols().size();
+    uint32_t NumNew = Symbols.size() - NumOld;
+    Header Elf = *reinterpret_cast<const Header *>(O.bytes().data());
+    if (FirstGlobal > NumOld || Elf.e_shstrndx >= O.sections().size())
+      return std::nullopt;
+    std::rotate(Symbols.begin() + FirstGlobal, Symbols.begin() + NumOld,
+                Symbols.end());
+    auto Renumber = [&](uint32_t Old) {
+      if (Old >= NumOld)
+        return Old - NumOld + FirstGlobal;
+      return Old < FirstGlobal ? Old : Old + NumNew;
+    };
+    for (std::vector<Relocation> &List : Relocations)
+      for (Relocation &R : List)
+        R.setSymbol(Renumber(symbolOf(R)), /*IsMips64EL=*/false);
+
+    std::vector<bool> HasTable(Sections.size());
+    for (Section &S : Sections) {
+      if (S.sh_type == ELF::SHT_GROUP)
+        S.sh_info = Renumber(S.sh_info);
+      else if (S.sh_type == ELF::SHT_LLVM_ADDRSIG && IsSwift)
+        S.sh_type = ELF::SHT_NULL;
+      else if (S.sh_type == ELF::SHT_LLVM_ADDRSIG)
+        append(S, renumberAddresses(S, Renumber));
+      else if (S.sh_type == ELF::SHT_RELA)
+        HasTable[S.sh_info] = true;
+    }
+    for (unsigned Index : seq(HasTable.size()))
+      if (!HasTable[Index] && !Relocations[Index].empty()) {
+        Section S = makeSection(ELF::SHT_RELA, ELF::SHF_INFO_LINK);
+        S.sh_link = TableIndex;
+        S.sh_info = Index;
+        S.sh_entsize = sizeof(Relocation);
+        addSection(S);
+      }
+    if (IsSwift) {
+      Section Addresses = makeSection(ELF::SHT_LLVM_ADDRSIG, ELF::SHF_EXCLUDE);
+      Addresses.sh_link = TableIndex;
+      append(Addresses, listSignificantAddresses());
+      addSection(Addresses, ".llvm_addrsig");
+    }
+
+    for (Section &S : Sections)
+      if (S.sh_type == ELF::SHT_RELA)
+        append(S, bytesOf(Relocations[S.sh_info]));
+    append(Sections[TableIndex], bytesOf(Symbols));
+    Sections[TableIndex].sh_info += NumNew;
+    append(Sections[Elf.e_shstrndx], SectionNames);
+    Section Headers{};
+    append(Headers, bytesOf(Sections));
+    Elf.e_shoff = Headers.sh_offset;
+    Elf.e_shnum = Sections.size();
+    *reinterpret_cast<Header *>(Out.data()) = Elf;
+    return std::move(Out);
+  }
+
+  const Object &O;
+  bool IsRuntime;
+  bool IsSwift;
+  std::string Out;
+  std::vector<Section> Sections;
+  std::vector<Symbol> Symbols;
+  std::vector<std::vector<Relocation>> Relocations;
+  std::string SectionNames;
+};
+
+} // namespace
+
+std::optional<std::string> native::rewriteObject(const Object &O,
+                                                 bool IsRuntime) {
+  return IsRuntime || swift::containsSwift(O) ? Rewriter(O, IsRuntime).run()
+                                       : std::nullopt;
+}
+
+std::optional<std::string> native::retainSections(StringRef Bytes,
+                                                  Retained Which) {
+  std::optional<object::ELF64LEFile> Elf = openObject(Bytes);
+  auto Sections = Elf ? expectedToOptional(Elf->sections()) : std::nullopt;
+  if (!Sections)
+    return std::nullopt;
+  std::optional<std::string> Copy;
+  for (const Section &S : *Sections) {
+    if (!isLoaded(S) || S.sh_flags & ELF::SHF_GNU_RETAIN)
+      continue;
+    std::optional<StringRef> Name = expectedToOptional(Elf->getSectionName(S));
+    if (!Name || (Which == Retained::Named && !swift::isNamedByUser(*Name)) ||
+        *Name == ".eh_frame")
+      continue;
+    if (!Copy)
+      Copy = Bytes;
+    size_t At = reinterpret_cast<const char *>(&S) - Bytes.data();
+    reinterpret_cast<Section *>(&(*Copy)[At])->sh_flags |= ELF::SHF_GNU_RETAIN;
+  }
+  return Copy;
+}

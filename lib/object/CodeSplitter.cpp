@@ -1,0 +1,324 @@
+// Functions are found from symbols and from unwind entries. Some have neither,
+// and each of those starts where the code before it cannot go on. Every
+// instruction is decoded. A distance to another function that has no relocation
+// gets one, or else the two stay in one piece with all that lies between them.
+//
+// Soundness: code can reach other code only by falling into it, by a distance
+// in an instruction, or by a relocation. Each byte must be an instruction of
+// some function or padding, and each relocation into the section must lead to
+// the start of a function or be an entry of a jump table. Otherwise nothing is
+// cut.
+
+#include "object/CodeSplitter.h"
+#include "object/JumpTables.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstrAnalysis.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include <map>
+
+using namespace llvm;
+using namespace xlto::native;
+
+namespace {
+
+struct Instruction {
+  uint64_t Size = 0;
+  std::optional<uint64_t> Target;
+  /// Whether the distance to the target is the last four bytes.
+  bool EndsWithField = false;
+  bool IsPadding = false;
+  bool IsCall = false;
+  /// Whether the next instruction never runs after it.
+  bool IsBarrier = false;
+};
+
+class Decoder {
+public:
+  static const Decoder &get() {
+    static const Decoder Only;
+    return Only;
+  }
+
+  std::optional<Instruction> decode(StringRef Code, uint64_t At) const {
+    MCInst Raw;
+    Instruction I;
+    if (Disassembler->getInstruction(Raw, I.Size,
+                                     arrayRefFromStringRef(Code.drop_front(At)),
+                                     At, nulls()) != MCDisassembler::Success)
+      return std::nullopt;
+    StringRef Name = Instructions->getName(Raw.getOpcode());
+    const MCInstrDesc &Kind = Instructions->get(Raw.getOpcode());
+    if (uint64_t Target = 0;
+        Analysis->evaluateBranch(Raw, At, I.Size, Target)) {
+      I.Target = Target;
+      I.EndsWithField = Name.ends_with("_4") || Name.ends_with("pcrel32");
+    } else {
+      I.Target = Analysis->evaluateMemoryOperandAddress(Raw, Subtarget.get(),
+                                                        At, I.Size);
+      I.EndsWithField = Name == "LEA64r";
+    }
+    I.IsPadding = Name.starts_with("NOOP") || Name == "INT3";
+    I.IsCall = Kind.isCall() && !Kind.isBarrier();
+    I.IsBarrier = Kind.isBarrier() || Kind.isReturn() || Name == "TRAP";
+    return I;
+  }
+
+private:
+  Decoder() {
+    InitializeAllTargetInfos();
+    InitializeAllTargetMCs();
+    InitializeAllDisassemblers();
+    Triple X86("x86_64-unknown-linux-gnu");
+    std::string Failure;
+    const Target *Machine = TargetRegistry::lookupTarget(X86, Failure);
+    if (!Machine)
+      reportFatalUsageError(Twine(Failure));
+    Registers.reset(Machine->createMCRegInfo(X86));
+    Syntax.reset(Machine->createMCAsmInfo(*Registers, X86, MCTargetOptions()));
+    Subtarget.reset(Machine->createMCSubtargetInfo(X86, "", ""));
+    Instructions.reset(Machine->createMCInstrInfo());
+    Analysis.reset(Machine->createMCInstrAnalysis(Instructions.get()));
+    Context = std::make_unique<MCContext>(X86, Syntax.get(), Registers.get(),
+                                          Subtarget.get());
+    Disassembler.reset(Machine->createMCDisassembler(*Subtarget, *Context));
+  }
+
+  std::unique_ptr<MCRegisterInfo> Registers;
+  std::unique_ptr<MCAsmInfo> Syntax;
+  std::unique_ptr<MCSubtargetInfo> Subtarget;
+  std::unique_ptr<MCInstrInfo> Instructions;
+  std::unique_ptr<MCInstrAnalysis> Analysis;
+  std::unique_ptr<MCContext> Context;
+  std::unique_ptr<MCDisassembler> Disassembler;
+};
+
+class Splitter {
+public:
+  Splitter(const Object &O, unsigned Index)
+      : O(O), Index(Index), Code(O.contentsOf(O.sections()[Index])),
+        IsBoundary(Code.size() + 1), IsRelocated(Code.size() + 1) {}
+
+  Expected<CodeSplit> run() {
+    if (Error Failure = findFunctions())
+      return Failure;
+    for (const Relocation &R : O.relocationsOf(Index))
+      IsRelocated[std::min<uint64_t>(R.r_offset, Code.size())] = true;
+    for (unsigned Number : seq(Functions.size()))
+      if (Error Failure = decode(Number))
+        return Failure;
+    if (Error Failure = readJumpTables())
+      return Failure;
+    if (Error Failure = readRelocations())
+      return Failure;
+
+    unsigned JoinedUpTo = 0;
+    for (auto [Number, F] : enumerate(Functions)) {
+      if (Number == 0 || Number > JoinedUpTo)
+        Result.Pieces.push_back({F.Start, 0});
+      JoinedUpTo = std::max(JoinedUpTo, F.JoinedUpTo);
+      Result.Pieces.back().Size = F.End - Result.Pieces.back().Start;
+    }
+    return std::move(Result);
+  }
+
+private:
+  struct Function {
+    uint64_t Start;
+    uint64_t End;
+    /// Whether the compiler said where it ends. A final call never returns.
+    bool HasSize = true;
+    /// The last function that must keep its distance from this one.
+    unsigned JoinedUpTo = 0;
+  };
+
+  static Error refuse(const Twine &Why, uint64_t At) {
+    return createStringError(Why + " at offset " + Twine(At));
+  }
+
+  unsigned functionAt(uint64_t At) const {
+    return partition_point(Functions,
+                           [&](const Function &F) { return F.Start <= At; }) -
+           Functions.begin() - 1;
+  }
+
+  bool startsFunction(uint64_t At) const {
+    return Functions[functionAt(At)].Start == At;
+  }
+
+  void join(unsigned A, unsigned B) {
+    unsigned &UpTo = Functions[std::min(A, B)].JoinedUpTo;
+    UpTo = std::max({UpTo, A, B});
+  }
+
+  Error findFunctions() {
+    std::map<uint64_t, uint64_t> Sizes{{0, 0}};
+    auto Add = [&](uint64_t Start, uint64_t Size) {
+      Sizes[Start] = std::max(Sizes[Start], Size);
+    };
+    for (auto [Number, S] : enumerate(O.symbols()))
+      if (O.sectionOf(Number) == Index && S.getType() != ELF::STT_SECTION) {
+        if (S.getType() != ELF::STT_FUNC && S.getType() != ELF::STT_NOTYPE)
+          return refuse("it holds data", S.st_value);
+        Add(S.st_value, S.st_size);
+      }
+    // An unwind entry has the function's address, and then its size.
+    for (auto [Number, S] : enumerate(O.sections()))
+      if (O.nameOf(S) == ".eh_frame")
+        for (const Relocation &R : O.relocationsOf(Number)) {
+          if (O.sectionOf(symbolOf(R)) != Index)
+            continue;
+          StringRef Size = O.contentsOf(S).substr(R.r_offset + FieldSize);
+          if (kindOf(R) != ELF::R_X86_64_PC32 || Size.size() < FieldSize)
+            return refuse("an unwind entry is of an unknown form", R.r_offset);
+          Add(O.symbols()[symbolOf(R)].st_value + R.r_addend,
+              support::endian::read32le(Size.data()));
+        }
+
+    for (auto [Start, Size] : Sizes) {
+      if (Start > Code.size() || Size > Code.size() - Start ||
+          (!Functions.empty() && Start < Functions.back().End))
+        return refuse("functions overlap", Start);
+      addUnnamedFunctionsUpTo(Start);
+      Functions.push_back({Start, Start + Size});
+    }
+    addUnnamedFunctionsUpTo(Code.size());
+    return Error::success();
+  }
+
+  void addUnnamedFunctionsUpTo(uint64_t Limit) {
+    bool IsOpen = false;
+    for (uint64_t At = Functions.empty() ? Limit : Functions.back().End;
+         At < Limit;) {
+      std::optional<Instruction> I =
+          Decoder::get().decode(Code.take_front(Limit), At);
+      if (!I)
+        return;
+      if (!I->IsPadding) {
+        if (!IsOpen && Functions.back().Start != At)
+          Functions.push_back({At, At});
+        Functions.back().End = At + I->Size;
+        Functions.back().HasSize = false;
+        IsOpen = !I->IsBarrier;
+      }
+      At += I->Size;
+    }
+  }
+
+  Error decode(unsigned Number) {
+    Function &F = Functions[Number];
+    bool IsLast = Number + 1 == Functions.size();
+    uint64_t Limit = IsLast ? Code.size() : Functions[Number + 1].Start;
+    bool FallsThrough = true;
+    for (uint64_t At = F.Start; At < Limit;) {
+      bool IsInside = At < F.End;
+      std::optional<Instruction> I =
+          Decoder::get().decode(Code.take_front(IsInside ? F.End : Limit), At);
+      if (!I || !(IsInside || I->IsPadding))
+        return refuse("bytes belong to no instruction of a function", At);
+      uint64_t End = At + I->Size;
+      bool HasRelocation = IsRelocated.find_first_in(At, End) >= 0;
+      if (!IsInside && HasRelocation)
+        return refuse("padding has a relocation", At);
+      IsBoundary[At] = IsInside;
+      if (IsInside && !I->IsPadding)
+        FallsThrough = !I->IsBarrier && !(I->IsCall && F.HasSize);
+      if (I->Target && !HasRelocation &&
+          (*I->Target < F.Start || *I->Target >= F.End)) {
+        if (*I->Target >= Code.size())
+          return refuse("an instruction points out of the section", At);
+        // A branch that is never taken may point just past its function.
+        if (I->EndsWithField && startsFunction(*I->Target))
+          Result.Links.push_back({End - FieldSize, *I->Target});
+        else
+          join(Number, functionAt(*I->Target));
+      }
+      At = End;
+    }
+    if (FallsThrough && !IsLast)
+      join(Number, Number + 1);
+    return Error::success();
+  }
+
+  Error readJumpTables() {
+    for (const JumpTable &Table : findJumpTables(O)) {
+      if (Table.CodeSection != Index)
+        continue;
+      unsigned Owner = functionAt(Table.User);
+      const Function &F = Functions[Owner];
+      bool HasEnded = false;
+      for (const Relocation *Entry : Table.Entries) {
+        // A case that cannot happen may point just past the function.
+        uint64_t Case = Entry->r_addend - (Entry->r_offset - Table.Start);
+        HasEnded |= Case <= F.Start || Case > F.End ||
+                    (Case < F.End && !IsBoundary[Case]);
+        if (HasEnded && Entry != Table.Entries.front() && startsFunction(Case))
+          return refuse("a table of functions is used", Table.User);
+        if (HasEnded)
+          continue;
+        Result.Meant[Entry] = F.Start;
+        // It could also be a pointer that only follows the table.
+        if (startsFunction(Entry->r_addend))
+          join(Owner, functionAt(Entry->r_addend));
+      }
+    }
+    return Error::success();
+  }
+
+  Error readRelocations() {
+    for (auto [Number, S] : enumerate(O.sections()))
+      for (const Relocation &R : O.relocationsOf(Number)) {
+        if (O.sectionOf(symbolOf(R)) != Index || Result.Meant.contains(&R))
+          continue;
+        if (!isLoaded(S))
+          return createStringError(O.nameOf(S) + " describes it as a whole");
+        const Symbol &Base = O.symbols()[symbolOf(R)];
+        uint64_t Offset = isCode(S) ? addendInCode(R) : addendOf(R);
+        if (Base.getType() != ELF::STT_SECTION) {
+          if (Offset > Base.st_size && Offset >= FieldSize)
+            return refuse("a relocation points past its symbol", Base.st_value);
+          continue;
+        }
+        // The low bits of a pointer in data may hold a tag.
+        if (!isCode(S) && !startsFunction(Offset))
+          Offset &= ~uint64_t(1);
+        bool MayStartFunction = Offset < Code.size() && IsBoundary[Offset] &&
+                                !Functions[functionAt(Offset)].HasSize &&
+                                kindOf(R) != ELF::R_X86_64_PC32;
+        if (!startsFunction(Offset) && !MayStartFunction)
+          return refuse("a relocation points into a function", Offset);
+        Result.Meant[&R] = Offset;
+      }
+    return Error::success();
+  }
+
+  const Object &O;
+  unsigned Index;
+  StringRef Code;
+  std::vector<Function> Functions;
+  BitVector IsBoundary;
+  BitVector IsRelocated;
+  CodeSplit Result;
+};
+
+} // namespace
+
+unsigned CodeSplit::pieceAt(uint64_t Offset) const {
+  return partition_point(Pieces,
+                         [&](const Piece &P) { return P.Start <= Offset; }) -
+         Pieces.begin() - 1;
+}
+
+Expected<CodeSplit> xlto::native::splitCode(const Object &O,
+                                            unsigned SectionIndex) {
+  return Splitter(O, SectionIndex).run();
+}

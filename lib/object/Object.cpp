@@ -1,0 +1,138 @@
+#include "object/Object.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
+
+using namespace llvm;
+using namespace llvm::object;
+using namespace xlto;
+using namespace xlto::native;
+
+template <typename From, typename To>
+static bool take(Expected<From> Value, To &Into) {
+  return !errorToBool(std::move(Value).moveInto(Into));
+}
+
+static bool hasContents(const Section &S) {
+  return S.sh_type != ELF::SHT_NOBITS && S.sh_type != ELF::SHT_NULL;
+}
+
+std::optional<ELF64LEFile> native::openObject(StringRef Bytes) {
+  if (identify_magic(Bytes) != file_magic::elf_relocatable)
+    return std::nullopt;
+  auto Elf = expectedToOptional(ELF64LEFile::create(Bytes));
+  if (!Elf || Elf->getHeader().getFileClass() != ELF::ELFCLASS64 ||
+      Elf->getHeader().getDataEncoding() != ELF::ELFDATA2LSB ||
+      Elf->getHeader().e_machine != ELF::EM_X86_64)
+    return std::nullopt;
+  return Elf;
+}
+
+std::optional<Object> Object::read(StringRef Bytes) {
+  std::optional<ELF64LEFile> Elf = openObject(Bytes);
+  Object Result;
+  Result.Bytes = Bytes;
+  if (!Elf || !Result.readSections(*Elf) || !Result.readTables(*Elf) ||
+      !Result.hasValidEntries())
+    return std::nullopt;
+  return Result;
+}
+
+bool Object::readSections(const ELF64LEFile &Elf) {
+  // Undefined symbols count as lying in the first section.
+  if (!take(Elf.sections(), Sections) || Sections.empty() ||
+      Sections[0].sh_type != ELF::SHT_NULL || Sections[0].sh_flags ||
+      !take(Elf.getSectionStringTable(Sections), SectionNames))
+    return false;
+  uint64_t Total = 0;
+  for (const Section &S : Sections) {
+    ArrayRef<uint8_t> Contents;
+    if (S.sh_name >= SectionNames.size() || S.sh_size >= MaxObjectSize ||
+        (isLoaded(S) && S.sh_flags & ELF::SHF_COMPRESSED) ||
+        (hasContents(S) && !take(Elf.getSectionContents(S), Contents)))
+      return false;
+    Total += Contents.size();
+  }
+  // Sections that share their bytes would multiply the work.
+  return Total <= Bytes.size();
+}
+
+bool Object::readTables(const ELF64LEFile &Elf) {
+  Relocations.resize(Sections.size());
+  BitVector IsRelocated(Sections.size());
+  bool HasSymbols = false;
+  for (const Section &S : Sections) {
+    bool IsRead = S.sh_type != ELF::SHT_CREL;
+    if (S.sh_type == ELF::SHT_SYMTAB) {
+      IsRead = !std::exchange(HasSymbols, true) &&
+               take(Elf.symbols(&S), Symbols) &&
+               take(Elf.getStringTableForSymtab(S), SymbolNames);
+    } else if (S.sh_type == ELF::SHT_SYMTAB_SHNDX) {
+      IsRead = take(Elf.getSHNDXTable(S), LargeIndices);
+    } else if (S.sh_type == ELF::SHT_RELA) {
+      if (S.sh_info >= Sections.size() || IsRelocated[S.sh_info])
+        return false;
+      IsRelocated.set(S.sh_info);
+      IsRead = take(Elf.relas(S), Relocations[S.sh_info]);
+    } else if (S.sh_type == ELF::SHT_REL) {
+      IsRead = S.sh_info < Sections.size() && !isLoaded(Sections[S.sh_info]);
+    }
+    if (!IsRead)
+      return false;
+  }
+  return true;
+}
+
+bool Object::hasValidEntries() const {
+  for (auto [Index, S] : enumerate(Symbols)) {
+    if (S.st_name >= SymbolNames.size() ||
+        (S.st_shndx == ELF::SHN_XINDEX && Index >= LargeIndices.size()) ||
+        sectionOf(Index) >= Sections.size())
+      return false;
+    // An absolute symbol can have any value.
+    if (sectionOf(Index) &&
+        (S.st_value >= MaxObjectSize || S.st_size >= MaxObjectSize))
+      return false;
+  }
+  for (auto [Target, List] : zip(Sections, Relocations))
+    for (const Relocation &R : List) {
+      // One that only keeps its symbol alive takes no bytes.
+      bool IsInside = kindOf(R) == ELF::R_X86_64_NONE
+                          ? R.r_offset <= Target.sh_size
+                          : R.r_offset < Target.sh_size;
+      if (symbolOf(R) >= Symbols.size() ||
+          !(IsInside || Target.sh_flags & ELF::SHF_COMPRESSED))
+        return false;
+    }
+  return true;
+}
+
+StringRef Object::contentsOf(const Section &S) const {
+  return hasContents(S) ? Bytes.substr(S.sh_offset, S.sh_size) : "";
+}
+
+unsigned Object::sectionOf(unsigned SymbolIndex) const {
+  unsigned Index = Symbols[SymbolIndex].st_shndx;
+  if (Index == ELF::SHN_XINDEX)
+    return LargeIndices[SymbolIndex];
+  return Index < ELF::SHN_LORESERVE ? Index : 0;
+}
+
+bool native::forEachMember(MemoryBufferRef File,
+                           function_ref<void(MemoryBufferRef)> Visit) {
+  if (identify_magic(File.getBuffer()) != file_magic::archive) {
+    Visit(File);
+    return true;
+  }
+  auto Library = expectedToOptional(Archive::create(File));
+  if (!Library)
+    return false;
+  bool IsWhole = true;
+  Error Failure = Error::success();
+  for (const Archive::Child &Member : (*Library)->children(Failure))
+    if (auto Bytes = expectedToOptional(Member.getMemoryBufferRef()))
+      Visit(*Bytes);
+    else
+      IsWhole = false;
+  return !errorToBool(std::move(Failure)) && IsWhole;
+}

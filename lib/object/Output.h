@@ -1,0 +1,52 @@
+// Gives each byte of a linked file to one owner.
+
+#ifndef XLTO_OBJECT_OUTPUT_H
+#define XLTO_OBJECT_OUTPUT_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Error.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace xlto {
+
+struct OutputPiece {
+  /// A symbol, or else the section in which these bytes have none.
+  std::string Name;
+  /// The native archive or object. Empty for bitcode, and for lld's own bytes.
+  std::string Origin;
+  bool IsSymbol = false;
+  bool IsCode = false;
+  bool IsLoaded = true;
+  uint64_t Size = 0;
+  /// The earlier piece that owns this symbol's bytes.
+  std::optional<size_t> SameAs;
+};
+
+struct OutputLayout {
+  /// Their sizes add up to the file's.
+  std::vector<OutputPiece> Pieces;
+  uint64_t FileSize = 0;
+  uint64_t LoadedSize = 0;
+  bool HasSymbolTable = false;
+};
+
+/// What helps to name bytes that have no symbol.
+struct OutputHints {
+  /// lld's map of the link, if there is one.
+  llvm::StringRef Map;
+  llvm::function_ref<bool(llvm::StringRef)> IsKnownSymbol;
+  /// The symbol of each string constant, by its text.
+  const llvm::StringMap<std::string> *Strings = nullptr;
+  /// The name to report for each symbol that was renamed.
+  const llvm::StringMap<std::string> *Former = nullptr;
+};
+
+llvm::Expected<OutputLayout> measureOutput(llvm::StringRef Path,
+                                           const OutputHints &Hints = {});
+
+} // namespace xlto
+
+#endif

@@ -1,1 +1,0 @@
-target_sources(xltoGraph PRIVATE Explain.cpp Liveness.cpp Retained.cpp Rules.cpp)

@@ -1,0 +1,78 @@
+// Removes each exclusivity check that can neither fail nor make another one
+// fail. lift/swift/Accesses.cpp has the argument.
+
+#include "abi/swift/Callbacks.h"
+#include "abi/swift/Runtime.h"
+#include "query/Accesses.h"
+#include "passes/swift/Passes.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::swift;
+
+static constexpr const char *PassName = "xlto-exclusivity";
+
+static bool endsAccess(const User *By) {
+  const auto *Call = dyn_cast<CallInst>(By);
+  return Call && Call->getCalledOperand()->getName() == EndAccess;
+}
+
+/// With no access left that could fill the buffer, its ends have nothing to do.
+static void eraseIfUnused(AllocaInst &Buffer) {
+  auto IsIdle = [](User *By) {
+    auto *Store = dyn_cast<StoreInst>(By);
+    return endsAccess(By) || cast<Instruction>(By)->isLifetimeStartOrEnd() ||
+           (Store && isa<ConstantPointerNull>(Store->getValueOperand()));
+  };
+  if (!all_of(Buffer.users(), IsIdle))
+    return;
+  for (User *By : make_early_inc_range(Buffer.users()))
+    cast<Instruction>(By)->eraseFromParent();
+  Buffer.eraseFromParent();
+}
+
+void xlto::removeExclusivityChecks(Module &M, const WholeProgram &Facts, StandardLibrary &Library, Rewrites &Log) {
+  Function *Begin = M.getFunction(BeginAccess);
+  if (!Begin || !Begin->isDeclaration() || Begin->hasAddressTaken() ||
+      Facts.Solved.mayRunUnknownSwiftCode() ||
+      any_of(M.global_values(),
+             [](GlobalValue &G) { return installsHook(G.getName()); }))
+    return;
+  TimeTraceScope Timer("xlto exclusivity");
+  Calls Graph(M, *Facts.Swift, Facts.Solved, Library.image());
+  SetVector<AllocaInst *> Buffers;
+  for (const Access &Each : findAccesses(Graph)) {
+    Function &F = *Each.Begin->getFunction();
+    OptimizationRemarkEmitter Remarks(&F, nullptr);
+    if (Each.CanFail || Each.CanFailOthers) {
+      Remarks.emit([&] {
+        return OptimizationRemarkMissed(PassName, "Kept", Each.Begin)
+               << "an exclusivity check stays in " << ore::NV("Function", &F)
+               << (Each.CanFail ? ": it may fail"
+                                : ": it may make another one fail");
+      });
+      continue;
+    }
+    if (!Log.allow("remove an exclusivity check in " + F.getName()))
+      break;
+    Remarks.emit([&] {
+      return OptimizationRemark(PassName, "Removed", Each.Begin)
+             << "an exclusivity check is removed in "
+             << ore::NV("Function", &F);
+    });
+    // This is how the runtime marks an access that it does not track.
+    Value *Buffer = Each.Begin->getArgOperand(1);
+    IRBuilder<> B(Each.Begin);
+    B.CreateStore(ConstantPointerNull::get(B.getPtrTy()), Buffer);
+    Each.Begin->eraseFromParent();
+    if (auto *Stack = dyn_cast<AllocaInst>(Buffer))
+      Buffers.insert(Stack);
+    Log.noteChanged(F);
+  }
+  for (AllocaInst *Buffer : Buffers)
+    eraseIfUnused(*Buffer);
+}

@@ -1,0 +1,45 @@
+// The rewrites of Swift code, in the order in which they run.
+
+#ifndef XLTO_PASSES_SWIFT_PASSES_H
+#define XLTO_PASSES_SWIFT_PASSES_H
+
+#include "abi/swift/model/StandardLibrary.h"
+#include "lift/Lift.h"
+#include "passes/common/Rewrites.h"
+
+namespace xlto {
+
+/// Opens, copies and destroys existentials directly where every conformer
+/// allows it.
+void simplifyExistentials(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log);
+
+/// Turns a dynamic call with few live targets into direct calls.
+void devirtualize(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log);
+
+/// Copies generic functions for the types that they are called with.
+void specialize(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log, double GrowthPercent);
+
+/// Removes the exclusivity checks that make no difference.
+void removeExclusivityChecks(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log);
+
+/// Tells LLVM that counts and the set of accesses are memory of the runtime's
+/// own, so that it keeps values in registers across calls that touch no more.
+void declareCountingEffects(llvm::Module &M, Rewrites &Log);
+
+void cancelRetains(llvm::ArrayRef<llvm::Function *> Functions, Rewrites &Log);
+
+/// Keeps LLVM from inlining the accessors of generic types, so that their calls
+/// can be found afterwards.
+void keepAccessorsApart(llvm::Module &M);
+
+/// Has those accessors remember their recent answers.
+void cacheMetadata(llvm::Module &M, swift::StandardLibrary &Library,
+                   Rewrites &Log);
+
+/// Inlining has put the two halves of accessors, and of retains, side by side.
+/// This joins them, and optimizes the loops again that `Log` notes as changed.
+void finishInlinedCode(llvm::Module &M, Rewrites &Log);
+
+} // namespace xlto
+
+#endif
