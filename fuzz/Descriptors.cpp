@@ -58,8 +58,8 @@ static void edit(GlobalVariable &G, Sample &S, FuzzedDataProvider &Edits) {
 static void askAboutTable(const WitnessTable &Table, TypeModel &Model,
                           ValueLayouts &Layouts) {
   for (int64_t Slot : seq<int64_t>(-2, 8)) {
-    readRuntimeData(Known::of(&Table), Slot * WordSize, WordSize, Model,
-                    Layouts);
+    readRuntimeData(Known::of(&Table), Slot * Model.target().WordSize,
+                    Model.target().WordSize, Model, Layouts);
     askAbout(Model.associatedType(Table, Slot), Model, Layouts);
   }
 }

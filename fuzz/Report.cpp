@@ -2,7 +2,6 @@
 // about.
 
 #include "fuzz/Fuzz.h"
-#include "report/Diff.h"
 #include "report/Formats.h"
 #include "report/Scope.h"
 #include "report/Why.h"

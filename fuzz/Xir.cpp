@@ -3,8 +3,8 @@
 #include "fuzz/Fuzz.h"
 #include "ir/Text.h"
 #include "solve/Explain.h"
+#include "solve/Liveness.h"
 #include "solve/Retained.h"
-#include "solve/Rules.h"
 
 using namespace llvm;
 using namespace xlto;

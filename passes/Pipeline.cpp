@@ -50,7 +50,8 @@ struct Runner {
         unpin(M, facts(), Log, Globals::Data);
       });
     if (Settings.Chosen.DeadFunctions)
-      run("dead-functions", [&] { unpin(M, facts(), Log, Globals::Functions); });
+      run("dead-functions",
+          [&] { unpin(M, facts(), Log, Globals::Functions); });
     Known.reset();
     ModuleAnalysisManager None;
     if (Settings.Chosen.DeadTables || Settings.Chosen.DeadFunctions)
@@ -64,16 +65,20 @@ static void rewriteSwift(Runner &R, swift::StandardLibrary &Library) {
   Module &M = R.M;
   Rewrites &Log = R.Log;
   if (R.Settings.Chosen.Devirtualize) {
-    R.run("existentials", [&] { simplifyExistentials(M, R.facts(), Library, Log); });
-    if (R.run("devirtualize", [&] { devirtualize(M, R.facts(), Library, Log); }))
+    R.run("existentials",
+          [&] { simplifyExistentials(M, R.facts(), Library, Log); });
+    if (R.run("devirtualize",
+              [&] { devirtualize(M, R.facts(), Library, Log); }))
       R.Known.reset();
   }
   if (R.Settings.Chosen.Specialize)
-    R.run("specialize", [&] { specialize(M, R.facts(), Library, Log, R.Settings.Growth); });
+    R.run("specialize",
+          [&] { specialize(M, R.facts(), Library, Log, R.Settings.Growth); });
 }
 
 Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
-                      Rewrites &Log, const Warner &Warn, GraphObserver Observe) {
+                      Rewrites &Log, const Warner &Warn,
+                      GraphObserver Observe) {
   if (Outside.StripsDebugInfo)
     StripDebugInfo(M);
   PassSelection Chosen = Settings.Chosen;
@@ -90,7 +95,8 @@ Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
   if (!std::exchange(R.WithTables, true))
     R.Known.reset();
   if (Outside.allowsSwiftRewrites() && Chosen.Specialize) {
-    R.run("exclusivity", [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
+    R.run("exclusivity",
+          [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
     R.run("counting", [&] { declareCountingEffects(M, Log); });
     keepAccessorsApart(M);
   }
@@ -100,7 +106,9 @@ Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
         R.Known.reset();
     });
   if (Chosen.Specialize)
-    R.run("callbacks", [&] { specializeCallbacks(M, R.facts().Solved, Log, Settings.Growth); });
+    R.run("callbacks", [&] {
+      specializeCallbacks(M, R.facts().Solved, Log, Settings.Growth);
+    });
 
   if (Observe)
     if (Error Failure = Observe(R.Lift.solveInFull(*R.facts().Swift)))
@@ -114,7 +122,8 @@ Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
   return Error::success();
 }
 
-void xlto::runLatePasses(Module &M, const World &Outside, const PassSettings &Settings, Rewrites &Log) {
+void xlto::runLatePasses(Module &M, const World &Outside,
+                         const PassSettings &Settings, Rewrites &Log) {
   PassSelection Chosen = Settings.Chosen;
   Runner R{M, Settings, Log, {M, Outside}};
   if (!Outside.HasSwiftRules)
@@ -124,7 +133,8 @@ void xlto::runLatePasses(Module &M, const World &Outside, const PassSettings &Se
   swift::StandardLibrary Library(Outside.SwiftCore, M, [](const Twine &) {});
   bool Specializes = Chosen.Specialize && Outside.allowsSwiftRewrites();
   if (Specializes)
-    R.run("exclusivity", [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
+    R.run("exclusivity",
+          [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
   R.removeWhatIsDead();
   if (Specializes) {
     R.run("inlined-code", [&] { finishInlinedCode(M, Log); });
@@ -132,6 +142,7 @@ void xlto::runLatePasses(Module &M, const World &Outside, const PassSettings &Se
   }
   if (Chosen.DeadFunctions)
     R.run("fold", [&] { foldFunctions(M, Outside, Log); });
-  if (Chosen.ColdCode && !Outside.HasSwiftRules && Outside.PatchedTables.empty())
+  if (Chosen.ColdCode && !Outside.HasSwiftRules &&
+      Outside.PatchedTables.empty())
     R.run("cold-code", [&] { shrinkCallers(M, Log); });
 }

@@ -20,9 +20,8 @@ struct PassSelection {
            ColdCode;
   }
   bool removesAll() const { return DeadTables && DeadFunctions; }
- static PassSelection none() { return {false, false, false, false, false}; }
+  static PassSelection none() { return {false, false, false, false, false}; }
 };
-
 
 struct PassSettings {
   PassSelection Chosen;
@@ -39,12 +38,13 @@ using GraphObserver = llvm::function_ref<llvm::Error(const Solution &)>;
 
 /// Rewrites `M` and removes what is dead, before LLVM optimizes it. `Observe`
 /// may be null.
-llvm::Error runPasses(llvm::Module &M, World &Outside, const PassSettings &Settings,
-                      Rewrites &Log, const Warner &Warn, GraphObserver Observe);
+llvm::Error runPasses(llvm::Module &M, World &Outside,
+                      const PassSettings &Settings, Rewrites &Log,
+                      const Warner &Warn, GraphObserver Observe);
 
 /// Removes what LLVM's own optimizations have left dead.
-void runLatePasses(llvm::Module &M, const World &Outside, const PassSettings &Settings,
-                   Rewrites &Log);
+void runLatePasses(llvm::Module &M, const World &Outside,
+                   const PassSettings &Settings, Rewrites &Log);
 
 /// Ends the process, and names the pass, if it has left `M` invalid.
 void verifyAfter(llvm::StringRef Pass, const llvm::Module &M);

@@ -1,14 +1,13 @@
 #include "tools/Commands.h"
+#include "driver/Optimizer.h"
+#include "driver/VisibleSymbols.h"
 #include "ir/Text.h"
 #include "merge/Standalone.h"
-#include "driver/Optimizer.h"
 #include "passes/repair/Repairs.h"
-#include "report/Diff.h"
 #include "report/Formats.h"
 #include "report/Why.h"
 #include "support/WriteFile.h"
 #include "tools/RuntimeLibraries.h"
-#include "driver/VisibleSymbols.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Support/FileSystem.h"
@@ -63,10 +62,10 @@ Expected<int> xlto::runLink(const Request &R, StringRef Self) {
   std::vector<std::string> Own{"--gc-sections", "--icf=safe"};
   for (const auto &[Name, Value] : R.Options)
     Own.push_back(("--xlto-" + Twine(Name) + "=" + Value).str());
-  for (const std::vector<std::string> *Part :
+  for (const std::vector<std::string> *Group :
        {&std::as_const(Own), &std::as_const(Runtime->Before), &R.Inputs,
         &R.LinkerArguments, &std::as_const(Runtime->After)})
-    for (const std::string &Argument : *Part)
+    for (const std::string &Argument : *Group)
       Command.insert(Command.end(), {"-Xlinker", Argument});
 
   std::string Problem;
@@ -231,7 +230,7 @@ Error xlto::runWhy(const Request &R) {
       return G.takeError();
     ReadableNames Names;
     Recorder Record(Names);
-    Record.addGraph(*G, nullptr);
+    Record.addGraph(CausedGraph(std::move(*G)), nullptr);
     return answerFrom(Record.report(), *Pattern, R, "the bitcode");
   }
   Expected<Options> Opts = optionsOf(R);

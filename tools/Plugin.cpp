@@ -6,8 +6,8 @@
 // types up.
 
 #include "driver/Optimizer.h"
-#include "passes/repair/Repairs.h"
 #include "driver/VisibleSymbols.h"
+#include "passes/repair/Repairs.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -90,8 +90,7 @@ private:
     if (!Visible->isListed()) {
       Outside.UnknownSwiftCode = "the rest of the link is not known";
       Outside.ForeignCode = Outside.UnknownSwiftCode;
-      Outside.NativeLookups.emplace_back("swift_enumerateAllMetadataSections",
-                                         "the rest of the link");
+      Outside.WalksSections = Outside.UnknownSwiftCode;
     } else if (Outside.Visible.empty()) {
       return createStringError("no definition is listed as visible, so the "
                                "program would have no entry point");

@@ -1,8 +1,9 @@
 #include "tools/RuntimeLibraries.h"
+#include "abi/rust/Vtables.h"
 #include "abi/swift/Symbols.h"
+#include "object/Object.h"
 #include "support/Subprocess.h"
 #include "llvm/IR/LLVMContext.h"
-#include "llvm/Object/Archive.h"
 #include "llvm/Object/SymbolicFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -27,15 +28,12 @@ static void noteSymbol(StringRef Name, bool IsDefined, Languages &Found) {
   if (Name.contains("rust_eh_personality"))
     Found.HasRustRuntime |= IsDefined;
   // Every Swift module defines this, even one that calls nothing.
-  Found.Swift |= Name == "__swift_reflection_version";
+  Found.Swift |= Name == swift::symbol::ReflectionVersion;
   if (IsDefined)
     return;
-  // Rust's older mangling is C++'s, with a hash as the last component.
-  bool IsRust = Name.starts_with("_R") || Name.starts_with("rust_") ||
-                (Name.starts_with("_ZN") && Name.size() > 20 &&
-                 Name.take_back(20).starts_with("17h"));
+  bool IsRust = rust::isMangled(Name) || Name.starts_with("rust_");
   Found.Rust |= IsRust;
-  Found.Swift |= swift::isMangled(Name) || Name.starts_with("swift_");
+  Found.Swift |= swift::isMangled(Name) || swift::isEntryPoint(Name);
   Found.Cxx |=
       !IsRust && (Name.starts_with("_Z") || Name.starts_with("__cxa_") ||
                   Name.starts_with("__gxx_"));
@@ -43,16 +41,6 @@ static void noteSymbol(StringRef Name, bool IsDefined, Languages &Found) {
 
 /// Whatever cannot be read here is left for the linker to report.
 static void noteFile(MemoryBufferRef File, Languages &Found) {
-  if (identify_magic(File.getBuffer()) == file_magic::archive) {
-    Error Failure = Error::success();
-    object::Archive Library(File, Failure);
-    if (!Failure)
-      for (const object::Archive::Child &Member : Library.children(Failure))
-        if (auto Bytes = expectedToOptional(Member.getMemoryBufferRef()))
-          noteFile(*Bytes, Found);
-    consumeError(std::move(Failure));
-    return;
-  }
   LLVMContext Context;
   auto Object = expectedToOptional(object::SymbolicFile::createSymbolicFile(
       File, file_magic::unknown, &Context));
@@ -90,7 +78,8 @@ static Error addSwift(RuntimeLibraries &Out) {
       !json::ObjectMapper((*Top)["target"], Root).map("arch", Architecture) ||
       Folders.empty())
     return createStringError("swiftc does not say where its runtime is");
-  Out.Before.push_back(Folders.front() + "/" + Architecture + "/swiftrt.o");
+  Out.Before.push_back(Folders.front() + "/" + Architecture + "/" +
+                       swift::library::StartFile.str());
   addSearchPath(Folders.front(), Out);
   Out.After.emplace_back("-lswiftCore");
   return Error::success();
@@ -122,7 +111,8 @@ xlto::findRuntimeLibraries(ArrayRef<std::string> Inputs) {
     auto File = MemoryBuffer::getFile(Path);
     if (!File)
       return createFileError(Path, File.getError());
-    noteFile(**File, Found);
+    native::forEachMember(
+        **File, [&](MemoryBufferRef Member) { noteFile(Member, Found); });
   }
 
   RuntimeLibraries Out;

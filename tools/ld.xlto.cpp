@@ -10,16 +10,6 @@
 using namespace llvm;
 using namespace xlto;
 
-static Error expandResponseFiles(SmallVectorImpl<const char *> &Arguments,
-                                 BumpPtrAllocator &Storage) {
-  SmallVector<StringRef> Words(Arguments.begin(), Arguments.end());
-  bool IsWindows = StringRef(join(Words, "=")).contains("-rsp-quoting=windows");
-  return cl::ExpansionContext(Storage, IsWindows
-                                           ? cl::TokenizeWindowsCommandLine
-                                           : cl::TokenizeGNUCommandLine)
-      .expandResponseFiles(Arguments);
-}
-
 static constexpr StringLiteral Help =
     R"(xlto's options; all others are ld.lld's, listed below:
   --xlto-passes=LIST   Any of devirtualize,specialize,dead-tables,dead-functions,cold-code, or none
@@ -42,29 +32,36 @@ in the environment, and send that archive, which holds your program's code.
 `ld.xlto @response.txt` in its folder replays the link.
 )";
 
+/// Returns only if the command line is wrong.
+static Error run(SmallVector<const char *> Words) {
+  Expected<Flavor> Driver = takeFlavor(Words);
+  if (!Driver)
+    return Driver.takeError();
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  append_range(Words, optionsInEnvironment(Saver));
+  // Like lld, this must first learn how the response files are quoted.
+  bool IsWindows =
+      any_of(Words, [](StringRef Word) { return Word.starts_with("@"); }) &&
+      Driver->Parse(Words).HasWindowsQuoting;
+  if (Error Failure = cl::ExpansionContext(
+                          Storage, IsWindows ? cl::TokenizeWindowsCommandLine
+                                             : cl::TokenizeGNUCommandLine)
+                          .expandResponseFiles(Words))
+    return Failure;
+  Options Opts;
+  if (Error Failure = Opts.take(Words))
+    return Failure;
+  LinkOptions Line = Driver->Parse(Words);
+  if (Line.ShowsHelp)
+    outs() << Help;
+  linkAndExit(*Driver, Words, Line, Opts);
+}
+
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
   setBugReportMsg(CrashAdvice);
-  BumpPtrAllocator Storage;
-  SmallVector<const char *> Arguments(Argv + 1, Argv + Argc);
-  // rustc names the flavor when it runs lld directly.
-  if (Arguments.size() >= 2 && StringRef(Arguments[0]) == "-flavor")
-    Arguments.erase(Arguments.begin(), Arguments.begin() + 2);
-
-  StringSaver Saver(Storage);
-  append_range(Arguments, optionsInEnvironment(Saver));
-
-  Options Opts;
-  Error Failure = expandResponseFiles(Arguments, Storage);
-  if (!Failure)
-    Failure = Opts.take(Arguments);
-  if (Failure) {
-    WithColor::error(errs(), "ld.xlto") << toString(std::move(Failure)) << '\n';
-    return 1;
-  }
-  CommandLine Line(Arguments);
-  if (Line.has({"help"}))
-    outs() << Help;
-
-  linkAndExit(Line, Opts);
+  std::string Problem = toString(run({Argv + 1, Argv + Argc}));
+  WithColor::error(errs(), "ld.xlto") << Problem << '\n';
+  return 1;
 }

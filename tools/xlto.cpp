@@ -43,7 +43,8 @@ static void addRewriteOptions(CLI::App &Command, Request &R) {
                 "Let specialization add this much code (default: 1.5)");
   addLinkOption(Command, R, "bisect", "N",
                 "Make only the first N rewrites, and name the last");
- addLinkOption(Command, R, "verify", "each", "Verify the module after each pass");
+  addLinkOption(Command, R, "verify", "each",
+                "Verify the module after each pass");
 }
 
 static void addVisibleOptions(CLI::App &Command, Request &R) {

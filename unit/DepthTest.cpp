@@ -1,11 +1,11 @@
 // Long chains and deep nests, on a stack that recursion would overflow.
 
 #include "ParseModule.h"
-#include "image/References.h"
 #include "abi/swift/Convention.h"
 #include "flow/pointers/PointerFlow.h"
-#include "ir/Text.h"
 #include "flow/swift/Flow.h"
+#include "image/References.h"
+#include "ir/Text.h"
 #include "lift/tables/Find.h"
 #include "lift/tables/Signatures.h"
 #include "report/Formats.h"
@@ -16,7 +16,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/thread.h"
 #include "gtest/gtest.h"
-#include "lift/Lift.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -96,7 +95,7 @@ TEST(Depth, NestedStructsHaveSignatures) {
   });
 }
 
-TEST(Depth, APointerInNestedStructsEscapes) {
+TEST(Depth, APointerInNestedStructsIsLost) {
   ParsedModule M(R"(
     @a = internal global i8 0
     @b = internal global i8 0
@@ -111,8 +110,8 @@ TEST(Depth, APointerInNestedStructsEscapes) {
     flow::PointerFlow Pointers(
         *M, {}, [](const GlobalValue &G) { return G.getName() == "main"; },
         [](const GlobalValue &) { return true; });
-    EXPECT_TRUE(Pointers.hasEscaped(*Innermost));
-    EXPECT_FALSE(Pointers.hasEscaped(*M.at("unused").Base));
+    EXPECT_TRUE(Pointers.isLost(*Innermost));
+    EXPECT_FALSE(Pointers.isLost(*M.at("unused").Base));
   });
 }
 
@@ -144,11 +143,11 @@ TEST(Depth, AChainOfClosuresIsGivenUp) {
   }
   ParsedModule M(Text + "define void @main() {" + Calls +
                  "call swiftcc void @lose(ptr @f0) ret void }");
-  World Outside;
-  Solution AllLives(Lifted(), Outside);
-  swift::Program P;
+  swift::Program P(*M);
+  auto Always = [](const auto &) { return true; };
+  auto Never = [](const auto &) { return false; };
   onSmallStack([&] {
-    swift::Flow Values(*M, P, Assumptions(*M, Outside, P, AllLives));
+    swift::Flow Values(*M, P, {Always, Never, Always});
     EXPECT_TRUE(
         Values.of(M->getFunction("f" + utostr(Deep))->getArg(0)).isAnything());
   });

@@ -15,12 +15,11 @@ TEST(Lifter, StartsOverIfARewriteRevivesCode) {
     define void @main() { call void @replaced() ret void }
   )");
   World Outside;
-  Outside.Visible["main"] = "entry point";
-  
+  Outside.Visible["main"] = {Cause::Entry};
+
   Lifter Lift(*M, Outside);
   auto Lives = [&](StringRef Name) {
-    return Lift.solve(/*WithTables=*/true).Solved
-        .isLive(*M->getFunction(Name));
+    return Lift.solve(/*WithTables=*/true).Solved.isLive(*M->getFunction(Name));
   };
   EXPECT_FALSE(Lives("leaf"));
 

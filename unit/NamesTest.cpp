@@ -21,7 +21,7 @@ static constexpr StringLiteral RustMethod =
     "_ZN51_$LT$app..net..Peer$u20$as$u20$core..fmt..Debug$GT$3fmt"
     "17h0123456789abcdefE";
 
-TEST(Names, RustLosesItsEscapesAndItsHash) {
+TEST(Names, RustLosesItsIsLostAndItsHash) {
   EXPECT_EQ(readable(RustMethod), "<app::net::Peer as core::fmt::Debug>::fmt");
   EXPECT_EQ(readable("_ZN3app7gr$uf6$17h0123456789abcdefE.llvm.7"), "app::grö");
 }

@@ -85,7 +85,7 @@ TEST(Object, OnlyBytesThatExistAreSearchedForPointers) {
 TEST(Object, ATaggedAddendDoesNotOverflow) {
   Relocation R{};
   R.r_addend = INT64_MAX;
-  EXPECT_EQ(addendInCode(R), MaxObjectSize + FieldSize);
+  EXPECT_EQ(addendOf(R), MaxObjectSize);
 }
 
 TEST(Object, RefusesHeadersThatItWouldMisread) {

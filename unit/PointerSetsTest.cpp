@@ -59,7 +59,7 @@ TEST(PointerSets, KeepsTheFieldsOfAnArrayApart) {
 namespace {
 
 struct Statement {
-  enum Kind : uint8_t { Point, Copy, Load, Store, Move, Escape, Import } Is;
+  enum Kind : uint8_t { Point, Copy, Load, Store, Move, Lose, Import } Is;
   VariableId A, B;
   ObjectId Object;
   int64_t Words;
@@ -89,7 +89,7 @@ public:
       A = After(*B, S.Words);
     } else if (S.Is == Statement::Load) {
       A = Memory[*B];
-    } else if (S.Is == Statement::Escape) {
+    } else if (S.Is == Statement::Lose) {
       Native.push_back(*B);
     } else if (S.Is == Statement::Store && A) {
       Memory[*A] = B;
@@ -122,8 +122,8 @@ static void constrain(PointerSets &Sets, const Statement &S) {
     return Sets.store(S.A, Word, S.B);
   case Statement::Move:
     return Sets.copyMemory(S.A, S.B, S.Words * Word);
-  case Statement::Escape:
-    return Sets.escape(S.B);
+  case Statement::Lose:
+    return Sets.lose(S.B);
   case Statement::Import:
     return Sets.copy(PointerSets::Anything, S.A);
   }
@@ -131,7 +131,7 @@ static void constrain(PointerSets &Sets, const Statement &S) {
 
 TEST(PointerSets, PredictsEveryPointerOfARandomRun) {
   size_t NumExact = 0;
-  size_t NumEscaped = 0;
+  size_t NumLost = 0;
   for (unsigned Seed = 0; Seed < 400; ++Seed) {
     std::mt19937 Random(Seed);
     // Some programs are large enough to saturate.
@@ -164,11 +164,11 @@ TEST(PointerSets, PredictsEveryPointerOfARandomRun) {
       bool IsOpen = any_of(Sets.pointers(S.A), [](Pointer P) {
         return P.Object == PointerSets::Elsewhere;
       });
-      ASSERT_TRUE(IsExact || (IsOpen && Sets.hasEscaped(Value->first)))
+      ASSERT_TRUE(IsExact || (IsOpen && Sets.isLost(Value->first)))
           << "seed " << Seed;
-      ++(IsExact ? NumExact : NumEscaped);
+      ++(IsExact ? NumExact : NumLost);
     }
   }
   EXPECT_GT(NumExact, 20000U);
-  EXPECT_GT(NumEscaped, 5000U);
+  EXPECT_GT(NumLost, 5000U);
 }

@@ -52,10 +52,11 @@ TEST(SwiftMangledName, TellsAModuleFromATupleLabel) {
 
 TEST(SwiftSymbols, ARuntimeSymbolThatIsNotListedMayDoAnything) {
   for (StringRef Name : {"swift_retain", "swift_task_switch", "swiftly"})
-    EXPECT_FALSE(powersOf(Name).any()) << Name.str();
+    EXPECT_FALSE(hasHiddenEffects(Name)) << Name.str();
   for (StringRef Name : {"swift_notYetInvented", "_swift_setClassMetadata",
                          "_ZN5swift20initializeConformanceEv"})
-    EXPECT_TRUE(powersOf(Name).LoadsCode && powersOf(Name).WalksSections)
+    EXPECT_TRUE(mayDo(Trait::LoadsCode, Name) &&
+                mayDo(Trait::WalksSections, Name))
         << Name.str();
 }
 

@@ -1,4 +1,5 @@
 #include "abi/Libc.h"
+#include "target/Target.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
@@ -75,7 +76,7 @@ static std::optional<unsigned> protectionArguments(const CallBase &Call) {
   if (changesProtection(calleeOf(Call)))
     return 0;
   const auto *Number = dyn_cast<ConstantInt>(Call.getArgOperand(0));
-  uint64_t Mprotect = Call.getModule()->getTargetTriple().isX86() ? 10 : 226;
+  uint64_t Mprotect = Target::of(*Call.getModule()).Mprotect;
   if (calleeOf(Call) == "syscall" && Number && Number->equalsInt(Mprotect))
     return 1;
   return std::nullopt;

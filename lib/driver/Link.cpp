@@ -1,290 +1,265 @@
-// The whole link. lld resolves the command line, xlto surveys the World and has
-// LTO merge the bitcode, the optimizer rewrites it, and lld takes it back for
-// LLVM's own optimizations and code generation.
+// The whole link. `Link::run` tells it, and the rest are its phases.
 
 #include "driver/Link.h"
-#include "image/References.h"
 #include "abi/swift/Dialect.h"
-#include "abi/swift/Symbols.h"
 #include "abi/swift/model/StandardLibrary.h"
+#include "driver/LinkMap.h"
+#include "driver/Optimizer.h"
+#include "driver/WatchedLink.h"
 #include "link/Collection.h"
-#include "link/NativeLink.h"
+#include "link/EmbeddedBitcode.h"
 #include "link/Reproducer.h"
-#include "link/RustLibraries.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
 #include "lld/Common/ErrorHandler.h"
-#include "world/Trust.h"
 #include "parts/Parts.h"
-#include "driver/Optimizer.h"
 #include "passes/repair/Repairs.h"
 #include "report/Formats.h"
-#include "driver/LinkOutput.h"
-#include "driver/WatchedLink.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "world/Trust.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Parallel.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
 
 static_assert(Options::MaxParts < SpareTasks, "the shared part needs one too");
 
-static Error checkSwiftInput(const lto::InputFile &File) {
-  if (none_of(File.symbols(), [](const lto::InputFile::Symbol &Symbol) {
-        return swift::isMangled(Symbol.getName());
-      }))
-    return Error::success();
-  Expected<std::vector<BitcodeModule>> Parts =
-      getBitcodeModuleList(File.getFileBuffer());
-  if (!Parts)
-    return Parts.takeError();
-  if (!swift::mayHaveForeignConvention(Parts->front()))
-    return Error::success();
-  LLVMContext Context;
-  Expected<std::unique_ptr<Module>> M = Parts->front().getLazyModule(
-      Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false);
-  return M ? swift::checkConventions(**M) : M.takeError();
-}
-
-static Error checkSwiftInputs(ArrayRef<BitcodeInput> Inputs) {
-  std::vector<std::string> Problems(Inputs.size());
-  parallelFor(0, Inputs.size(), [&](size_t At) {
-    Problems[At] = toString(checkSwiftInput(*Inputs[At].File));
-  });
-  for (auto [Input, Problem] : zip(Inputs, Problems))
-    if (!Problem.empty())
-      return createStringError(Input.File->getName() + ": " + Problem);
-  return Error::success();
-}
-
-static bool haveOneProducer(ArrayRef<BitcodeInput> Inputs) {
-  return all_equal(map_to_vector(Inputs, [](const BitcodeInput &Input) {
-    return expectedToOptional(
-        getBitcodeProducerString(Input.File->getFileBuffer()));
-  }));
-}
-
-/// Without `--gc-sections`, the user's program would have kept these.
-static void retainNamedSections(Module &M, native::Retained Which) {
-  auto IsRetained = [&](StringRef Section) {
-    return Which == native::Retained::Named
-               ? swift::isNamedByUser(Section)
-               : swift::classifySection(Section) == swift::Section::Other &&
-                     Section != "llvm.metadata";
-  };
-  SmallVector<GlobalValue *> Named;
-  for (GlobalObject &G : M.global_objects())
-    if (!G.isDeclarationForLinker() &&
-        (G.hasSection() ? IsRetained(G.getSection()) : hasOwnSection(G)))
-      Named.push_back(&G);
-  appendToUsed(M, Named);
-}
-
 namespace {
 
-class Link : public LinkObserver {
-public:
-  Link(const CommandLine &Line, const Options &Opts, Collection Plan,
-       const LinkOutput &Output, WatchedLink &Watch)
-      : Line(Line), Data(Line), Opts(Opts), Plan(Plan), Output(Output),
-        Watch(Watch), Native(Plan.Implied),
-        Split(Line, Output.path(), Opts.Parts),
-        Xlto(Opts, [](const Twine &Message) { lld::warn(Message); }) {}
+/// What is known once lld has chosen the inputs.
+struct Surveyed {
+  ArrayRef<MemoryBufferRef> Files;
+  /// What the bitcode leaves undefined, if there is native Swift code.
+  std::vector<std::string> Needed;
+  /// Set if the bitcode is to make a whole program.
+  std::optional<World> Outside;
+  bool HasBitcode, IsAllMerged = false;
+};
 
-  std::unique_ptr<MemoryBuffer> opened(MemoryBufferRef File) override {
-    if (Data.mayInclude(File))
-      return nullptr;
-    Watch.checkProducer(File);
-    if (Opts.Passes.Chosen.removesAll())
-      if (auto Bitcode = withEmbeddedBitcode(File, Line))
-        return Bitcode;
-    return Plan.IsPossible ? Native.replace(File) : nullptr;
-  }
+struct Link {
+  LinkPhases run();
+  std::unique_ptr<MemoryBuffer> open(MemoryBufferRef File);
+  Expected<Surveyed> survey(const Resolved &At);
+  void noteDefinitions(MutableArrayRef<BitcodeInput> Inputs);
+  Error repair(Module &M, const Surveyed &Seen);
+  void finish(Module &M, bool IsFinal) const;
+  void prune(ArrayRef<StringRef> Objects, const Surveyed &Seen);
+  Error report(StringRef Output, const Surveyed &Seen);
 
-  Error resolved(ArrayRef<MemoryBufferRef> Files,
-                 MutableArrayRef<BitcodeInput> Inputs) override {
-    TimeTraceScope Timer("xlto survey");
-    IsResolved = true;
-    HasBitcode = !Inputs.empty();
-    if (Error Failure = checkSwiftInputs(Inputs))
-      return Failure;
-
-    this->Files = Files;
-    if (Native.hasSwift()) {
-      Xlto.expectNativeCode();
-      for (BitcodeInput &Input : Inputs)
-        for (const lto::InputFile::Symbol &Symbol : Input.File->symbols())
-          if (Symbol.isUndefined())
-            BitcodeSymbols.push_back(Symbol.getName().str());
-    }
-    for (MemoryBufferRef File : Files)
-      if (native::isSwiftCore(File)) {
-        Xlto.names().useToolchainOf(File.getBufferIdentifier());
-        Xlto.noteSwiftRuntime(native::unknownVersionOf(File));
-      }
-
-    IsWhole = !Inputs.empty() && Line.makesWholeProgram();
-    if (!IsWhole)
-      return Xlto.skip();
-
-    Split.noteInputs(Inputs);
-    // Modules that are written again lose their producers.
-    bool HasOneProducer = haveOneProducer(Inputs);
-    if (Error Failure = Thin.makeFull(Inputs, Line.stripsDebugInfo()))
-      return Failure;
-    IsAllMerged = none_of(
-        Inputs, [](const BitcodeInput &Input) { return isThin(*Input.File); });
-    Outside = surveyLink(Line, Files, Inputs);
-    Outside.HasOneCompiler = HasOneProducer;
-    noteDefinitions(Inputs);
-    return Error::success();
-  }
-
-  Error merged(Module &M, lto::Config &Settings) override {
-    if (isReproducing() && swift::containsSwift(M))
-      swift::StandardLibrary(Outside.SwiftCore, M, [](const Twine &) {
-      }).archive(addToReproducer);
-    if (Error Failure = repairSwiftBitcode(M))
-      return Failure;
-    dropInvariantGroups(M);
-    Watch.enter("finding what lives");
-    if (Error Failure =
-            IsWhole ? Xlto.run(M, std::move(Outside)) : Error::success())
-      return Failure;
-    repairForOptimization(M);
-    if (IsAllMerged)
-      Split.plan(M, Settings);
-    Watch.enter("optimizing");
-    return Error::success();
-  }
-
-  void optimized(Module &M, bool IsMerged) override {
-    if (IsWhole && IsMerged) {
-      Xlto.sweep(M);
-      Watch.enter("generating code");
-    }
-    if (Plan.Implied)
-      retainNamedSections(M, *Plan.Implied);
-    if (!IsMerged || !Split.isPlanned())
-      repairForCodeGeneration(M);
-  }
-
-  Expected<bool> compile(Module &M, const Backend &Lto) override {
-    if (!Split.isPlanned())
-      return false;
-    if (Error Failure = Split.compile(M, Lto))
-      return Failure;
-    return true;
-  }
-
-  std::string cacheSalt() const override {
-    std::string Salt =
-        formatv("{0} {1}", XLTO_VERSION,
-                Plan.Implied ? 1 + static_cast<int>(*Plan.Implied) : 0);
-    for (StringRef Argument : Line.words())
-      if (Argument.contains("-thinlto-remote-compiler"))
-        Salt += Argument;
-    return Salt;
-  }
-
-  void generated(ArrayRef<StringRef> Objects) override {
-    Watch.enter("writing");
-    if (Native.hasSwift())
-      Xlto.runOnNative(
-          Xlto.knowsItsSwift()
-              ? gatherNativeLink(Line, Files, Native, Objects, BitcodeSymbols)
-              : std::nullopt);
-    if (IsWhole || Native.hasSwift())
-      Xlto.finish();
-  }
-
-  /// Once lld has written the output.
-  Error writeReports() {
-    // lld may only have printed its version.
-    if (Opts.Reports.empty() || !IsResolved)
-      return Error::success();
-    Recorder &Record = *Xlto.recorder();
-    if (Error Failure =
-            Record.addOutput(Output.path(), Output.map(), Split.formerNames()))
-      return Failure;
-    for (const std::string &Path : Opts.Reports)
-      if (Error Failure = writeReport(Path, Record.report()))
-        return Failure;
-    Watch.finish(Record.report().LoadedSize, HasBitcode);
-    return Error::success();
-  }
-
-private:
-  /// LTO discards some dead symbols before it merges, too early for --xlto-keep
-  /// and the report to see them in the module.
-  void noteDefinitions(MutableArrayRef<BitcodeInput> Inputs) {
-    if (Opts.Keep.empty() && !Xlto.recorder())
-      return;
-    std::vector<StringRef> Defined;
-    std::vector<lto::SymbolResolution *> Resolutions;
-    for (BitcodeInput &Input : Inputs) {
-      if (isThin(*Input.File))
-        continue;
-      size_t First = Defined.size();
-      for (auto [Symbol, Resolution] :
-           zip(Input.File->symbols(), Input.Resolutions))
-        if (Resolution.Prevailing && !Symbol.getIRName().empty()) {
-          Defined.push_back(Symbol.getIRName());
-          Resolutions.push_back(&Resolution);
-        }
-      if (Recorder *Record = Xlto.recorder())
-        Record->addInput(Input.File->getName(), Input.File->getFileBuffer(),
-                         ArrayRef(Defined).drop_front(First));
-    }
-    Xlto.names().add(Defined);
-    for (auto [Name, Resolution] : zip(Defined, Resolutions))
-      Resolution->VisibleToRegularObj |= Xlto.keeps(Name);
-  }
-
-  const CommandLine &Line;
-  DataFiles Data;
+  const Flavor &Driver;
+  const LinkOptions &Line;
   const Options &Opts;
   Collection Plan;
-  const LinkOutput &Output;
+  const LinkMap &Map;
   WatchedLink &Watch;
-  native::Inputs Native;
-  Parts Split;
-  ArrayRef<MemoryBufferRef> Files;
-  std::vector<std::string> BitcodeSymbols;
-  Optimizer Xlto;
+  DataFiles Data{Line};
+  native::Inputs Native{Plan.Implied};
   ThinModules Thin;
-  World Outside;
-  bool IsWhole = false;
-  bool IsAllMerged = false;
-  bool IsResolved = false;
-  bool HasBitcode = false;
+  Parts Split{Line, Opts.Parts};
+  Optimizer Xlto{Opts, [](const Twine &Message) { lld::warn(Message); }};
 };
 
 } // namespace
 
-void xlto::linkAndExit(const CommandLine &Line, Options Opts) {
-  LinkOutput Output(Line);
-  WatchedLink Watch(Line, Output.path());
-  if (Watch.isWatched())
-    Opts.Reports.push_back((Output.path() + SavedLinkSuffix).str());
+LinkPhases Link::run() {
+  // lld has opened each file, through `open`, and its symbol table is final.
+  Resolved *Chosen = co_await LinkPhases::Until<Resolved>();
+  if (!Chosen)
+    co_return Error::success();
+  Expected<Surveyed> Seen = survey(*Chosen);
+  if (!Seen)
+    co_return Seen.takeError();
 
-  Collection Plan;
+  // Dead code goes before LLVM spends time on it.
+  if (Merged *At = co_await LinkPhases::Until<Merged>()) {
+    if (Error Failure = repair(At->M, *Seen))
+      co_return Failure;
+    Watch.enter("finding what lives");
+    if (Seen->Outside)
+      if (Error Failure = Xlto.run(At->M, *Seen->Outside))
+        co_return Failure;
+    repairForOptimization(At->M);
+    if (Seen->IsAllMerged)
+      Split.plan(At->M, At->Settings);
+    Watch.enter("optimizing");
+  }
+
+  // LLVM's inlining has left more that is dead.
+  if (Optimized *At = co_await LinkPhases::Until<Optimized>()) {
+    if (Seen->Outside)
+      Xlto.sweep(At->M);
+    finish(At->M, /*IsFinal=*/!Split.isPlanned());
+    Watch.enter("generating code");
+  }
+
+  if (Compiling *At = co_await LinkPhases::Until<Compiling>();
+      At && Split.isPlanned()) {
+    At->IsDone = true;
+    if (Error Failure = Split.compile(At->M, At->Lto))
+      co_return Failure;
+  }
+
+  // Only now is each reference to native code known.
+  if (Generated *At = co_await LinkPhases::Until<Generated>())
+    prune(At->Objects, *Seen);
+
+  Written *Output = co_await LinkPhases::Until<Written>();
+  if (Error Failure = report(Output->Path, *Seen))
+    co_return createStringError("--xlto-report: " +
+                                toString(std::move(Failure)));
+  co_return Error::success();
+}
+
+std::unique_ptr<MemoryBuffer> Link::open(MemoryBufferRef File) {
+  if (Data.mayInclude(File))
+    return nullptr;
+  Watch.checkProducer(File);
   if (Opts.Passes.Chosen.removesAll())
-    Plan = planCollection(Line);
-  SmallVector<const char *> ForLld(Line.words());
+    if (auto Bitcode = withRustBitcode(File, Line))
+      return Bitcode;
+  return Plan.IsPossible ? Native.replace(File) : nullptr;
+}
+
+Expected<Surveyed> Link::survey(const Resolved &At) {
+  TimeTraceScope Timer("xlto survey");
+  auto [Files, Inputs] = At;
+  if (Error Failure = checkSwiftInputs(Inputs))
+    return Failure;
+  Surveyed Seen{.Files = Files, .HasBitcode = !Inputs.empty()};
+  if (Native.hasSwift()) {
+    Xlto.expectNativeCode();
+    for (BitcodeInput &Input : Inputs)
+      for (const lto::InputFile::Symbol &Symbol : Input.File->symbols())
+        if (Symbol.isUndefined())
+          Seen.Needed.push_back(Symbol.getName().str());
+  }
+  for (MemoryBufferRef File : make_filter_range(Files, native::isSwiftCore)) {
+    Xlto.names().useToolchainOf(File.getBufferIdentifier());
+    Xlto.noteSwiftRuntime(swift::unknownVersionOf(File));
+  }
+  if (Inputs.empty() || !Line.MakesWholeProgram) {
+    if (Error Failure = Xlto.skip())
+      return Failure;
+    return Seen;
+  }
+
+  Split.noteInputs(Inputs);
+  // Modules that are written again lose their producers.
+  bool HasOneProducer = haveOneProducer(Inputs);
+  if (Error Failure = Thin.makeFull(Inputs, Line.StripsDebugInfo))
+    return Failure;
+  Seen.IsAllMerged = none_of(
+      Inputs, [](const BitcodeInput &Input) { return isThin(*Input.File); });
+  Seen.Outside = surveyLink(Line, Files, Inputs);
+  Seen.Outside->HasOneCompiler = HasOneProducer;
+  noteDefinitions(Inputs);
+  return Seen;
+}
+
+/// LTO discards some dead symbols before it merges, too early for --xlto-keep
+/// and the report to see them in the module.
+void Link::noteDefinitions(MutableArrayRef<BitcodeInput> Inputs) {
+  if (Opts.Keep.empty() && !Xlto.recorder())
+    return;
+  std::vector<StringRef> Defined;
+  std::vector<lto::SymbolResolution *> Resolutions;
+  for (BitcodeInput &Input : Inputs) {
+    if (isThin(*Input.File))
+      continue;
+    size_t First = Defined.size();
+    for (auto [Symbol, Resolution] :
+         zip(Input.File->symbols(), Input.Resolutions))
+      if (Resolution.Prevailing && !Symbol.getIRName().empty()) {
+        Defined.push_back(Symbol.getIRName());
+        Resolutions.push_back(&Resolution);
+      }
+    if (Recorder *Record = Xlto.recorder())
+      Record->addInput(Input.File->getName(), Input.File->getFileBuffer(),
+                       ArrayRef(Defined).drop_front(First));
+  }
+  Xlto.names().add(Defined);
+  for (auto [Name, Resolution] : zip(Defined, Resolutions))
+    Resolution->VisibleToRegularObj |= Xlto.keeps(Name);
+}
+
+Error Link::repair(Module &M, const Surveyed &Seen) {
+  if (isReproducing() && Seen.Outside && swift::containsSwift(M))
+    swift::StandardLibrary(Seen.Outside->SwiftCore, M, [](const Twine &) {
+    }).archive(addToReproducer);
+  if (Error Failure = repairSwiftBitcode(M))
+    return Failure;
+  dropInvariantGroups(M);
+  return Error::success();
+}
+
+/// A module that is still to be split is not final.
+void Link::finish(Module &M, bool IsFinal) const {
+  if (Plan.Implied)
+    retainNamedSections(M, *Plan.Implied);
+  if (IsFinal)
+    repairForCodeGeneration(M);
+}
+
+void Link::prune(ArrayRef<StringRef> Objects, const Surveyed &Seen) {
+  Watch.enter("writing");
+  if (Native.hasSwift())
+    Xlto.runOnNative(
+        Xlto.knowsItsSwift()
+            ? gatherNativeLink(Line, Seen.Files, Native, Objects, Seen.Needed)
+            : std::nullopt);
+  if (Seen.Outside || Native.hasSwift())
+    Xlto.finish();
+}
+
+Error Link::report(StringRef Output, const Surveyed &Seen) {
+  if (Output.empty() && !Opts.Reports.empty())
+    lld::warn("--xlto-report: lld writes no program, so there is no report");
+  if (Output.empty() || !Opts.wantsReport())
+    return Error::success();
+  StringSet<> Runtimes;
+  for (MemoryBufferRef File : Seen.Files)
+    if (is_contained({native::Trust::System, native::Trust::Swift},
+                     native::trustOf(File)))
+      Runtimes.insert(sys::path::filename(File.getBufferIdentifier()));
+  Recorder &Record = *Xlto.recorder();
+  if (Error Failure = Record.addOutput(
+          Output, Driver.Measure,
+          {.Map = Map.map(), .Former = &Split.formerNames()}, Runtimes))
+    return Failure;
+  std::vector<std::string> Paths = Opts.Reports;
+  if (Opts.SavesLink)
+    Paths.push_back((Output + SavedLinkSuffix).str());
+  for (const std::string &Path : Paths)
+    if (Error Failure = writeReport(Path, Record.report()))
+      return Failure;
+  Watch.finish(Output, Record.report().LoadedSize, Seen.HasBitcode);
+  return Error::success();
+}
+
+void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
+                       const LinkOptions &Line, Options Opts) {
+  WatchedLink Watch(Line, Words);
+  Opts.SavesLink = Watch.isWatched();
+  Collection Plan =
+      Opts.Passes.Chosen.removesAll() ? planCollection(Line) : Collection{};
+  LinkMap Map(Line);
+  SmallVector<const char *> ForLld(Words);
   if (Plan.Implied)
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
-  if (!Opts.Reports.empty())
-    Output.askForMap(ForLld);
-  noteCommandLineChanges(Opts.Taken, ForLld.size() - Line.words().size());
+  if (Opts.wantsReport())
+    Map.askForMap(ForLld);
+  noteCommandLineChanges(Opts.Taken, ForLld.size() - Words.size());
 
-  Link Steps(Line, Opts, Plan, Output, Watch);
-  if (runLld(ForLld, Steps))
-    if (Error Failure = Steps.writeReports())
-      lld::error("--xlto-report: " + toString(std::move(Failure)));
-  Output.removeMap();
+  Link Whole{Driver, Line, Opts, Plan, Map, Watch};
+  LinkPhases Steps = Whole.run();
+  runLld(
+      Driver, ForLld, Steps,
+      {.Open = [&](MemoryBufferRef File) { return Whole.open(File); },
+       .Finish = [&](Module &M) { Whole.finish(M, /*IsFinal=*/true); },
+       .CacheSalt = formatv("{0} {1}{2}", XLTO_VERSION,
+                            Plan.Implied ? 1 + to_underlying(*Plan.Implied) : 0,
+                            Line.RemoteCompiler)});
+  Map.removeMap();
   lld::exitLld(lld::errorCount() ? 1 : 0);
 }

@@ -1,13 +1,16 @@
 #ifndef XLTO_DRIVER_LINK_H
 #define XLTO_DRIVER_LINK_H
 
-#include "link/CommandLine.h"
 #include "driver/Options.h"
+#include "link/Flavor.h"
 
 namespace xlto {
 
-/// `Arguments` are lld's own, with response files expanded.
-[[noreturn]] void linkAndExit(const CommandLine &Line, Options Opts);
+/// `Words` are lld's own, with response files expanded, and `Line` is their
+/// meaning.
+[[noreturn]] void linkAndExit(const Flavor &Driver,
+                              llvm::ArrayRef<const char *> Words,
+                              const LinkOptions &Line, Options Opts);
 
 } // namespace xlto
 

@@ -1,7 +1,6 @@
 #include "driver/Optimizer.h"
 #include "abi/swift/Dialect.h"
 #include "ir/Text.h"
-#include "passes/Pipeline.h"
 #include "passes/remove/Passes.h"
 #include "report/Why.h"
 #include "support/WriteFile.h"
@@ -12,7 +11,7 @@
 using namespace llvm;
 using namespace xlto;
 
-static Error writeGraph(StringRef Path, const Graph &G) {
+static Error writeGraph(StringRef Path, const CausedGraph &G) {
   return writeFile(Path, [&](raw_ostream &OS) { printGraph(OS, G); });
 }
 
@@ -34,7 +33,7 @@ Error Optimizer::run(Module &M, World Seen) {
 void Optimizer::sweep(Module &M) {
   TimeTraceScope Timer("xlto sweep");
   Outside.addRootsOf(M);
-  if (Opts.Reports.empty())
+  if (!Opts.wantsReport())
     return runLatePasses(M, Outside, Opts.Passes, Log);
   RemarkListener Listener(M.getContext(), Record.remarks());
   runLatePasses(M, Outside, Opts.Passes, Log);
@@ -47,11 +46,11 @@ void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   if (Link)
     Lifted = native::liftNative(*Link, !OpenQuestions.empty() ||
                                            !Opts.EmitIR.empty() ||
-                                           !Opts.Reports.empty());
+                                           Opts.wantsReport());
   answerFromNative(Lifted.G);
   if (!Link)
     return;
-  if (!Opts.Reports.empty())
+  if (Opts.wantsReport())
     Record.addNative(Lifted.G);
   if (!Opts.EmitIR.empty() && Opts.EmitIR != "-") {
     SmallString<128> Path(Opts.EmitIR);
@@ -77,8 +76,7 @@ void Optimizer::completeWorld(Module &M) {
   if (swift::containsSwift(M)) {
     if (Error Unknown = swift::checkKnownAbi(M))
       keepSwiftWhole(std::move(Unknown));
-    Outside.HasSwiftRules =
-        KnowsItsSwift && swift::isKnownTarget(M.getTargetTriple());
+    Outside.HasSwiftRules = KnowsItsSwift && !Target::of(M).SwiftName.empty();
   }
   if (Opts.Passes.Chosen.any())
     Outside.markRebound(M);
@@ -112,7 +110,7 @@ void Optimizer::addKeptRoots(Module &M) {
     for (StringRef Name : Defined)
       if (Pattern.matches(Name, Names)) {
         Kept.push_back(M.getNamedValue(Name));
-        Outside.Visible[Name] = ("kept by --xlto-keep=" + Pattern.text()).str();
+        Outside.Visible[Name] = {Cause::Kept, Pattern.text().str()};
       }
     if (Kept.size() == Before)
       Warn("--xlto-keep: '" + Pattern.text() +
@@ -126,7 +124,7 @@ static std::string noMatch(const NamePattern &Pattern) {
   return ("'" + Pattern.text() + "' matches no symbol in the bitcode").str();
 }
 
-Error Optimizer::answer(const Graph &G, Module *M) {
+Error Optimizer::answer(const CausedGraph &G, Module *M) {
   if (recorder())
     Record.addGraph(G, M);
   for (const NamePattern &Pattern : Opts.Why) {
@@ -145,7 +143,7 @@ Error Optimizer::answer(const Graph &G, Module *M) {
   return Opts.EmitIR.empty() ? Error::success() : writeGraph(Opts.EmitIR, G);
 }
 
-void Optimizer::answerFromNative(const Graph &G) {
+void Optimizer::answerFromNative(const CausedGraph &G) {
   if (OpenQuestions.empty())
     return;
   Recorder Native(Names);
@@ -158,7 +156,7 @@ void Optimizer::answerFromNative(const Graph &G) {
   outs().flush();
 }
 
-Error Optimizer::skip() { return answer(Graph(), nullptr); }
+Error Optimizer::skip() { return answer({}, nullptr); }
 
 void Optimizer::finish() const {
   if (!Opts.Bisect)

@@ -3,12 +3,12 @@
 #ifndef XLTO_DRIVER_OPTIMIZER_H
 #define XLTO_DRIVER_OPTIMIZER_H
 
-#include "world/Linked.h"
-#include "world/World.h"
 #include "driver/Options.h"
 #include "passes/common/Rewrites.h"
 #include "report/Recorder.h"
 #include "solve/Liveness.h"
+#include "world/Linked.h"
+#include "world/World.h"
 
 namespace xlto {
 
@@ -24,7 +24,7 @@ public:
 
   /// Null unless the user has asked for a report or a reason.
   Recorder *recorder() {
-    return Opts.Why.empty() && Opts.Reports.empty() ? nullptr : &Record;
+    return Opts.Why.empty() && !Opts.wantsReport() ? nullptr : &Record;
   }
 
   /// Takes the version of the runtime if xlto does not know it, or else
@@ -54,8 +54,8 @@ private:
   void keepSwiftWhole(llvm::Error Why);
   void completeWorld(llvm::Module &M);
   void addKeptRoots(llvm::Module &M);
-  llvm::Error answer(const Graph &G, llvm::Module *M);
-  void answerFromNative(const Graph &G);
+  llvm::Error answer(const CausedGraph &G, llvm::Module *M);
+  void answerFromNative(const CausedGraph &G);
 
   const Options &Opts;
   Warner Warn;

@@ -55,7 +55,8 @@ Error Options::set(StringRef Name, StringRef Value) {
   } else if (Name == "growth") {
     StringRef Number = Value;
     Number.consume_back("%");
-    if (Number.getAsDouble(Passes.Growth) || !(Passes.Growth >= 0 && Passes.Growth <= MaxGrowth))
+    if (Number.getAsDouble(Passes.Growth) ||
+        !(Passes.Growth >= 0 && Passes.Growth <= MaxGrowth))
       return createStringError("expected a percentage from 0 to " +
                                Twine(MaxGrowth) + ", not '" + Value + "'");
   } else if (Name == "parts") {

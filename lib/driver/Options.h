@@ -3,11 +3,11 @@
 #ifndef XLTO_DRIVER_OPTIONS_H
 #define XLTO_DRIVER_OPTIONS_H
 
+#include "passes/Pipeline.h"
 #include "report/Names.h"
 #include "llvm/Support/StringSaver.h"
 #include <optional>
 #include <vector>
-#include "passes/Pipeline.h"
 
 namespace xlto {
 
@@ -21,15 +21,18 @@ struct Options {
   bool WhyAll = false;
   std::string EmitIR;
   std::vector<std::string> Reports;
+  /// Whether `xlto run` wants one more, beside the program.
+  bool SavesLink = false;
+  bool wantsReport() const { return SavesLink || !Reports.empty(); }
   std::optional<uint64_t> Bisect;
   /// How many parts to compile the program in. Unset, xlto chooses.
   std::optional<unsigned> Parts;
 
   static constexpr unsigned MaxParts = 256;
 
-  static constexpr llvm::StringLiteral Names[] = {"passes",  "keep",   "why",
-                                                  "emit-ir", "bisect", "growth",
-                                                  "report", "parts", "verify"};
+  static constexpr llvm::StringLiteral Names[] = {
+      "passes", "keep",   "why",   "emit-ir", "bisect",
+      "growth", "report", "parts", "verify"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

@@ -3,8 +3,8 @@
 #ifndef XLTO_DRIVER_VISIBLESYMBOLS_H
 #define XLTO_DRIVER_VISIBLESYMBOLS_H
 
-#include "world/World.h"
 #include "report/Names.h"
+#include "world/World.h"
 
 namespace xlto {
 

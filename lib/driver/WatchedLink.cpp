@@ -1,10 +1,9 @@
 #include "driver/WatchedLink.h"
 #include "merge/Mergeable.h"
-#include "object/Output.h"
+#include "object/Object.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Object/Archive.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -47,19 +46,23 @@ static uint64_t sizeWithLld(ArrayRef<const char *> Arguments) {
   return Layout ? Layout->LoadedSize : 0;
 }
 
-WatchedLink::WatchedLink(const CommandLine &Line, StringRef Output) {
+static std::string absolute(StringRef Output) {
   SmallString<128> Path(Output);
-  if (sys::fs::make_absolute(Path))
-    return;
+  std::ignore = sys::fs::make_absolute(Path);
   sys::path::remove_dots(Path);
-  Program = Path.str();
-  if (isScaffolding(Program) || Output == "-" || Output.starts_with("/dev/") ||
-      !Line.makesWholeProgram() || Line.has({"version", "help", "oformat"}))
+  return Path.str().str();
+}
+
+WatchedLink::WatchedLink(const LinkOptions &Line, ArrayRef<const char *> Words)
+    : Program(absolute(Line.Output)) {
+  if (isScaffolding(Program) || Line.Output == "-" ||
+      Program.starts_with("/dev/") || !Line.MakesWholeProgram ||
+      Line.ShowsHelp || Line.ShowsVersion)
     return;
   LogPath = sys::Process::GetEnv(RunLogVariable).value_or("");
   if (isWatched() && sys::Process::GetEnv(RunComparesVariable)) {
     enter("linking with lld, to compare");
-    SizeWithLld = sizeWithLld(Line.words());
+    SizeWithLld = sizeWithLld(Words);
   }
   enter("reading the inputs");
 }
@@ -71,21 +74,13 @@ void WatchedLink::enter(StringRef Phase) const {
 
 /// Of the file, or of an archive's first member that is bitcode.
 static std::string producerOf(MemoryBufferRef File) {
-  file_magic Kind = identify_magic(File.getBuffer());
-  if (Kind == file_magic::bitcode)
-    return expectedToOptional(getBitcodeProducerString(File)).value_or("");
-  if (Kind != file_magic::archive)
-    return "";
   std::string Producer;
-  Error Failure = Error::success();
-  object::Archive Library(File, Failure);
-  if (!Failure)
-    for (const object::Archive::Child &Member : Library.children(Failure))
-      if (auto Bytes = expectedToOptional(Member.getMemoryBufferRef());
-          Bytes && Producer.empty())
-        Producer = producerOf(*Bytes);
-  // lld reports a damaged archive.
-  consumeError(std::move(Failure));
+  native::forEachMember(File, [&](MemoryBufferRef Member) {
+    if (Producer.empty() &&
+        identify_magic(Member.getBuffer()) == file_magic::bitcode)
+      Producer =
+          expectedToOptional(getBitcodeProducerString(Member)).value_or("");
+  });
   return Producer;
 }
 
@@ -106,9 +101,11 @@ void WatchedLink::checkProducer(MemoryBufferRef File) {
       .appendTo(LogPath);
 }
 
-void WatchedLink::finish(uint64_t Size, bool HasBitcode) const {
+void WatchedLink::finish(StringRef Output, uint64_t Size,
+                         bool HasBitcode) const {
+  enter("");
   if (isWatched())
     RunEvent{HasBitcode ? RunEvent::Linked : RunEvent::LinkedWithoutBitcode,
-             Program, "", Size, SizeWithLld}
+             absolute(Output), "", Size, SizeWithLld}
         .appendTo(LogPath);
 }

@@ -3,8 +3,8 @@
 #ifndef XLTO_DRIVER_WATCHEDLINK_H
 #define XLTO_DRIVER_WATCHEDLINK_H
 
-#include "link/CommandLine.h"
 #include "driver/RunLog.h"
+#include "link/Flavor.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -14,14 +14,14 @@ class WatchedLink {
 public:
   /// Links with lld first, if `xlto run` wants the comparison. Only now do the
   /// compiler's temporary files exist.
-  WatchedLink(const CommandLine &Line, llvm::StringRef Output);
+  WatchedLink(const LinkOptions &Line, llvm::ArrayRef<const char *> Words);
 
   bool isWatched() const { return !LogPath.empty(); }
 
   void enter(llvm::StringRef Phase) const;
   /// Reports bitcode from a newer LLVM, which lld may fail on at any time.
   void checkProducer(llvm::MemoryBufferRef File);
-  void finish(uint64_t Size, bool HasBitcode) const;
+  void finish(llvm::StringRef Output, uint64_t Size, bool HasBitcode) const;
 
 private:
   std::string LogPath;

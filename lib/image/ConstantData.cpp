@@ -1,85 +1,9 @@
 #include "image/ConstantData.h"
-#include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
+
 using namespace xlto;
-
-Address xlto::resolveAddress(Value *V, const DataLayout &DL) {
-  match(V, m_PtrToInt(m_Value(V)));
-  if (!V->getType()->isPointerTy())
-    return {};
-  APInt Offset(DL.getIndexTypeSizeInBits(V->getType()), 0);
-  auto *Base = dyn_cast<GlobalValue>(V->stripAndAccumulateConstantOffsets(
-      DL, Offset, /*AllowNonInbounds=*/true));
-  return Base && Offset.abs().ult(MaxObjectSize)
-             ? Address{Base, Offset.getSExtValue()}
-             : Address{};
-}
-
-GlobalVariable *xlto::definedVariable(GlobalValue *G) {
-  auto *Variable = dyn_cast_or_null<GlobalVariable>(G);
-  return Variable && Variable->hasDefinitiveInitializer() ? Variable : nullptr;
-}
-
-static Constant *readField(Address At, unsigned Bytes, bool AsPointer) {
-  GlobalVariable *G = definedVariable(At.Base);
-  if (!G || At.Offset < 0)
-    return nullptr;
-  const DataLayout &DL = G->getDataLayout();
-  if (static_cast<uint64_t>(At.Offset) + Bytes >
-      DL.getTypeAllocSize(G->getValueType()))
-    return nullptr;
-  LLVMContext &Context = G->getContext();
-  Type *Ty = AsPointer ? static_cast<Type *>(PointerType::getUnqual(Context))
-                       : IntegerType::get(Context, Bytes * 8);
-  return ConstantFoldLoadFromConst(G->getInitializer(), Ty,
-                                   APInt(64, At.Offset), DL);
-}
-
-std::optional<uint64_t> xlto::readInteger(Address At, unsigned Bytes) {
-  if (auto *Number = dyn_cast_or_null<ConstantInt>(readField(At, Bytes, false)))
-    return Number->getZExtValue();
-  return std::nullopt;
-}
-
-Address xlto::readPointer(Address At) {
-  Constant *Field = readField(At, 8, true);
-  return Field ? resolveAddress(Field, At.Base->getDataLayout()) : Address{};
-}
-
-Address xlto::readRelativePointer(Address At) {
-  auto *Field = dyn_cast_or_null<ConstantExpr>(readField(At, 4, false));
-  if (!Field)
-    return {};
-  int64_t Tag = 0;
-  if (auto *Addend = Field->getOpcode() == Instruction::Add
-                         ? dyn_cast<ConstantInt>(Field->getOperand(1))
-                         : nullptr) {
-    Tag = Addend->getSExtValue();
-    Field = dyn_cast<ConstantExpr>(Field->getOperand(0));
-  }
-  if (!Field || Field->getOpcode() != Instruction::Trunc)
-    return {};
-  auto *Distance = dyn_cast<ConstantExpr>(Field->getOperand(0));
-  const DataLayout &DL = At.Base->getDataLayout();
-  if (!Distance || Distance->getOpcode() != Instruction::Sub ||
-      resolveAddress(Distance->getOperand(1), DL) != At)
-    return {};
-  Address Target = resolveAddress(Distance->getOperand(0), DL);
-  return Target ? Target + Tag : Address{};
-}
-
-std::optional<StringRef> xlto::readString(Address At) {
-  StringRef Text;
-  if (At.start() && getConstantStringInfo(At.Base, Text))
-    return Text;
-  return std::nullopt;
-}
 
 static int64_t offsetOfElement(Type *Aggregate, unsigned Index,
                                const DataLayout &DL) {
@@ -140,7 +64,7 @@ void xlto::forEachField(const GlobalVariable &G,
 static Constant *makeRelativePointer(GlobalVariable &G, int64_t Offset,
                                      Constant *Target) {
   LLVMContext &Context = G.getContext();
-  Type *Word = Type::getInt64Ty(Context);
+  Type *Word = G.getDataLayout().getIntPtrType(Context);
   Constant *Field = ConstantExpr::getInBoundsGetElementPtr(
       Type::getInt8Ty(Context), &G, ConstantInt::get(Word, Offset));
   return ConstantExpr::getTrunc(

@@ -9,18 +9,18 @@ using namespace xlto;
 void xlto::forEachAddress(Constant *C, const DataLayout &DL,
                           function_ref<void(Address)> Visit) {
   SmallVector<Constant *> Pending{C};
-  // Expressions share their parts, so there can be many paths to each.
+  // Expressions share their operands, so there can be many paths to each.
   SmallPtrSet<Constant *, 4> Seen;
   while (!Pending.empty()) {
-    Constant *Part = Pending.pop_back_val();
-    if (isa<ConstantData>(Part))
+    Constant *Inner = Pending.pop_back_val();
+    if (isa<ConstantData>(Inner))
       continue;
-    if (Address At = resolveAddress(Part, DL))
+    if (Address At = resolveAddress(Inner, DL))
       Visit(At);
-    else if (auto *Label = dyn_cast<BlockAddress>(Part))
+    else if (auto *Label = dyn_cast<BlockAddress>(Inner))
       Visit({Label->getFunction()});
-    else if (Seen.insert(Part).second)
-      for (Value *Operand : reverse(Part->operand_values()))
+    else if (Seen.insert(Inner).second)
+      for (Value *Operand : reverse(Inner->operand_values()))
         Pending.push_back(cast<Constant>(Operand));
   }
 }

@@ -5,8 +5,17 @@
 
 #include "image/ConstantData.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/ValueMap.h"
 
 namespace xlto {
+
+/// An entry goes when its key is erased, and stays when the key's uses are
+/// replaced.
+struct StaysPut : llvm::ValueMapConfig<const llvm::Value *> {
+  enum : uint8_t { FollowRAUW = false };
+};
+template <typename T>
+using StableMap = llvm::ValueMap<const llvm::Value *, T, StaysPut>;
 
 /// Visits each global in `C`. The offset is the one that `C` applies to it,
 /// where that is a constant. An alias stands for what it names.

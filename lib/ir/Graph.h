@@ -77,6 +77,7 @@ public:
   void addUse(NodeId User, NodeId Used) { Nodes[User].Uses.push_back(Used); }
   void addSlot(NodeId Table, Slot S) { Nodes[Table].Slots.push_back(S); }
   void addCondition(NodeId Id, Condition All) {
+    assert(!All.empty() && "the solver would never count it down");
     Nodes[Id].Conditions.push_back(std::move(All));
   }
   void addRoot(NodeId Id, std::string Why) {

@@ -4,8 +4,8 @@
 #define XLTO_LIFT_ASSUMPTIONS_H
 
 #include "abi/swift/Program.h"
+#include "image/References.h"
 #include "world/World.h"
-#include "llvm/IR/ValueMap.h"
 #include <variant>
 
 namespace xlto {
@@ -33,16 +33,10 @@ public:
   size_t numLiveFunctions() const { return NumLiveFunctions; }
 
 private:
-  struct Config : llvm::ValueMapConfig<const llvm::Value *> {
-    enum : uint8_t { FollowRAUW = 0 };
-  };
-  template <typename T>
-  using GlobalMap = llvm::ValueMap<const llvm::Value *, T, Config>;
-
   const World &Outside;
-  GlobalMap<std::monostate> Dead;
+  StableMap<std::monostate> Dead;
   /// In each table, the offsets of the slots that are never called.
-  GlobalMap<llvm::SmallDenseSet<int64_t>> IdleSlots;
+  StableMap<llvm::SmallDenseSet<int64_t>> IdleSlots;
   bool LooksUpSymbols;
   size_t NumLiveFunctions = 0;
 };

@@ -7,8 +7,6 @@
 
 #include "lift/Evidence.h"
 #include "abi/swift/Symbols.h"
-#include "lift/swift/ByHand.h"
-#include "lift/tables/ByHand.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -47,7 +45,7 @@ static void noteText(const Constant &C, const GlobalValue &Holder,
 }
 
 bool xlto::noteEvidence(Module &M, const WholeProgram &Facts, World &Outside) {
- const Solution &Solved = Facts.Solved;
+  const Solution &Solved = Facts.Solved;
   TimeTraceScope Timer("xlto find evidence");
   auto Before = findingsOf(Outside);
   for (Function &F : M) {

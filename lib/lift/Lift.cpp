@@ -9,12 +9,17 @@
 // Each round assumes what the round before it proved, and reads only what that
 // left alive.
 //
+//   open class Cat { open func purr() {} }   both methods lie at one offset
+//   open class Dog { open func bark() {} }
+//   func pet(_ c: Cat) { c.purr() }          round 1: pet calls that offset
+//   pet(Cat())                               round 2: c is a Cat, so pet calls
+//   print(Dog())                               #Cat.0 alone, and bark is dead
+//
 // A rewrite may have come in between, and then a round counts only if it proves
 // its own assumptions again. Then they hold by induction: up to the first step
 // of a run that breaks one, the graph is true, and so it would show that step.
 
 #include "lift/Lift.h"
-#include "image/References.h"
 #include "flow/swift/Flow.h"
 #include "lift/swift/FrontEnd.h"
 #include "lift/tables/Find.h"
@@ -117,10 +122,12 @@ Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
   std::optional<swift::Flow> Values;
   if (Given && !Swift.methods().empty()) {
     TimeTraceScope Timer("xlto follow values");
-    Values.emplace(M, Swift, swift::Premises{
-  [&](const GlobalValue &G) { return Given->isLive(G); },
-  [&](const GlobalValue &G) { return Given->isExposed(G); },
-  [&](const swift::MethodSlot &S) { return Given->isCalled(S); }});
+    Values.emplace(
+        M, Swift,
+        swift::Premises{
+            [&](const GlobalValue &G) { return Given->isLive(G); },
+            [&](const GlobalValue &G) { return Given->isExposed(G); },
+            [&](const swift::MethodSlot &S) { return Given->isCalled(S); }});
   }
   std::optional<flow::PointerFlow> Pointers;
   if (Given && Tables) {
@@ -172,7 +179,8 @@ Solution Lifter::runRound(const swift::Program &Swift, const Assumptions *Given,
 }
 
 WholeProgram Lifter::solve(bool WithTables) {
-  auto Swift = Outside.HasSwiftRules ? std::make_unique<swift::Program>(M) : std::make_unique<swift::Program>();
+  auto Swift = Outside.HasSwiftRules ? std::make_unique<swift::Program>(M)
+                                     : std::make_unique<swift::Program>();
   Tables = nullptr;
   if (WithTables && tables::applyTo(M, Outside))
     Tables = std::make_shared<std::vector<DispatchTable>>(

@@ -7,15 +7,15 @@
 #include "lift/Assumptions.h"
 #include "lift/swift/Dispatch.h"
 #include "lift/tables/Facts.h"
-#include "world/World.h"
 #include "solve/Liveness.h"
+#include "world/World.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace xlto {
 
 /// A graph, and what its nodes stand for.
 struct Lifted {
-  Graph G;
+  CausedGraph G;
   llvm::DenseMap<const llvm::GlobalValue *, NodeId> NodeOf;
   llvm::DenseMap<const swift::Method *, NodeId> SelectorOf;
   /// The table whose life guards each slot.
@@ -46,7 +46,7 @@ public:
   Solution(Lifted From, const World &Outside)
       : Lift(std::move(From)), Live(Lift.G), Outside(&Outside) {}
 
-  const Graph &graph() const { return Lift.G; }
+  const CausedGraph &graph() const { return Lift.G; }
   const Liveness &liveness() const { return Live; }
 
   bool isLive(const llvm::GlobalValue &G) const;

@@ -1,11 +1,13 @@
 #include "link/Collection.h"
-#include "world/World.h"
-#include "object/Object.h"
+#include "abi/swift/Dialect.h"
+#include "abi/swift/Symbols.h"
+#include "image/References.h"
 #include "world/Trust.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -28,15 +30,15 @@ static bool isReadableArchive(MemoryBufferRef File) {
   return IsReadable;
 }
 
-Collection xlto::planCollection(const CommandLine &Line) {
-  std::optional<bool> Asked = Line.choice("gc-sections");
+Collection xlto::planCollection(const LinkOptions &Line) {
+  std::optional<bool> Asked = Line.Collects;
   // These keep everything, or show relocations that pruning would clear.
-  if (Asked == false || Line.has({"relocatable", "shared", "emit-relocs"}))
+  if (Asked == false || Line.IsShared || Line.KeepsRelocations)
     return {};
 
   bool HasStaticRuntime = false;
-  bool HasScript = Line.has({"script", "default-script"});
-  for (const CommandLine::Input &Each : Line.inputs()) {
+  bool HasScript = Line.HasScript;
+  for (const LinkOptions::Input &Each : Line.Inputs) {
     // A pipe can be read only once.
     if (Each.IsData || !sys::fs::is_regular_file(Each.Path))
       continue;
@@ -47,12 +49,12 @@ Collection xlto::planCollection(const CommandLine &Line) {
     HasScript |= says(**File, {"SECTIONS", "INCLUDE", "TARGET"});
     if (!native::isSwiftCore(**File))
       continue;
-    if (!native::unknownVersionOf(**File).empty())
+    if (!swift::unknownVersionOf(**File).empty())
       return {};
     HasStaticRuntime |= isReadableArchive(**File);
   }
   // lld would keep every record, even one whose descriptor is cut.
-  if (Asked && Line.keyword("start-stop-gc") != false)
+  if (Asked && Line.CollectsBoundedSections)
     return {.IsPossible = true};
   // A script may place sections that nothing refers to.
   if (!HasStaticRuntime || (!Asked && HasScript))
@@ -60,13 +62,8 @@ Collection xlto::planCollection(const CommandLine &Line) {
   return {true, Asked ? native::Retained::Named : native::Retained::All};
 }
 
-DataFiles::DataFiles(const CommandLine &Line) {
-  if (!is_contained(Line.values("format"), "binary"))
-    return;
-  // These open files under other names than the command line has.
-  MayBeAny = Line.has({"script", "default-script", "chroot", "remap-inputs",
-                       "remap-inputs-file"});
-  for (const CommandLine::Input &Each : Line.inputs())
+DataFiles::DataFiles(const LinkOptions &Line) : MayBeAny(Line.MayRenameData) {
+  for (const LinkOptions::Input &Each : Line.Inputs)
     if (Each.IsData)
       Paths.insert(sys::path::filename(Each.Path));
 }
@@ -77,4 +74,19 @@ bool DataFiles::mayInclude(MemoryBufferRef File) {
   // As in TARGET(binary).
   MayBeAny |= says(File, {"TARGET"});
   return MayBeAny;
+}
+
+void xlto::retainNamedSections(Module &M, native::Retained Which) {
+  auto IsRetained = [&](StringRef Section) {
+    return Which == native::Retained::Named
+               ? swift::isNamedByUser(Section)
+               : swift::classifySection(Section) == swift::Section::Other &&
+                     Section != "llvm.metadata";
+  };
+  SmallVector<GlobalValue *> Named;
+  for (GlobalObject &G : M.global_objects())
+    if (!G.isDeclarationForLinker() &&
+        (G.hasSection() ? IsRetained(G.getSection()) : hasOwnSection(G)))
+      Named.push_back(&G);
+  appendToUsed(M, Named);
 }

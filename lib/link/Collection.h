@@ -3,7 +3,7 @@
 #ifndef XLTO_LINK_COLLECTION_H
 #define XLTO_LINK_COLLECTION_H
 
-#include "link/CommandLine.h"
+#include "link/Flavor.h"
 #include "link/Rewriter.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -17,12 +17,15 @@ struct Collection {
   std::optional<native::Retained> Implied;
 };
 
-Collection planCollection(const CommandLine &Line);
+Collection planCollection(const LinkOptions &Line);
+
+/// Without `--gc-sections`, the user's program would have kept these.
+void retainNamedSections(llvm::Module &M, native::Retained Which);
 
 /// The files that lld may take as plain bytes, and so must get unchanged.
 class DataFiles {
 public:
-  explicit DataFiles(const CommandLine &Line);
+  explicit DataFiles(const LinkOptions &Line);
 
   /// Must see each file that lld opens, in order.
   bool mayInclude(llvm::MemoryBufferRef File);

@@ -6,21 +6,17 @@
 // every visibility, version and archive, is never rebuilt and cannot go wrong.
 
 #include "link/Lld.h"
-#include "merge/Mergeable.h"
 #include "link/ObjectCache.h"
 #include "link/Reproducer.h"
-#include "merge/UsedLists.h"
 #include "link/Wrap.h"
-#include "lld/Common/Driver.h"
 #include "lld/Common/ErrorHandler.h"
-#include "llvm/ADT/StringSet.h"
+#include "merge/Mergeable.h"
+#include "merge/UsedLists.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/LTO/Config.h"
 #include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <sys/mman.h>
-
-LLD_HAS_DRIVER(elf)
 
 using namespace llvm;
 using namespace xlto;
@@ -28,12 +24,14 @@ using namespace xlto;
 namespace {
 
 struct Link {
-  LinkObserver *Observer = nullptr;
+  LinkPhases *Steps = nullptr;
+  const LinkHooks *Hooks = nullptr;
+  std::string Output;
   std::vector<MemoryBufferRef> Files;
   StringSet<> Paths;
   std::vector<BitcodeInput> Inputs;
   std::vector<std::pair<std::string, MemoryBufferRef>> Added;
-  bool IsInObserver = false;
+  bool IsInHook = false;
   bool IsResolved = false;
   bool HasFailed = false;
   /// A hook can only stop LTO, and cannot say why.
@@ -110,12 +108,12 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   OpenedFile File =
       realGetFile(Path, IsText, NeedsTerminator, IsVolatile, Alignment);
   Link &L = currentLink();
-  if (!File || !L.Observer || L.IsResolved || L.IsInObserver)
+  if (!File || !L.Hooks || L.IsResolved || L.IsInHook)
     return File;
-  SaveAndRestore Nested(L.IsInObserver, true);
+  SaveAndRestore Nested(L.IsInHook, true);
   // lld would archive the replacement.
   addToReproducer(Path, (*File)->getBuffer());
-  if (auto Replacement = L.Observer->opened(**File))
+  if (auto Replacement = L.Hooks->Open(**File))
     File = std::move(Replacement);
   // lld keeps each of its inputs open until the link ends, and opens a library
   // again for each module that depends on it.
@@ -127,6 +125,9 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
 /// lld writes through a mapping of a sparse file, so a full disk would look
 /// like a crash. Claiming the pages first makes it an error.
 CreatedFile wrapCreateOutput(StringRef Path, size_t Size, unsigned Flags) {
+  // An import library may follow the program.
+  if (currentLink().Output.empty())
+    currentLink().Output = Path;
   CreatedFile File = realCreateOutput(Path, Size, Flags);
   if (File && madvise((*File)->getBufferStart(), Size, MADV_POPULATE_WRITE) &&
       errno == EFAULT)
@@ -136,11 +137,10 @@ CreatedFile wrapCreateOutput(StringRef Path, size_t Size, unsigned Flags) {
 }
 
 /// Returns whether LTO should go on.
-static bool noteFailure(Error Failure) {
-  if (!Failure)
-    return true;
-  currentLink().HookFailure = toString(std::move(Failure));
-  return false;
+template <typename Stop> static bool reachFromHook(Stop &&At) {
+  Link &L = currentLink();
+  L.HookFailure += toString(L.Steps->reach(&At));
+  return L.HookFailure.empty();
 }
 
 static void addHooks(lto::Config &Settings) {
@@ -152,17 +152,16 @@ static void addHooks(lto::Config &Settings) {
     return true;
   });
   prepend(Settings.PostInternalizeModuleHook, [&](unsigned Task, Module &M) {
-    return Task != MergedTask || noteFailure(L.Observer->merged(M, Settings));
+    return Task != MergedTask || reachFromHook(Merged{M, Settings});
   });
   prepend(Settings.PostOptModuleHook, [&](unsigned Task, Module &M) {
-    L.Observer->optimized(M, Task == MergedTask);
-    return true;
+    if (Task != MergedTask)
+      L.Hooks->Finish(M);
+    return Task != MergedTask || reachFromHook(Optimized{M});
   });
   prepend(Settings.PreCodeGenModuleHook, [&](unsigned Task, Module &M) {
-    bool IsDone = false;
-    return Task != MergedTask ||
-           (noteFailure(L.Observer->compile(M, *L.Lto).moveInto(IsDone)) &&
-            !IsDone);
+    Compiling At{M, *L.Lto};
+    return Task != MergedTask || (reachFromHook(At) && !At.IsDone);
   });
 }
 
@@ -192,7 +191,8 @@ Error wrapAdd(lto::LTO *, std::unique_ptr<lto::InputFile> File,
 }
 
 static Error addInputs(lto::LTO *Self, Link &L) {
-  if (Error Failure = L.Observer->resolved(L.Files, L.Inputs))
+  Resolved At{L.Files, L.Inputs};
+  if (Error Failure = L.Steps->reach(&At))
     return Failure;
   UsedLists Lists;
   size_t SeenWaiting = 0;
@@ -212,12 +212,13 @@ unsigned wrapGetMaxTasks(lto::LTO *Self) {
   Link &L = currentLink();
   if (std::exchange(L.IsResolved, true))
     return realGetMaxTasks(Self);
-  if (Error Failure = addInputs(Self, L)) {
+  Error Failure = addInputs(Self, L);
+  // With no bitcode, lld will not run LTO.
+  if (Generated Nothing; !Failure && L.Inputs.empty())
+    Failure = L.Steps->reach(&Nothing);
+  if (Failure) {
     lld::error(toString(std::move(Failure)));
     L.HasFailed = true;
-  } else if (L.Inputs.empty()) {
-    // lld will not run LTO.
-    L.Observer->generated({});
   }
   L.Lto->FirstSpareTask = realGetMaxTasks(Self);
   // --lto-obj-path writes a file for each task, even an idle one.
@@ -228,9 +229,9 @@ unsigned wrapGetMaxTasks(lto::LTO *Self) {
 static bool isValid(MemoryBufferRef Bitcode) {
   DeferredVerification UntilBelow;
   LLVMContext Context;
-  auto Parts = expectedToOptional(getBitcodeModuleList(Bitcode));
-  return Parts && all_of(*Parts, [&](BitcodeModule &Part) {
-           auto M = expectedToOptional(Part.parseModule(Context));
+  auto InFile = expectedToOptional(getBitcodeModuleList(Bitcode));
+  return InFile && all_of(*InFile, [&](BitcodeModule &Each) {
+           auto M = expectedToOptional(Each.parseModule(Context));
            return M && !verifyModule(**M);
          });
 }
@@ -252,7 +253,7 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   };
   if (Cache.isValid())
     Lto.Cache = objectCache(Cache.getCacheDirectoryPath(), Lto.Settings,
-                            L.Observer->cacheSalt(), Lto.AddStream);
+                            L.Hooks->CacheSalt, Lto.AddStream);
 
   Error Failure = realRun(Self, Lto.AddStream, Lto.Cache);
   if (!Failure && !L.HookFailure.empty())
@@ -261,8 +262,8 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
     SmallVector<StringRef> Made;
     copy_if(Objects, std::back_inserter(Made),
             [](StringRef Bytes) { return !Bytes.empty(); });
-    L.Observer->generated(Made);
-    return Failure;
+    Generated At{Made};
+    return L.Steps->reach(&At);
   }
   // LTO reads function bodies late, and by then does not say whose they are.
   for (const auto &[Name, Bytes] : L.Added)
@@ -271,10 +272,16 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   return Failure;
 }
 
-bool xlto::runLld(ArrayRef<const char *> Arguments, LinkObserver &Observer) {
-  currentLink().Observer = &Observer;
+void xlto::runLld(const Flavor &Driver, ArrayRef<const char *> Arguments,
+                  LinkPhases &Steps, const LinkHooks &Hooks) {
+  currentLink().Steps = &Steps;
+  currentLink().Hooks = &Hooks;
   SmallVector<const char *> CommandLine{"ld.xlto"};
   append_range(CommandLine, Arguments);
-  return lld::elf::link(CommandLine, outs(), errs(), /*exitEarly=*/true,
-                        /*disableOutput=*/false);
+  if (!Driver.Link(CommandLine, outs(), errs(), /*exitEarly=*/true,
+                   /*disableOutput=*/false))
+    return;
+  Written At{currentLink().Output};
+  if (Error Failure = Steps.reach(&At))
+    lld::error(toString(std::move(Failure)));
 }

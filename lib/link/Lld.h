@@ -3,6 +3,8 @@
 #ifndef XLTO_LINK_LLD_H
 #define XLTO_LINK_LLD_H
 
+#include "link/Flavor.h"
+#include "link/Phases.h"
 #include "llvm/IR/Module.h"
 #include "llvm/LTO/LTO.h"
 
@@ -26,41 +28,52 @@ struct Backend {
   unsigned FirstSpareTask = 0;
 };
 
-/// The steps of a link, in order. An error ends the link with no output.
-class LinkObserver {
-public:
-  virtual ~LinkObserver() = default;
+/// `Files` is all that lld opened: objects, archives, shared libraries and
+/// scripts. `Inputs` is the bitcode that it chose, which may be replaced.
+struct Resolved {
+  llvm::ArrayRef<llvm::MemoryBufferRef> Files;
+  llvm::MutableArrayRef<BitcodeInput> Inputs;
+};
+/// The full-LTO inputs are one internalized module.
+struct Merged {
+  llvm::Module &M;
+  llvm::lto::Config &Settings;
+};
+struct Optimized {
+  llvm::Module &M;
+};
+/// LTO will generate the module's code, unless that has been done.
+struct Compiling {
+  llvm::Module &M;
+  const Backend &Lto;
+  bool IsDone = false;
+};
+/// lld has yet to collect any section.
+struct Generated {
+  llvm::ArrayRef<llvm::StringRef> Objects;
+};
+struct Written {
+  /// Empty if lld was asked for something other than a program.
+  llvm::StringRef Path;
+};
+using LinkPhases =
+    Phases<Resolved, Merged, Optimized, Compiling, Generated, Written>;
 
+/// What happens any number of times in a link.
+struct LinkHooks {
   /// May return other contents for a file that lld has opened.
-  virtual std::unique_ptr<llvm::MemoryBuffer>
-  opened(llvm::MemoryBufferRef File) = 0;
-
-  /// `Files` is all that lld opened: objects, archives, shared libraries and
-  /// scripts. `Inputs` is the bitcode that it chose, which may be replaced.
-  virtual llvm::Error resolved(llvm::ArrayRef<llvm::MemoryBufferRef> Files,
-                               llvm::MutableArrayRef<BitcodeInput> Inputs) = 0;
-
-  /// The full-LTO inputs as one internalized module. Skipped if there is no
-  /// bitcode.
-  virtual llvm::Error merged(llvm::Module &M, llvm::lto::Config &Settings) = 0;
-
-  /// Just before code generation. Called from several threads for modules that
-  /// were not merged.
-  virtual void optimized(llvm::Module &M, bool IsMerged) = 0;
-
-  /// May compile the merged module in LTO's place. Returns whether it did.
-  virtual llvm::Expected<bool> compile(llvm::Module &M, const Backend &Lto) = 0;
-
-  /// These objects have been made, and lld has yet to collect any section.
-  virtual void generated(llvm::ArrayRef<llvm::StringRef> Objects) = 0;
-
-  /// What shapes a thin module's object, besides the module and LTO's settings.
-  virtual std::string cacheSalt() const = 0;
+  std::function<std::unique_ptr<llvm::MemoryBuffer>(llvm::MemoryBufferRef)>
+      Open;
+  /// Gets each thin module or part just before code generation, on any thread.
+  std::function<void(llvm::Module &)> Finish;
+  /// What shapes the object of such a module, besides it and LTO's settings.
+  std::string CacheSalt;
 };
 
-/// Takes an `ld.lld` command line without the program's name, and returns
-/// whether the link succeeded. A process can link only once.
-bool runLld(llvm::ArrayRef<const char *> Arguments, LinkObserver &Observer);
+/// Takes a command line without the program's name. An error of `Steps` ends
+/// the link as one of lld's does. A process can link only once.
+void runLld(const Flavor &Driver, llvm::ArrayRef<const char *> Arguments,
+            LinkPhases &Steps, const LinkHooks &Hooks);
 
 } // namespace xlto
 

@@ -1,13 +1,12 @@
 #include "link/NativeInputs.h"
-#include "link/Rewriter.h"
-#include "world/Trust.h"
+#include "abi/swift/Dialect.h"
 #include "support/Cache.h"
+#include "world/Trust.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 #include <deque>
-#include "abi/swift/Dialect.h"
 
 using namespace llvm;
 using namespace xlto;

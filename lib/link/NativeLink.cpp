@@ -3,12 +3,12 @@
 // might need. Only Swift objects and the Swift runtime are looked into. Every
 // name that another file uses is a root.
 
-#include "link/NativeLink.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
-#include "world/World.h"
+#include "link/Survey.h"
 #include "object/Symbols.h"
 #include "world/Trust.h"
+#include "world/World.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Path.h"
@@ -21,23 +21,18 @@ namespace {
 
 class Gatherer {
 public:
-  Gatherer(const CommandLine &Line, const Inputs &Rewritten)
-      : Rewritten(Rewritten),
-        TakesEveryMember(Line.has({"whole-archive", "undefined-glob"})),
-        Exports(
-            Line.has({"export-dynamic", "dynamic-list", "export-dynamic-symbol",
-                      "export-dynamic-symbol-list"})),
-        HidesArchives(is_contained(Line.values("exclude-libs"), "ALL")) {
-    for (StringRef Word : Line.words())
-      addWords(Word, "named on the command line");
-    addRoot("_start", "entry point");
+  Gatherer(const LinkOptions &Line, const Inputs &Rewritten)
+      : Line(Line), Rewritten(Rewritten) {
+    for (StringRef Word : Line.Values)
+      addWords(Word, {Cause::OnCommandLine});
+    addRoot("_start", {Cause::Entry});
   }
 
   bool addFile(MemoryBufferRef File) {
     StringRef Name = sys::path::filename(File.getBufferIdentifier());
     file_magic Kind = identify_magic(File.getBuffer());
     if (isScript(File)) {
-      addWords(File.getBuffer(), "named in " + Name);
+      addWords(File.getBuffer(), {Cause::NamedIn, Name.str()});
       return !File.getBuffer().contains("KEEP");
     }
     Trust Trusted = trustOf(File);
@@ -50,7 +45,8 @@ public:
       bool HasHiddenSwift = false;
       forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
         // Even a definition may give way to another.
-        addRoot(Symbol.Name, "used by " + Symbol.Origin);
+        addRoot(Symbol.Name, {IsOwn ? Cause::UsedByFile : Cause::UsedByRuntime,
+                              Symbol.Origin.str()});
         if (IsOwn)
           noteOwnSymbol(Symbol.Name, Symbol.IsDefined, Symbol.Origin);
         HasHiddenSwift |=
@@ -75,8 +71,8 @@ public:
           IsArchive ? (Name + "(" + Member.getBufferIdentifier() + ")").str()
                     : Name.str();
       addCandidate({Origin, std::move(*O), IsPatchable, IsRuntime,
-                    Exports && !(IsArchive && HidesArchives)},
-                   /*IsLazy=*/IsArchive && !TakesEveryMember);
+                    Line.Exports && !(IsArchive && Line.HidesArchives)},
+                   /*IsLazy=*/IsArchive && !Line.TakesEveryMember);
     });
     return IsReadable;
   }
@@ -104,7 +100,7 @@ public:
     }
     for (const auto &[Name, Origin] : Lookups)
       if (!OwnNames.contains(Name))
-        note(Result.LooksUpTypes, Origin + " uses " + Name);
+        note(Result.LooksUpTypes, Twine(Origin) + " uses " + Name);
     for (auto [Candidate, IsTaken] : zip(Candidates, Taken))
       if (IsTaken)
         Result.Objects.push_back(std::move(Candidate));
@@ -112,24 +108,21 @@ public:
   }
 
 private:
-  void addRoot(StringRef Name, const Twine &Why) {
-    if (auto [Entry, IsNew] = Result.Roots.try_emplace(Name); IsNew)
-      Entry->second = Why.str();
+  void addRoot(StringRef Name, const Cause &Why) {
+    Result.Roots.try_emplace(Name, Why);
   }
 
-  void addWords(StringRef Text, const Twine &Why) {
+  void addWords(StringRef Text, const Cause &Why) {
     forEachWord(Text, [&](StringRef Word) {
       addRoot(Word, Why);
       addRoot(("__wrap_" + Word).str(), Why);
-      // As in -uname and -ename.
-      addRoot(Word.drop_front(), Why);
     });
   }
 
   void noteOwnSymbol(StringRef Name, bool IsDefined, StringRef Origin) {
     if (IsDefined && swift::isNamedLikeRuntime(Name))
       OwnNames.insert(Name);
-    else if (!IsDefined && swift::powersOf(Name).FindsTypes)
+    else if (!IsDefined && swift::mayDo(swift::Trait::FindsTypes, Name))
       Lookups.emplace_back(Name, Origin);
   }
 
@@ -164,10 +157,9 @@ private:
     }
   }
 
+  const LinkOptions &Line;
   const Inputs &Rewritten;
-  bool TakesEveryMember;
-  bool Exports;
-  bool HidesArchives;
+
   std::deque<LinkedObject> Candidates;
   std::vector<bool> Taken;
   DenseMap<StringRef, SmallVector<unsigned, 1>> Definers;
@@ -182,7 +174,7 @@ private:
 } // namespace
 
 std::optional<Linked>
-xlto::gatherNativeLink(const CommandLine &Line, ArrayRef<MemoryBufferRef> Files,
+xlto::gatherNativeLink(const LinkOptions &Line, ArrayRef<MemoryBufferRef> Files,
                        const Inputs &Rewritten, ArrayRef<StringRef> Generated,
                        ArrayRef<std::string> BitcodeSymbols) {
   Gatherer All(Line, Rewritten);

@@ -4,14 +4,14 @@
 // pieces of code stay where they are. New tables follow.
 
 #include "link/Rewriter.h"
+#include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "object/CodeSplitter.h"
+#include "world/Linked.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/LEB128.h"
-#include "abi/swift/Dialect.h"
-#include "world/Linked.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -20,7 +20,7 @@ using namespace xlto::native;
 /// With a few more, section numbers would no longer fit in a symbol.
 static constexpr size_t MaxSections = 65000;
 
-using Header = object::ELF64LE::Ehdr;
+using Header = Elf::Ehdr;
 
 template <typename T> static StringRef bytesOf(const std::vector<T> &List) {
   return {reinterpret_cast<const char *>(List.data()), List.size() * sizeof(T)};
@@ -35,15 +35,9 @@ static Relocation makeRelocation(uint64_t At, uint32_t Kind, uint32_t Symbol,
   return R;
 }
 
-/// Swift cannot compare functions, except the accessor that identifies a key
-/// path: a getter, a `_read` or `read`, or the thunk of one.
 static bool hasSignificantAddress(const Symbol &S, StringRef Name) {
-  if (S.getType() != ELF::STT_FUNC || !swift::isMangled(Name))
-    return true;
-  Name.consume_back("Z");
-  return any_of(
-      ArrayRef<StringRef>{"g", "vr", "ir", "vy", "iy", "Tj", "TK", "Tk", "To"},
-      [&](StringRef Suffix) { return Name.ends_with(Suffix); });
+  return S.getType() != ELF::STT_FUNC || !swift::isMangled(Name) ||
+         swift::mayIdentifyKeyPath(Name);
 }
 
 namespace {
@@ -51,8 +45,8 @@ namespace {
 class Rewriter {
 public:
   Rewriter(const Object &O, bool IsRuntime)
-      : O(O), IsRuntime(IsRuntime), IsSwift(swift::containsSwift(O)), Out(O.bytes()),
-        Sections(O.sections()), Symbols(O.symbols()),
+      : O(O), IsRuntime(IsRuntime), IsSwift(swift::containsSwift(O)),
+        Out(O.bytes()), Sections(O.sections()), Symbols(O.symbols()),
         SectionNames(O.sectionNames()) {
     for (unsigned Index : seq(Sections.size()))
       Relocations.emplace_back(O.relocationsOf(Index));
@@ -110,7 +104,7 @@ private:
   }
 
   void append(Section &S, StringRef Contents) {
-    Out.resize(alignTo(Out.size(), alignof(uint64_t)));
+    Out.resize(alignTo(Out.size(), ObjectWordSize));
     S.sh_offset = Out.size();
     S.sh_size = Contents.size();
     Out += Contents;
@@ -150,7 +144,7 @@ private:
           PointAt(New, Meant->second);
     for (auto [Field, Target] : Split->Links) {
       Relocations[Index].push_back(
-          makeRelocation(Field, ELF::R_X86_64_PC32, 0,
+          makeRelocation(Field, O.machine().distanceType(), 0,
                          static_cast<int64_t>(Target) - FieldSize));
       PointAt(Relocations[Index].back(), Target);
       // Equal functions then have equal bytes.
@@ -191,8 +185,7 @@ private:
           any_of(ArrayRef<StringRef>{".text", ".rodata", ".data", ".bss"},
                  [&](StringRef Stem) { return Name.starts_with(Stem); });
       if (swift::holdsRecords(Kind) && isLoaded(S))
-        Kept.push_back(
-            makeRelocation(0, ELF::R_X86_64_NONE, addSymbolFor(Index), 0));
+        Kept.push_back(makeRelocation(0, NoRelocation, addSymbolFor(Index), 0));
       else if (Kind != swift::Section::Reflection &&
                !(IsOrdinary && IsPublic[Index]))
         continue;
@@ -260,8 +253,8 @@ private:
     uint32_t FirstGlobal = Table->sh_info;
     uint32_t NumOld = O.symbols().size();
     uint32_t NumNew = Symbols.size() - NumOld;
-    Header Elf = *reinterpret_cast<const Header *>(O.bytes().data());
-    if (FirstGlobal > NumOld || Elf.e_shstrndx >= O.sections().size())
+    Header File = *reinterpret_cast<const Header *>(O.bytes().data());
+    if (FirstGlobal > NumOld || File.e_shstrndx >= O.sections().size())
       return std::nullopt;
     std::rotate(Symbols.begin() + FirstGlobal, Symbols.begin() + NumOld,
                 Symbols.end());
@@ -305,12 +298,12 @@ private:
         append(S, bytesOf(Relocations[S.sh_info]));
     append(Sections[TableIndex], bytesOf(Symbols));
     Sections[TableIndex].sh_info += NumNew;
-    append(Sections[Elf.e_shstrndx], SectionNames);
+    append(Sections[File.e_shstrndx], SectionNames);
     Section Headers{};
     append(Headers, bytesOf(Sections));
-    Elf.e_shoff = Headers.sh_offset;
-    Elf.e_shnum = Sections.size();
-    *reinterpret_cast<Header *>(Out.data()) = Elf;
+    File.e_shoff = Headers.sh_offset;
+    File.e_shnum = Sections.size();
+    *reinterpret_cast<Header *>(Out.data()) = File;
     return std::move(Out);
   }
 
@@ -329,20 +322,20 @@ private:
 std::optional<std::string> native::rewriteObject(const Object &O,
                                                  bool IsRuntime) {
   return IsRuntime || swift::containsSwift(O) ? Rewriter(O, IsRuntime).run()
-                                       : std::nullopt;
+                                              : std::nullopt;
 }
 
 std::optional<std::string> native::retainSections(StringRef Bytes,
                                                   Retained Which) {
-  std::optional<object::ELF64LEFile> Elf = openObject(Bytes);
-  auto Sections = Elf ? expectedToOptional(Elf->sections()) : std::nullopt;
+  std::optional<ElfFile> File = openObject(Bytes);
+  auto Sections = File ? expectedToOptional(File->sections()) : std::nullopt;
   if (!Sections)
     return std::nullopt;
   std::optional<std::string> Copy;
   for (const Section &S : *Sections) {
     if (!isLoaded(S) || S.sh_flags & ELF::SHF_GNU_RETAIN)
       continue;
-    std::optional<StringRef> Name = expectedToOptional(Elf->getSectionName(S));
+    std::optional<StringRef> Name = expectedToOptional(File->getSectionName(S));
     if (!Name || (Which == Retained::Named && !swift::isNamedByUser(*Name)) ||
         *Name == ".eh_frame")
       continue;

@@ -12,14 +12,19 @@
 
 #include "link/Survey.h"
 #include "abi/Libc.h"
+#include "abi/swift/Dialect.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "link/EmbeddedBitcode.h"
 #include "link/ThinModules.h"
 #include "object/Symbols.h"
 #include "world/Trust.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -34,31 +39,33 @@ namespace {
 
 class Survey {
 public:
-  Survey(const CommandLine &Line, ArrayRef<MemoryBufferRef> Files)
-      : Line(Line), Files(Files), IsShared(Line.has({"shared"})) {}
+  Survey(const LinkOptions &Line, ArrayRef<MemoryBufferRef> Files)
+      : Line(Line), Files(Files) {}
 
   World run(ArrayRef<BitcodeInput> Inputs) {
-    Result.ForeignCode = IsShared ? "the output is a shared library" : "";
-    Result.StripsDebugInfo = Line.stripsDebugInfo();
-    Result.Folds = Line.folding();
-    if (Line.hasWritableConstants())
+    Result.ForeignCode = Line.IsShared ? "the output is a shared library" : "";
+    Result.StripsDebugInfo = Line.StripsDebugInfo;
+    Result.Folds = Line.Folds;
+    if (Line.HasWritableConstants)
       note(Result.PatchedTables, "the command line makes constants writable");
     for (const BitcodeInput &Input : Inputs)
       collectSeen(Input);
     for (const BitcodeInput &Input : Inputs)
       if (isThin(*Input.File))
         readThinModule(*Input.File);
-    for (StringRef Argument : Line.words())
-      readWords(Argument, "named on the command line", /*HasGlobs=*/true);
-    for (MemoryBufferRef File : Files)
-      readFile(File);
-    if (IsShared) {
+    for (StringRef Argument : Line.Values)
+      readWords(Argument, {Cause::OnCommandLine}, /*HasGlobs=*/true);
+    for (MemoryBufferRef File : Files) {
+      auto Thinned =
+          Line.TakesFatObjects ? withBitcodeFrom(".llvm.lto", File) : nullptr;
+      readFile(Thinned ? Thinned->getMemBufferRef() : File);
+    }
+    if (Line.IsShared) {
       note(Result.UnknownSwiftCode, "the output is a shared library");
-      Result.NativeLookups.emplace_back("swift_enumerateAllMetadataSections",
-                                        "a host of the shared library");
+      note(Result.WalksSections, "the output is a shared library");
     }
 
-    bool ExportsByDefault = HasStaticCore && Line.exportsAsSwiftcDoes();
+    bool ExportsByDefault = HasStaticCore && Line.ExportsAsSwiftcDoes;
     for (auto &[Name, Symbol] : Seen)
       decide(Name, Symbol, ExportsByDefault);
     return std::move(Result);
@@ -69,7 +76,7 @@ private:
     StringRef IRName;
     StringRef Section;
     bool IsExported = false;
-    std::string Why;
+    Cause Why;
   };
 
   void collectSeen(const BitcodeInput &Input) {
@@ -84,16 +91,17 @@ private:
       Defined[Symbol.getName()] = Symbol.getIRName();
       if (Resolution.VisibleToRegularObj || Resolution.LinkerRedefined)
         Seen[Symbol.getName()] = {
-            Symbol.getIRName(), Symbol.getSectionName(),
+            Symbol.getIRName(),
+            Symbol.getSectionName(),
             static_cast<bool>(Resolution.ExportDynamic),
-            Resolution.LinkerRedefined ? "redefined by the linker" : ""};
+            {Resolution.LinkerRedefined ? Cause::Redefined : Cause::None}};
     }
   }
 
-  void noteMention(StringRef Name, const Twine &Why) {
+  void noteMention(StringRef Name, const Cause &Why) {
     if (auto *Symbol = Seen.find(Name);
-        Symbol != Seen.end() && Symbol->second.Why.empty())
-      Symbol->second.Why = Why.str();
+        Symbol != Seen.end() && !Symbol->second.Why)
+      Symbol->second.Why = Why;
   }
 
   /// The name does not mean what xlto's models take it to.
@@ -114,7 +122,7 @@ private:
         note(Result.PatchedSwift, Symbol.Origin + " redefines " + Name);
       return;
     }
-    if (swift::powersOf(Name).FindsTypes)
+    if (swift::mayDo(swift::Trait::FindsTypes, Name))
       Result.NativeLookups.emplace_back(Name, Symbol.Origin);
     if (changesProtection(Name))
       note(Result.PatchedTables, Symbol.Origin + " uses " + Name);
@@ -128,7 +136,8 @@ private:
     for (const lto::InputFile::Symbol &Symbol : File.symbols()) {
       noteOwnSymbol({Symbol.getName(), !Symbol.isUndefined(), Origin});
       if (auto Own = Defined.find(Symbol.getName()); Own != Defined.end())
-        Result.Visible.try_emplace(Own->second, ("used by " + Origin).str());
+        Result.Visible.try_emplace(Own->second,
+                                   Cause{Cause::UsedByFile, Origin.str()});
     }
   }
 
@@ -136,9 +145,9 @@ private:
     StringRef Name = fileNameOf(File);
     if (isScript(File)) {
       // Elsewhere a pattern matches sections, not symbols.
-      bool HasGlobs = Line.has(
-          {"dynamic-list", "version-script", "export-dynamic-symbol-list"});
-      return readWords(File.getBuffer(), "named in " + Name, HasGlobs);
+
+      return readWords(File.getBuffer(), {Cause::NamedIn, Name.str()},
+                       Line.HasSymbolPatterns);
     }
     if (isSwiftCore(File)) {
       Result.SwiftCore = File.getBufferIdentifier();
@@ -153,7 +162,10 @@ private:
     if (IsOwn && spellsSwiftSection(File))
       note(Result.WalksSections, Name + " names one of Swift's sections");
     forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
-      noteMention(Symbol.Name, "used by " + Symbol.Origin);
+      if (Seen.contains(Symbol.Name))
+        noteMention(Symbol.Name,
+                    {IsOwn ? Cause::UsedByFile : Cause::UsedByRuntime,
+                     Symbol.Origin.str()});
       if (IsOwn)
         noteOwnSymbol(Symbol);
       if (auto Use = Needed.find(Symbol.Name);
@@ -162,12 +174,9 @@ private:
     });
   }
 
-  void readWords(StringRef Text, const Twine &Why, bool HasGlobs) {
+  void readWords(StringRef Text, const Cause &Why, bool HasGlobs) {
     forEachWord(Text, [&](StringRef Word) {
       noteMention(Word, Why);
-      // As in -u$sName.
-      if (size_t Start = Word.find("$s"); Start != StringRef::npos)
-        noteMention(Word.drop_front(Start), Why);
       if (!HasGlobs || Word.find_first_of("*?[") == StringRef::npos)
         return;
       auto Pattern = expectedToOptional(GlobPattern::create(Word));
@@ -179,7 +188,7 @@ private:
 
   void decide(StringRef Name, SeenSymbol &Symbol, bool ExportsByDefault) {
     bool IsSwiftExport = Symbol.IsExported && swift::isMangled(Name);
-    if (Symbol.Why.empty()) {
+    if (!Symbol.Why) {
       if (IsSwiftExport && ExportsByDefault) {
         Result.ExportedByDefault.insert(Symbol.IRName);
         return;
@@ -187,16 +196,18 @@ private:
       if (!Symbol.IsExported &&
           swift::classifySection(Symbol.Section) == swift::Section::Reflection)
         return;
-      Symbol.Why = Symbol.IsExported ? "exported" : "the linker needs it";
+      Symbol.Why = {Symbol.IsExported ? Cause::Exported
+                                      : Cause::NeededByLinker};
     }
     if (IsSwiftExport)
       note(Result.UnknownSwiftCode, "the program exports " + Name);
-    Result.Visible[Symbol.IRName] = Name == "main" ? "entry point" : Symbol.Why;
+    Result.Visible[Symbol.IRName] =
+        Name == "main" ? Cause{Cause::Entry} : Symbol.Why;
   }
 
-  const CommandLine &Line;
+  const LinkOptions &Line;
   ArrayRef<MemoryBufferRef> Files;
-  bool IsShared;
+
   bool HasStaticCore = false;
   /// The IR name of each symbol that bitcode defines.
   DenseMap<StringRef, StringRef> Defined;
@@ -208,7 +219,42 @@ private:
 
 } // namespace
 
-World xlto::surveyLink(const CommandLine &Line, ArrayRef<MemoryBufferRef> Files,
+static Error checkSwiftInput(const lto::InputFile &File) {
+  if (none_of(File.symbols(), [](const lto::InputFile::Symbol &Symbol) {
+        return swift::isMangled(Symbol.getName());
+      }))
+    return Error::success();
+  Expected<std::vector<BitcodeModule>> InFile =
+      getBitcodeModuleList(File.getFileBuffer());
+  if (!InFile)
+    return InFile.takeError();
+  if (!swift::mayHaveForeignConvention(InFile->front()))
+    return Error::success();
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = InFile->front().getLazyModule(
+      Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false);
+  return M ? swift::checkConventions(**M) : M.takeError();
+}
+
+Error xlto::checkSwiftInputs(ArrayRef<BitcodeInput> Inputs) {
+  std::vector<std::string> Problems(Inputs.size());
+  parallelFor(0, Inputs.size(), [&](size_t At) {
+    Problems[At] = toString(checkSwiftInput(*Inputs[At].File));
+  });
+  for (auto [Input, Problem] : zip(Inputs, Problems))
+    if (!Problem.empty())
+      return createStringError(Input.File->getName() + ": " + Problem);
+  return Error::success();
+}
+
+bool xlto::haveOneProducer(ArrayRef<BitcodeInput> Inputs) {
+  return all_equal(map_to_vector(Inputs, [](const BitcodeInput &Input) {
+    return expectedToOptional(
+        getBitcodeProducerString(Input.File->getFileBuffer()));
+  }));
+}
+
+World xlto::surveyLink(const LinkOptions &Line, ArrayRef<MemoryBufferRef> Files,
                        ArrayRef<BitcodeInput> Inputs) {
   return Survey(Line, Files).run(Inputs);
 }

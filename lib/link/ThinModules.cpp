@@ -65,16 +65,16 @@ static void collectDemands(const Module &M, Demands &Out) {
 static Error examine(const lto::InputFile &File, const Triple &Target,
                      bool StripsDebugInfo, SmallVectorImpl<char> &Full,
                      Demands &Out) {
-  auto Parts = getBitcodeModuleList(File.getFileBuffer());
-  if (!Parts)
-    return Parts.takeError();
+  auto InFile = getBitcodeModuleList(File.getFileBuffer());
+  if (!InFile)
+    return InFile.takeError();
   bool IsWritten =
       isThin(File) || hasModule(File, &BitcodeLTOInfo::EnableSplitLTOUnit);
   LLVMContext Context;
   SmallVector<std::unique_ptr<Module>, 2> Modules;
-  for (BitcodeModule &Part : *Parts) {
-    auto M = IsWritten ? Part.parseModule(Context)
-                       : Part.getLazyModule(Context, false, false);
+  for (BitcodeModule &Each : *InFile) {
+    auto M = IsWritten ? Each.parseModule(Context)
+                       : Each.getLazyModule(Context, false, false);
     if (!M)
       return M.takeError();
     if (IsWritten)

@@ -93,8 +93,8 @@ World xlto::closeWorld(Module &M, function_ref<bool(StringRef)> IsVisible) {
   for (const GlobalValue &G : M.global_values()) {
     if (G.isDeclaration() || G.hasLocalLinkage() || !IsVisible(G.getName()))
       continue;
-    Outside.Visible[G.getName()] =
-        G.getName() == "main" ? "entry point" : "listed as visible";
+    Outside.Visible[G.getName()] = {G.getName() == "main" ? Cause::Entry
+                                                          : Cause::Listed};
     if (G.getName() != "main" && Outside.ForeignCode.empty())
       Outside.ForeignCode = (G.getName() + " is visible").str();
     if (swift::isMangled(G.getName()) && Outside.UnknownSwiftCode.empty())

@@ -3,6 +3,11 @@
 // instruction is decoded. A distance to another function that has no relocation
 // gets one, or else the two stay in one piece with all that lies between them.
 //
+//   a: call c     a distance of four bytes, which gets a relocation
+//      ret        a is a piece
+//   b: jmp c      a distance of one byte, which cannot have one
+//   c: ret        so b and c are one piece
+//
 // Soundness: code can reach other code only by falling into it, by a distance
 // in an instruction, or by a relocation. Each byte must be an instruction of
 // some function or padding, and each relocation into the section must lead to
@@ -10,97 +15,14 @@
 // cut.
 
 #include "object/CodeSplitter.h"
-#include "object/JumpTables.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/MC/MCAsmInfo.h"
-#include "llvm/MC/MCContext.h"
-#include "llvm/MC/MCDisassembler/MCDisassembler.h"
-#include "llvm/MC/MCInst.h"
-#include "llvm/MC/MCInstrAnalysis.h"
-#include "llvm/MC/MCInstrInfo.h"
-#include "llvm/MC/MCRegisterInfo.h"
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/MCTargetOptions.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/TargetSelect.h"
 #include <map>
 
 using namespace llvm;
 using namespace xlto::native;
 
 namespace {
-
-struct Instruction {
-  uint64_t Size = 0;
-  std::optional<uint64_t> Target;
-  /// Whether the distance to the target is the last four bytes.
-  bool EndsWithField = false;
-  bool IsPadding = false;
-  bool IsCall = false;
-  /// Whether the next instruction never runs after it.
-  bool IsBarrier = false;
-};
-
-class Decoder {
-public:
-  static const Decoder &get() {
-    static const Decoder Only;
-    return Only;
-  }
-
-  std::optional<Instruction> decode(StringRef Code, uint64_t At) const {
-    MCInst Raw;
-    Instruction I;
-    if (Disassembler->getInstruction(Raw, I.Size,
-                                     arrayRefFromStringRef(Code.drop_front(At)),
-                                     At, nulls()) != MCDisassembler::Success)
-      return std::nullopt;
-    StringRef Name = Instructions->getName(Raw.getOpcode());
-    const MCInstrDesc &Kind = Instructions->get(Raw.getOpcode());
-    if (uint64_t Target = 0;
-        Analysis->evaluateBranch(Raw, At, I.Size, Target)) {
-      I.Target = Target;
-      I.EndsWithField = Name.ends_with("_4") || Name.ends_with("pcrel32");
-    } else {
-      I.Target = Analysis->evaluateMemoryOperandAddress(Raw, Subtarget.get(),
-                                                        At, I.Size);
-      I.EndsWithField = Name == "LEA64r";
-    }
-    I.IsPadding = Name.starts_with("NOOP") || Name == "INT3";
-    I.IsCall = Kind.isCall() && !Kind.isBarrier();
-    I.IsBarrier = Kind.isBarrier() || Kind.isReturn() || Name == "TRAP";
-    return I;
-  }
-
-private:
-  Decoder() {
-    InitializeAllTargetInfos();
-    InitializeAllTargetMCs();
-    InitializeAllDisassemblers();
-    Triple X86("x86_64-unknown-linux-gnu");
-    std::string Failure;
-    const Target *Machine = TargetRegistry::lookupTarget(X86, Failure);
-    if (!Machine)
-      reportFatalUsageError(Twine(Failure));
-    Registers.reset(Machine->createMCRegInfo(X86));
-    Syntax.reset(Machine->createMCAsmInfo(*Registers, X86, MCTargetOptions()));
-    Subtarget.reset(Machine->createMCSubtargetInfo(X86, "", ""));
-    Instructions.reset(Machine->createMCInstrInfo());
-    Analysis.reset(Machine->createMCInstrAnalysis(Instructions.get()));
-    Context = std::make_unique<MCContext>(X86, Syntax.get(), Registers.get(),
-                                          Subtarget.get());
-    Disassembler.reset(Machine->createMCDisassembler(*Subtarget, *Context));
-  }
-
-  std::unique_ptr<MCRegisterInfo> Registers;
-  std::unique_ptr<MCAsmInfo> Syntax;
-  std::unique_ptr<MCSubtargetInfo> Subtarget;
-  std::unique_ptr<MCInstrInfo> Instructions;
-  std::unique_ptr<MCInstrAnalysis> Analysis;
-  std::unique_ptr<MCContext> Context;
-  std::unique_ptr<MCDisassembler> Disassembler;
-};
 
 class Splitter {
 public:
@@ -123,6 +45,8 @@ public:
 
     unsigned JoinedUpTo = 0;
     for (auto [Number, F] : enumerate(Functions)) {
+      assert((!Number || Functions[Number - 1].End <= F.Start) &&
+             "no byte is in two functions");
       if (Number == 0 || Number > JoinedUpTo)
         Result.Pieces.push_back({F.Start, 0});
       JoinedUpTo = std::max(JoinedUpTo, F.JoinedUpTo);
@@ -178,7 +102,8 @@ private:
           if (O.sectionOf(symbolOf(R)) != Index)
             continue;
           StringRef Size = O.contentsOf(S).substr(R.r_offset + FieldSize);
-          if (kindOf(R) != ELF::R_X86_64_PC32 || Size.size() < FieldSize)
+          if (O.kindOf(R) != RelocationKind::Distance ||
+              Size.size() < FieldSize)
             return refuse("an unwind entry is of an unknown form", R.r_offset);
           Add(O.symbols()[symbolOf(R)].st_value + R.r_addend,
               support::endian::read32le(Size.data()));
@@ -199,8 +124,7 @@ private:
     bool IsOpen = false;
     for (uint64_t At = Functions.empty() ? Limit : Functions.back().End;
          At < Limit;) {
-      std::optional<Instruction> I =
-          Decoder::get().decode(Code.take_front(Limit), At);
+      std::optional<Decoded> I = O.machine().decode(Code.take_front(Limit), At);
       if (!I)
         return;
       if (!I->IsPadding) {
@@ -221,8 +145,8 @@ private:
     bool FallsThrough = true;
     for (uint64_t At = F.Start; At < Limit;) {
       bool IsInside = At < F.End;
-      std::optional<Instruction> I =
-          Decoder::get().decode(Code.take_front(IsInside ? F.End : Limit), At);
+      std::optional<Decoded> I =
+          O.machine().decode(Code.take_front(IsInside ? F.End : Limit), At);
       if (!I || !(IsInside || I->IsPadding))
         return refuse("bytes belong to no instruction of a function", At);
       uint64_t End = At + I->Size;
@@ -282,7 +206,7 @@ private:
         if (!isLoaded(S))
           return createStringError(O.nameOf(S) + " describes it as a whole");
         const Symbol &Base = O.symbols()[symbolOf(R)];
-        uint64_t Offset = isCode(S) ? addendInCode(R) : addendOf(R);
+        uint64_t Offset = isCode(S) ? O.addendInCode(R) : addendOf(R);
         if (Base.getType() != ELF::STT_SECTION) {
           if (Offset > Base.st_size && Offset >= FieldSize)
             return refuse("a relocation points past its symbol", Base.st_value);
@@ -293,7 +217,7 @@ private:
           Offset &= ~uint64_t(1);
         bool MayStartFunction = Offset < Code.size() && IsBoundary[Offset] &&
                                 !Functions[functionAt(Offset)].HasSize &&
-                                kindOf(R) != ELF::R_X86_64_PC32;
+                                O.kindOf(R) != RelocationKind::Distance;
         if (!startsFunction(Offset) && !MayStartFunction)
           return refuse("a relocation points into a function", Offset);
         Result.Meant[&R] = Offset;

@@ -1,4 +1,4 @@
-#include "object/JumpTables.h"
+#include "object/CodeSplitter.h"
 #include "llvm/ADT/DenseSet.h"
 #include <map>
 
@@ -8,7 +8,7 @@ using namespace xlto::native;
 std::vector<JumpTable> xlto::native::findJumpTables(const Object &O) {
   using Place = std::pair<unsigned, uint64_t>;
   auto TargetOf = [&](const Relocation &R) {
-    return kindOf(R) == ELF::R_X86_64_PC32 &&
+    return O.kindOf(R) == RelocationKind::Distance &&
                    O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION
                ? O.sectionOf(symbolOf(R))
                : 0;

@@ -17,39 +17,36 @@ static bool hasContents(const Section &S) {
   return S.sh_type != ELF::SHT_NOBITS && S.sh_type != ELF::SHT_NULL;
 }
 
-std::optional<ELF64LEFile> native::openObject(StringRef Bytes) {
+std::optional<ElfFile> native::openObject(StringRef Bytes) {
   if (identify_magic(Bytes) != file_magic::elf_relocatable)
     return std::nullopt;
-  auto Elf = expectedToOptional(ELF64LEFile::create(Bytes));
-  if (!Elf || Elf->getHeader().getFileClass() != ELF::ELFCLASS64 ||
-      Elf->getHeader().getDataEncoding() != ELF::ELFDATA2LSB ||
-      Elf->getHeader().e_machine != ELF::EM_X86_64)
-    return std::nullopt;
-  return Elf;
+  auto File = expectedToOptional(ElfFile::create(Bytes));
+  return File && Machine::of(File->getHeader()) ? File : std::nullopt;
 }
 
 std::optional<Object> Object::read(StringRef Bytes) {
-  std::optional<ELF64LEFile> Elf = openObject(Bytes);
+  std::optional<ElfFile> File = openObject(Bytes);
   Object Result;
   Result.Bytes = Bytes;
-  if (!Elf || !Result.readSections(*Elf) || !Result.readTables(*Elf) ||
+  Result.Code = File ? Machine::of(File->getHeader()) : nullptr;
+  if (!File || !Result.readSections(*File) || !Result.readTables(*File) ||
       !Result.hasValidEntries())
     return std::nullopt;
   return Result;
 }
 
-bool Object::readSections(const ELF64LEFile &Elf) {
+bool Object::readSections(const ElfFile &File) {
   // Undefined symbols count as lying in the first section.
-  if (!take(Elf.sections(), Sections) || Sections.empty() ||
+  if (!take(File.sections(), Sections) || Sections.empty() ||
       Sections[0].sh_type != ELF::SHT_NULL || Sections[0].sh_flags ||
-      !take(Elf.getSectionStringTable(Sections), SectionNames))
+      !take(File.getSectionStringTable(Sections), SectionNames))
     return false;
   uint64_t Total = 0;
   for (const Section &S : Sections) {
     ArrayRef<uint8_t> Contents;
     if (S.sh_name >= SectionNames.size() || S.sh_size >= MaxObjectSize ||
         (isLoaded(S) && S.sh_flags & ELF::SHF_COMPRESSED) ||
-        (hasContents(S) && !take(Elf.getSectionContents(S), Contents)))
+        (hasContents(S) && !take(File.getSectionContents(S), Contents)))
       return false;
     Total += Contents.size();
   }
@@ -57,7 +54,7 @@ bool Object::readSections(const ELF64LEFile &Elf) {
   return Total <= Bytes.size();
 }
 
-bool Object::readTables(const ELF64LEFile &Elf) {
+bool Object::readTables(const ElfFile &File) {
   Relocations.resize(Sections.size());
   BitVector IsRelocated(Sections.size());
   bool HasSymbols = false;
@@ -65,15 +62,15 @@ bool Object::readTables(const ELF64LEFile &Elf) {
     bool IsRead = S.sh_type != ELF::SHT_CREL;
     if (S.sh_type == ELF::SHT_SYMTAB) {
       IsRead = !std::exchange(HasSymbols, true) &&
-               take(Elf.symbols(&S), Symbols) &&
-               take(Elf.getStringTableForSymtab(S), SymbolNames);
+               take(File.symbols(&S), Symbols) &&
+               take(File.getStringTableForSymtab(S), SymbolNames);
     } else if (S.sh_type == ELF::SHT_SYMTAB_SHNDX) {
-      IsRead = take(Elf.getSHNDXTable(S), LargeIndices);
+      IsRead = take(File.getSHNDXTable(S), LargeIndices);
     } else if (S.sh_type == ELF::SHT_RELA) {
       if (S.sh_info >= Sections.size() || IsRelocated[S.sh_info])
         return false;
       IsRelocated.set(S.sh_info);
-      IsRead = take(Elf.relas(S), Relocations[S.sh_info]);
+      IsRead = take(File.relas(S), Relocations[S.sh_info]);
     } else if (S.sh_type == ELF::SHT_REL) {
       IsRead = S.sh_info < Sections.size() && !isLoaded(Sections[S.sh_info]);
     }
@@ -97,7 +94,7 @@ bool Object::hasValidEntries() const {
   for (auto [Target, List] : zip(Sections, Relocations))
     for (const Relocation &R : List) {
       // One that only keeps its symbol alive takes no bytes.
-      bool IsInside = kindOf(R) == ELF::R_X86_64_NONE
+      bool IsInside = kindOf(R) == RelocationKind::None
                           ? R.r_offset <= Target.sh_size
                           : R.r_offset < Target.sh_size;
       if (symbolOf(R) >= Symbols.size() ||

@@ -1,20 +1,20 @@
-// A relocatable ELF object for x86-64, checked once so that it can be indexed.
+// A relocatable ELF object, checked once so that it can be indexed.
 
 #ifndef XLTO_OBJECT_OBJECT_H
 #define XLTO_OBJECT_OBJECT_H
 
-#include "image/ConstantData.h"
-#include "llvm/Object/ELF.h"
+#include "target/Machine.h"
+#include "target/Target.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace xlto::native {
 
-using Section = llvm::object::ELF64LE::Shdr;
-using Symbol = llvm::object::ELF64LE::Sym;
-using Relocation = llvm::object::ELF64LE::Rela;
+using Section = Elf::Shdr;
+using Symbol = Elf::Sym;
+using Relocation = Elf::Rela;
 
 inline uint32_t symbolOf(const Relocation &R) { return R.getSymbol(false); }
-inline uint32_t kindOf(const Relocation &R) { return R.getType(false); }
+
 inline bool isCode(const Section &S) {
   return S.sh_flags & llvm::ELF::SHF_EXECINSTR;
 }
@@ -37,21 +37,24 @@ inline int64_t addendOf(const Relocation &R) {
   return std::clamp<int64_t>(R.r_addend, -MaxObjectSize, MaxObjectSize);
 }
 
-/// In code, a distance counts from the end of its field.
-inline int64_t addendInCode(const Relocation &R) {
-  bool IsAbsolute = llvm::is_contained<uint32_t>(
-      {llvm::ELF::R_X86_64_64, llvm::ELF::R_X86_64_32, llvm::ELF::R_X86_64_32S},
-      kindOf(R));
-  return addendOf(R) + (IsAbsolute ? 0 : FieldSize);
-}
-
-/// Nothing unless these are the bytes of a relocatable x86-64 object.
-std::optional<llvm::object::ELF64LEFile> openObject(llvm::StringRef Bytes);
+/// Nothing unless these are the bytes of a relocatable object for a known
+/// machine.
+std::optional<ElfFile> openObject(llvm::StringRef Bytes);
 
 class Object {
 public:
   /// Nothing if it is of another kind or damaged, which is for lld to report.
   static std::optional<Object> read(llvm::StringRef Bytes);
+
+  const Machine &machine() const { return *Code; }
+  RelocationKind kindOf(const Relocation &R) const {
+    return Code->classify(R.getType(false));
+  }
+  /// In code, a distance counts from the end of its field.
+  int64_t addendInCode(const Relocation &R) const {
+    return addendOf(R) +
+           (kindOf(R) == RelocationKind::Absolute ? 0 : FieldSize);
+  }
 
   llvm::StringRef bytes() const { return Bytes; }
   llvm::ArrayRef<Section> sections() const { return Sections; }
@@ -72,17 +75,16 @@ public:
     return Relocations[SectionIndex];
   }
 
-  
-
 private:
-  bool readSections(const llvm::object::ELF64LEFile &Elf);
-  bool readTables(const llvm::object::ELF64LEFile &Elf);
+  bool readSections(const ElfFile &File);
+  bool readTables(const ElfFile &File);
   bool hasValidEntries() const;
 
+  const Machine *Code = nullptr;
   llvm::StringRef Bytes;
   llvm::ArrayRef<Section> Sections;
   llvm::ArrayRef<Symbol> Symbols;
-  llvm::ArrayRef<llvm::object::ELF64LE::Word> LargeIndices;
+  llvm::ArrayRef<Elf::Word> LargeIndices;
   llvm::StringRef SectionNames;
   llvm::StringRef SymbolNames;
   std::vector<llvm::ArrayRef<Relocation>> Relocations;

@@ -223,7 +223,8 @@ private:
   }
 
   void claimNamed(const InputSection &Input) {
-    if (Input.Name.starts_with(".rodata.str") || Input.Name == "swift5_reflstr")
+    if (Input.Name.starts_with(".rodata.str") ||
+        Input.Name == Hints.StringSection)
       return claimStrings(Input);
     for (StringRef Prefix :
          {".text.", ".text.startup.", ".text.unlikely.", ".text.hot.",
@@ -306,11 +307,14 @@ private:
 
 Expected<OutputLayout> xlto::measureOutput(StringRef Path,
                                            const OutputHints &Hints) {
-  auto File = ObjectFile::createObjectFile(Path);
+  auto Bytes = MemoryBuffer::getFile(Path);
+  if (!Bytes)
+    return createFileError(Path, Bytes.getError());
+  if (uint64_t Size = (*Bytes)->getBufferSize();
+      !(*Bytes)->getBuffer().starts_with(ELF::ElfMagic))
+    return OutputLayout{{{.Name = "the raw image", .Size = Size}}, Size, Size};
+  auto File = ObjectFile::createELFObjectFile(**Bytes);
   if (!File)
     return createFileError(Path, File.takeError());
-  const auto *Elf = dyn_cast<ELFObjectFileBase>(File->getBinary());
-  if (!Elf)
-    return createStringError(Path + " is not an ELF file");
-  return Measurer(*Elf, Hints).run();
+  return Measurer(cast<ELFObjectFileBase>(**File), Hints).run();
 }

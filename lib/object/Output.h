@@ -40,12 +40,17 @@ struct OutputHints {
   llvm::function_ref<bool(llvm::StringRef)> IsKnownSymbol;
   /// The symbol of each string constant, by its text.
   const llvm::StringMap<std::string> *Strings = nullptr;
+  /// The section that holds strings, besides those that lld merges by their
+  /// name.
+  llvm::StringRef StringSection;
   /// The name to report for each symbol that was renamed.
   const llvm::StringMap<std::string> *Former = nullptr;
 };
 
+/// A file that is not ELF, as with `--oformat binary`, is one piece.
 llvm::Expected<OutputLayout> measureOutput(llvm::StringRef Path,
                                            const OutputHints &Hints = {});
+using MeasureOutput = decltype(&measureOutput);
 
 } // namespace xlto
 

@@ -19,7 +19,7 @@ bool canSplit(const llvm::Module &M);
 /// What the module's assembly may name.
 GlobalSet findNamedInAssembly(const llvm::Module &M);
 
-/// The definitions of each part, in the module's order: the shared part, then
+/// The definitions of each scalar, in the module's order: the shared part, then
 /// at most `Count` parts of code. What is `Pinned` is in the shared part.
 std::vector<std::vector<llvm::GlobalValue *>>
 partition(llvm::Module &M, unsigned Count, GlobalSet Pinned);

@@ -25,10 +25,6 @@
 using namespace llvm;
 using namespace xlto;
 
-Parts::Parts(const CommandLine &Line, StringRef Output,
-             std::optional<unsigned> Asked)
-    : Line(Line), Output(Output), Asked(Asked) {}
-
 void Parts::noteInputs(ArrayRef<BitcodeInput> Inputs) {
   for (const BitcodeInput &Input : Inputs) {
     HasThinInputs = HasThinInputs || isThin(*Input.File);
@@ -59,7 +55,7 @@ void Parts::plan(Module &M, lto::Config &Settings) {
   // These write a file for the module, or split it in lld's own way.
   if (Settings.CGFileType != CodeGenFileType::ObjectFile ||
       Settings.AlwaysEmitRegularLTOObj || !Settings.RemarksFilename.empty() ||
-      Line.has({"lto-emit-llvm", "lto-partitions"}))
+      Line.NeedsOneModule)
     return;
   Count = Asked ? *Asked : chooseCount(M);
   // An emulated thread-local variable can have no alias.
@@ -168,14 +164,14 @@ private:
 } // namespace
 
 Error Parts::compile(Module &M, const Backend &Lto) {
-  bool IsDistributed = Line.has({"thinlto-distributor"});
+  bool IsDistributed = Line.IsDistributed;
   SplitModule Split = splitModule(
       M, Count, IsDistributed ? findAsyncFunctions(M) : GlobalSet(), Unique);
   Former = std::move(Split.Former);
 
   // --save-temps names its files after a part, and two links may distribute
   // theirs at once.
-  std::string Stem = Output + ".part";
+  std::string Stem = Line.Output + ".part";
   if (IsDistributed)
     Stem += "." + std::to_string(sys::Process::getProcessId());
   ThinJobs Jobs;

@@ -3,7 +3,7 @@
 #ifndef XLTO_PARTS_PARTS_H
 #define XLTO_PARTS_PARTS_H
 
-#include "link/CommandLine.h"
+#include "link/Flavor.h"
 #include "link/Lld.h"
 #include "parts/DeferredPasses.h"
 #include "parts/Split.h"
@@ -13,8 +13,8 @@ namespace xlto {
 class Parts {
 public:
   /// `Asked` is the value of --xlto-parts.
-  Parts(const CommandLine &Line, llvm::StringRef Output,
-        std::optional<unsigned> Asked);
+  Parts(const LinkOptions &Line, std::optional<unsigned> Asked)
+      : Line(Line), Asked(Asked) {}
 
   /// While the inputs are as the compilers wrote them.
   void noteInputs(llvm::ArrayRef<BitcodeInput> Inputs);
@@ -31,8 +31,8 @@ public:
 private:
   unsigned chooseCount(const llvm::Module &M) const;
 
-  const CommandLine &Line;
-  std::string Output;
+  const LinkOptions &Line;
+
   std::optional<unsigned> Asked;
   bool HasThinInputs = false;
   llvm::StringSet<> Unique;

@@ -3,10 +3,13 @@
 #ifndef XLTO_PARTS_SPLIT_H
 #define XLTO_PARTS_SPLIT_H
 
-#include "parts/StableNames.h"
+#include "parts/Partition.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace xlto {
+
+/// What each new symbol was called when the module was whole.
+using FormerNames = llvm::StringMap<std::string>;
 
 struct SplitModule {
   /// The shared part is first. Their context owns them.
@@ -20,6 +23,10 @@ struct SplitModule {
 SplitModule splitModule(llvm::Module &M, unsigned Count,
                         const GlobalSet &Pinned,
                         const llvm::StringSet<> &Unique);
+
+/// Renames what is private or numbered, unless it is `Fixed`. No other file has
+/// a symbol with one of the new names.
+FormerNames giveStableNames(llvm::Module &M, const GlobalSet &Fixed);
 
 } // namespace xlto
 

@@ -4,7 +4,7 @@
 // name of its own that reaches it, and its place among those reached from
 // there.
 
-#include "parts/StableNames.h"
+#include "parts/Split.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"

@@ -8,6 +8,11 @@
 // each tracked scope, to tell what may be in progress when a function starts.
 // Places are hashed into sets of a fixed size, which keeps the cost linear.
 //
+//   var a = 0, b = 0
+//   func bump(_ n: inout Int) { n += b }   checks a read of b
+//   bump(&a)    holds {modify a} around {read b}: neither check can fail
+//   bump(&b)    holds {modify b} around {read b}: these two stay
+//
 // Soundness: a scope runs from its begin to the end that has the same scratch
 // buffer. A `_modify` accessor returns with its access in progress, so a call
 // to one opens a scope too, up to and with the call of its continuation. Any
@@ -17,7 +22,6 @@
 #include "query/Accesses.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Runtime.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -44,6 +48,7 @@ struct Uses {
 
   /// Returns whether it grew.
   bool add(const Uses &More) {
+    assert((More.Modified & ~More.Touched).none() && "to modify is to touch");
     Uses Before = *this;
     Touched |= More.Touched;
     Modified |= More.Modified;
@@ -155,19 +160,17 @@ public:
 private:
   Places placesOf(Value *Pointer, const DataLayout &DL, unsigned Depth = 0) {
     constexpr unsigned MaxDepth = 2;
-    constexpr int64_t HeaderSize = 2 * WordSize;
-    APInt Offset(64, 0);
-    Value *Base = Pointer->stripAndAccumulateConstantOffsets(
-        DL, Offset, /*AllowNonInbounds=*/true);
-    if (auto *G = dyn_cast<GlobalVariable>(Base); G && Offset.isZero()) {
+    int64_t HeaderSize = layout::ObjectHeader.Words * DL.getPointerSize();
+    auto [Base, Offset] = splitOffset(Pointer, DL);
+    if (auto *G = dyn_cast<GlobalVariable>(Base); G && !Offset) {
       size_t Number =
           GlobalNumbers.try_emplace(G, GlobalNumbers.size()).first->second;
       Places Own = Places().set(NumFieldBits + Number % NumGlobalBits);
       // Its library's code counts as accessing every field.
       return G->isDeclaration() ? Own | anyField() : Own;
     }
-    if (!isa<Constant>(Base) && Offset.sge(HeaderSize) && isStartOfObject(Base))
-      return Places().set(Offset.urem(NumFieldBits));
+    if (!isa<Constant>(Base) && Offset >= HeaderSize && isStartOfObject(Base))
+      return Places().set(Offset % NumFieldBits);
     // A field of a generic class is at an offset that only the runtime knows.
     if (auto *Gep = dyn_cast<GEPOperator>(Base);
         Gep && !isa<Constant>(Gep->getPointerOperand()))
@@ -201,17 +204,10 @@ private:
     return Passed;
   }
 
-  static bool isRamp(const Function &F) {
-    return swift::isRamp(F.getCallingConv(), F.getFunctionType(),
-                         F.getAttributes());
-  }
-
   /// Returns whether the call may return with an access in progress.
   static bool callsRamp(const CallBase &Call) {
     const Function *Callee = Call.getCalledFunction();
-    return (Callee && isRamp(*Callee)) ||
-           swift::isRamp(Call.getCallingConv(), Call.getFunctionType(),
-                         Call.getAttributes());
+    return (Callee && isRamp(*Callee)) || swift::isRamp(Call);
   }
 
   void collect(Function &F) {
@@ -219,7 +215,7 @@ private:
       auto *Call = dyn_cast<CallBase>(&I);
       if (!Call)
         continue;
-      if (!calls(I, BeginAccess)) {
+      if (!calls(I, symbol::BeginAccess)) {
         if (callsRamp(*Call) && Graph.targetOf(*Call))
           Scopes.push_back(scopeOf(*Call, Call->getArgOperand(0)));
         continue;
@@ -238,7 +234,7 @@ private:
 
   static Scope scopeOf(CallBase &Start, Value *Buffer) {
     const DataLayout &DL = Start.getDataLayout();
-    bool IsAccess = calls(Start, BeginAccess);
+    bool IsAccess = calls(Start, symbol::BeginAccess);
     auto *Stack = dyn_cast<AllocaInst>(getUnderlyingObject(Buffer));
     Scope Found{&Start};
     SmallPtrSet<BasicBlock *, 16> Seen;
@@ -263,7 +259,7 @@ private:
                            isSamePointer(Call->getArgOperand(0), Buffer, DL);
       bool Ends =
           (IsGivenBuffer &&
-           (calls(I, EndAccess) ||
+           (calls(I, symbol::EndAccess) ||
             (!IsAccess && Call->getCallingConv() == CallingConv::Swift &&
              Call->arg_size() > 1 &&
              Call->getArgOperand(1)->getType()->isIntegerTy(1) &&

@@ -7,7 +7,6 @@
 
 #include "query/Calls.h"
 #include "abi/Libc.h"
-#include "image/References.h"
 #include "abi/swift/Callbacks.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
@@ -18,32 +17,27 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-static bool servesReleases(const GlobalValue &Holder) {
-  return isContextMetadata(Holder) || hasSuffix(Holder, "WV") ||
-         hasSuffix(Holder, "Mf") || hasSuffix(Holder, "MP") ||
-         hasSuffix(Holder, "N");
-}
-
 static bool isOutsideCore(const GlobalValue &Declaration,
-                          const CoreImage *Core) {
+                          const SharedLibrary *Core) {
   StringRef Name = Declaration.getName();
-  return (isMangled(Name) || Name.starts_with("swift_")) &&
+  return (isMangled(Name) || isEntryPoint(Name)) &&
          !(Core && Core->exported(Name));
 }
 
 bool swift::usesLibraryBeyondCore(const Module &M, const Solution &Solved,
-                                  const CoreImage *Core) {
+                                  const SharedLibrary *Core) {
   return any_of(M.global_values(), [&](const GlobalValue &G) {
     return G.isDeclaration() && Solved.isLive(G) && isOutsideCore(G, Core);
   });
 }
 
 Calls::Calls(Module &M, const Program &P, const Solution &Solved,
-             const CoreImage *Core)
+             const SharedLibrary *Core)
     : Solved(Solved), Core(Core), Callees(OfAnySignature + 1) {
+  assert(!Solved.mayRunUnknownSwiftCode() && "every caller is in view");
   // SwiftPM gives `main` another name.
   for (GlobalVariable &G : M.globals())
-    if (G.getSection() == "swift5_entry")
+    if (G.getSection() == section::Entry)
       Entry = readRelativePointer({&G}).start();
   if (!Entry)
     Entry = M.getFunction("main");
@@ -79,7 +73,8 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
           Node Group = Slot || servesReleases(G) ? Deinits : Callbacks;
           // The methods of a library's class are in the metadata too.
           if (Group == Deinits && isSwiftConvention(F->getCallingConv()) &&
-              !hasSuffix(G, "WV") && Signature(*F).text() != "(s)")
+              !hasSuffix(G, suffix::ValueWitnesses) &&
+              Signature(*F).text() != "(s)")
             Group = Callbacks;
           Callees[Group].push_back(*Target);
         });
@@ -190,7 +185,7 @@ std::optional<Calls::Node> Calls::nodeOfCallee(const Function &F) const {
   case CallsBack::Any:
     break;
   }
-  return F.getName().contains("KeyPath") || isOutsideCore(F, Core)
+  return hasTrait(Trait::ChecksAccesses, F.getName()) || isOutsideCore(F, Core)
              ? CheckingCode
              : Callbacks;
 }

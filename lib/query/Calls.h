@@ -3,14 +3,14 @@
 #ifndef XLTO_QUERY_CALLS_H
 #define XLTO_QUERY_CALLS_H
 
-#include "abi/swift/model/CoreImage.h"
+#include "image/SharedLibrary.h"
 #include "lift/Lift.h"
 
 namespace xlto::swift {
 
 /// Whether live code uses a Swift library other than libswiftCore.
 bool usesLibraryBeyondCore(const llvm::Module &M, const Solution &Solved,
-                           const CoreImage *Core);
+                           const SharedLibrary *Core);
 
 /// A graph of the live functions and of groups of them. It is complete only if
 /// no unknown Swift code may run.
@@ -26,7 +26,7 @@ public:
   static constexpr Node CheckingCode = 2;
 
   Calls(llvm::Module &M, const Program &P, const Solution &Solved,
-        const CoreImage *Core);
+        const SharedLibrary *Core);
 
   size_t size() const { return Callees.size(); }
   llvm::ArrayRef<llvm::Function *> functions() const { return Functions; }
@@ -51,7 +51,7 @@ private:
   Node groupOf(llvm::StringRef Signature);
 
   const Solution &Solved;
-  const CoreImage *Core;
+  const SharedLibrary *Core;
   /// Runs once, with nothing in progress.
   const llvm::GlobalValue *Entry = nullptr;
   std::vector<llvm::Function *> Functions;

@@ -5,7 +5,6 @@
 // which has become recursion.
 
 #include "query/Heat.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/CFG.h"

@@ -7,17 +7,6 @@
 using namespace llvm;
 using namespace xlto;
 
-static bool isOnlyCalledThrough(const GlobalValue &Table) {
-  // Value witnesses, witnesses, metadata and its patterns, descriptors, and
-  // async function pointers.
-  static constexpr StringLiteral Suffixes[] = {"WV", "WP", "Wp", "Mf", "MP",
-                                               "Mn", "Mp", "Mc", "Tu"};
-  return swift::isContextMetadata(Table) ||
-         any_of(Suffixes, [&](StringRef Suffix) {
-           return swift::hasSuffix(Table, Suffix);
-         });
-}
-
 /// Whether code can hold the address without the program's telling it apart.
 static bool isAnonymous(const Function &F, Folding Folds) {
   return F.getCallingConv() == CallingConv::SwiftTail ||
@@ -34,7 +23,7 @@ static bool isToldApart(const Constant &Reference, bool IsAnonymous) {
     if (isa<Instruction>(By))
       return !IsAnonymous;
     if (const auto *G = dyn_cast<GlobalValue>(By))
-      return !isa<GlobalVariable>(G) || !isOnlyCalledThrough(*G);
+      return !isa<GlobalVariable>(G) || !swift::isOnlyCalledThrough(*G);
     return isToldApart(*cast<Constant>(By), IsAnonymous);
   });
 }

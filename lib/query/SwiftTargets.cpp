@@ -83,12 +83,12 @@ StringRef Targets::whyNone(ArrayRef<Lookup> Lookups) const {
 
 /// The offset, if the load is from the vtable of the object that each of its
 /// uses then calls it on.
-static std::optional<int64_t> vtableOffsetOf(LoadInst &Load) {
-  APInt Offset(64, 0);
-  auto *Class = dyn_cast<LoadInst>(
-      Load.getPointerOperand()->stripAndAccumulateConstantOffsets(
-          Load.getDataLayout(), Offset, /*AllowNonInbounds=*/true));
-  if (!Class || Load.use_empty() || Offset.slt(FirstClassMember) ||
+static std::optional<int64_t> vtableOffsetOf(LoadInst &Load, const Target &T) {
+  auto [Base, Offset] =
+      splitOffset(Load.getPointerOperand(), Load.getDataLayout());
+  auto *Class = dyn_cast<LoadInst>(Base);
+  if (!Class || Load.use_empty() ||
+      Offset < T.bytes(layout::metadata::FirstClassMember) ||
       !Load.hasMetadata(LLVMContext::MD_invariant_load))
     return std::nullopt;
   bool IsMethod = all_of(Load.uses(), [&](Use &Operand) {
@@ -99,7 +99,7 @@ static std::optional<int64_t> vtableOffsetOf(LoadInst &Load) {
     return Shape.self() && !Shape.isWitness() &&
            Call->getArgOperand(*Shape.self()) == Class->getPointerOperand();
   });
-  return IsMethod ? std::optional(Offset.getSExtValue()) : std::nullopt;
+  return IsMethod ? std::optional(Offset) : std::nullopt;
 }
 
 std::vector<ResolvedLoad> swift::resolveBySignature(Module &M, const Program &P,
@@ -127,7 +127,7 @@ std::vector<ResolvedLoad> swift::resolveBySignature(Module &M, const Program &P,
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       if (auto *Load = dyn_cast<LoadInst>(&I))
-        if (std::optional<int64_t> Offset = vtableOffsetOf(*Load);
+        if (std::optional<int64_t> Offset = vtableOffsetOf(*Load, P.target());
             Offset && !Unknown.contains(*Offset))
           if (auto Entry = Fitting.find(
                   {*Offset,

@@ -3,9 +3,9 @@
 #ifndef XLTO_QUERY_SWIFTTARGETS_H
 #define XLTO_QUERY_SWIFTTARGETS_H
 
+#include "abi/swift/model/ValueLayout.h"
 #include "lift/Lift.h"
 #include <map>
-#include "abi/swift/model/ValueLayout.h"
 
 namespace xlto::swift {
 
@@ -35,7 +35,8 @@ struct Conformers {
 };
 
 /// For the descriptor of each of the program's own protocols.
-llvm::DenseMap<const llvm::GlobalValue *, Conformers> findConformers(const WholeProgram &Facts, TypeModel &Model);
+llvm::DenseMap<const llvm::GlobalValue *, Conformers>
+findConformers(const WholeProgram &Facts, TypeModel &Model);
 
 /// The loads of methods from objects of unknown classes, each with every method
 /// of the program's own that fits its offset and signature. Those are all that

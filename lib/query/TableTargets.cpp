@@ -1,16 +1,15 @@
 // A call reaches the functions that the flow of pointers brings to it. A
-// virtual call on an object that has escaped also reaches:
+// virtual call on an object that is lost also reaches:
 //
 //  - each live table's slot for its selectors;
 //  - what C, or a hook, may have put in a vtable made by hand: any function
-//    with its signature whose address has escaped, and whatever is at its
+//    with its signature whose address is lost, and whatever is at its
 //    offset in a variable that starts with such a function. A mock of a C++
 //    class fills every slot with one function, so there it is enough that the
 //    function takes the object or nothing;
 //  - the tables of native code, if one of its doubts lives.
 
 #include "query/TableTargets.h"
-#include "image/ConstantData.h"
 #include "flow/pointers/Operations.h"
 
 using namespace llvm;
@@ -25,7 +24,7 @@ Targets::Targets(Module &M, const Solution &Solved) : Solved(Solved) {
       BySignature[signatureOf(*F->getFunctionType(), DL)].push_back(F);
   for (Function *F : Known.Stray)
     if (Solved.isLive(*F) &&
-        (F->arg_empty() || flow::carriesPointers(*F->getArg(0)->getType())))
+        (F->arg_empty() || flow::carriesPointers(*F->getArg(0)->getType(), DL)))
       ForAnySlot.push_back(F);
 
   auto AsLoose = [&](Address At) {

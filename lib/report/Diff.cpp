@@ -1,10 +1,10 @@
 // Symbols are matched by their readable names, since the hashes and the numbers
 // in mangled ones change from build to build.
 
-#include "report/Diff.h"
+#include "report/Formats.h"
 #include "report/Why.h"
 #include "solve/Explain.h"
-#include "solve/Rules.h"
+#include "solve/Liveness.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

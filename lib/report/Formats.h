@@ -29,6 +29,11 @@ llvm::Error checkReportPath(llvm::StringRef Path);
 /// Writes the form that the path asks for.
 llvm::Error writeReport(llvm::StringRef Path, const Report &R);
 
+void printDiff(llvm::raw_ostream &OS, const Report &Old, const Report &New);
+
+/// Reads "2000", "10K", "1.5MiB" or "5%" as bytes. A percentage is of `Base`.
+llvm::Expected<uint64_t> parseLimit(llvm::StringRef Text, uint64_t Base);
+
 } // namespace xlto
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "report/Formats.h"
 #include "solve/Explain.h"
-#include "solve/Rules.h"
+#include "solve/Liveness.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 

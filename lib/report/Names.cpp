@@ -14,7 +14,7 @@ using namespace xlto;
 
 namespace {
 
-/// A C++ name can repeat its own parts, and so double with each few letters.
+/// A C++ name can repeat its own pieces, and so double with each few letters.
 class BoundedOutput : public itanium_demangle::OutputBuffer {
 public:
   ~BoundedOutput() override { std::free(getBuffer()); }

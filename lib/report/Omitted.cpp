@@ -6,7 +6,7 @@
 #include "lift/Lift.h"
 #include "merge/Mergeable.h"
 #include "report/Recorder.h"
-#include "solve/Rules.h"
+#include "solve/Liveness.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 
@@ -31,9 +31,9 @@ void Recorder::addDiscarded() {
       continue;
     DeferredVerification Unverified;
     LLVMContext Context;
-    auto Parts = expectedToOptional(getBitcodeModuleList(File.Bitcode));
-    for (BitcodeModule &Part : Parts.value_or(std::vector<BitcodeModule>())) {
-      auto M = expectedToOptional(Part.getLazyModule(
+    auto InFile = expectedToOptional(getBitcodeModuleList(File.Bitcode));
+    for (BitcodeModule &Each : InFile.value_or(std::vector<BitcodeModule>())) {
+      auto M = expectedToOptional(Each.getLazyModule(
           Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false));
       if (!M)
         continue;

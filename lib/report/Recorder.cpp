@@ -4,13 +4,10 @@
 // native code, and at last each piece of the output.
 
 #include "report/Recorder.h"
-#include "image/References.h"
 #include "abi/swift/Symbols.h"
-#include "report/Costs.h"
+#include "image/References.h"
 #include "report/Scope.h"
-#include "solve/Retained.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/JSON.h"
@@ -100,7 +97,7 @@ void Recorder::forEachUsed(GlobalValue &G,
     forEachAddress(cast<Constant>(G.getOperand(0)), G.getDataLayout(), Refer);
 }
 
-void Recorder::copyRules(const Graph &G, ArrayRef<NodeId> NodeOf) {
+void Recorder::copyRules(const CausedGraph &G, ArrayRef<NodeId> NodeOf) {
   for (NodeId Id : G.ids()) {
     for (NodeId Used : G[Id].Uses)
       Out.G.addUse(NodeOf[Id], NodeOf[Used]);
@@ -112,13 +109,15 @@ void Recorder::copyRules(const Graph &G, ArrayRef<NodeId> NodeOf) {
       Out.G.addCondition(NodeOf[Id], std::move(All));
     }
   }
+  for (auto [Fact, Is] : G.OfFact)
+    Out.G.OfFact[NodeOf[Fact]] = Is;
   for (const Escape &E : G.escapes())
     Out.G.addEscape({NodeOf[E.Table],
                      E.When ? std::optional(NodeOf[*E.When]) : std::nullopt,
                      printable(E.Why)});
 }
 
-void Recorder::addGraph(const Graph &G, Module *M) {
+void Recorder::addGraph(const CausedGraph &G, Module *M) {
   std::vector<NodeId> NodeOf;
   for (NodeId Id : G.ids()) {
     NodeOf.push_back(add(G[Id].Kind, G[Id].Name, G[Id].Size, Source::Nothing));
@@ -127,8 +126,8 @@ void Recorder::addGraph(const Graph &G, Module *M) {
       describe(NodeOf.back(), *Global);
   }
   copyRules(G, NodeOf);
-  for (const Root &R : G.roots())
-    Out.G.addRoot(NodeOf[R.Target], printable(R.Why));
+  for (auto [Index, R] : enumerate(G.roots()))
+    Out.G.addRoot(NodeOf[R.Target], printable(R.Why), G.OfRoot.lookup(Index));
 
   if (M)
     addUncalledSlots(*M);
@@ -190,10 +189,10 @@ void Recorder::addOptimized(Module &M) {
     });
 }
 
-void Recorder::addNative(const Graph &G) {
+void Recorder::addNative(const CausedGraph &G) {
   std::vector<bool> IsGenerated(G.size());
-  for (const Root &R : G.roots())
-    if (R.Why == "part of the bitcode")
+  for (auto [Index, R] : enumerate(G.roots()))
+    if (G.OfRoot.lookup(Index) == Cause::Generated)
       IsGenerated[R.Target] = true;
 
   NodeId FirstNew = Out.G.size();
@@ -209,9 +208,9 @@ void Recorder::addNative(const Graph &G) {
   }
   copyRules(G, NodeOf);
   // The bitcode's own graph has better reasons for what came from it.
-  for (const Root &R : G.roots())
+  for (auto [Index, R] : enumerate(G.roots()))
     if (!IsGenerated[R.Target] || NodeOf[R.Target] >= FirstNew)
-      Out.G.addRoot(NodeOf[R.Target], printable(R.Why));
+      Out.G.addRoot(NodeOf[R.Target], printable(R.Why), G.OfRoot.lookup(Index));
 }
 
 NodeId Recorder::nodeFor(const OutputPiece &Piece) {
@@ -230,11 +229,13 @@ NodeId Recorder::nodeFor(const OutputPiece &Piece) {
   return add(Kind, Piece.Name, 0, Source::Native);
 }
 
-Error Recorder::addOutput(StringRef Path, StringRef Map,
-                          const StringMap<std::string> &Former) {
+Error Recorder::addOutput(StringRef Path, MeasureOutput Measure,
+                          OutputHints Hints, const StringSet<> &Runtimes) {
   auto IsKnown = [&](StringRef Name) { return Out.G.find(Name).has_value(); };
-  Expected<OutputLayout> Layout =
-      measureOutput(Path, {Map, IsKnown, &SymbolOfString, &Former});
+  Hints.IsKnownSymbol = IsKnown;
+  Hints.Strings = &SymbolOfString;
+  Hints.StringSection = swift::section::Strings;
+  Expected<OutputLayout> Layout = Measure(Path, Hints);
   if (!Layout)
     return Layout.takeError();
   Out.Program = printable(Path);
@@ -261,9 +262,11 @@ Error Recorder::addOutput(StringRef Path, StringRef Map,
     bool IsNative =
         Sources[Id] == Source::Native || Sources[Id] == Source::Declaration;
     if (Id >= FirstNew || (IsNative && !Before.isLive(Id)))
-      Out.G.addRoot(Id, Piece.Origin.empty()
-                            ? "code generation or lld adds it"
-                            : NativeFileReason.str() + printable(Piece.Origin));
+      Out.G.addRoot(Id,
+                    Cause{Piece.Origin.empty()              ? Cause::Added
+                          : Runtimes.contains(Piece.Origin) ? Cause::RuntimeCode
+                                                            : Cause::NativeCode,
+                          printable(Piece.Origin)});
   }
   settleFates(*Layout);
   return Error::success();
@@ -356,9 +359,9 @@ void Recorder::attachRemarks() {
     if (!Caller)
       continue;
     std::string Text;
-    for (const auto &[Part, IsSymbol] : Raw.Parts) {
-      auto Id = IsSymbol ? Out.G.find(Part) : std::nullopt;
-      Text += Id ? Out.nameOf(*Id) : Part;
+    for (const auto &[Word, IsSymbol] : Raw.Words) {
+      auto Id = IsSymbol ? Out.G.find(Word) : std::nullopt;
+      Text += Id ? Out.nameOf(*Id) : Word;
     }
     if (!Raw.Location.empty())
       Text += " (" + Raw.Location + ")";

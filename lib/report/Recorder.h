@@ -3,10 +3,12 @@
 #ifndef XLTO_REPORT_RECORDER_H
 #define XLTO_REPORT_RECORDER_H
 
-#include "report/Names.h"
 #include "object/Output.h"
+#include "report/Names.h"
 #include "report/Remarks.h"
 #include "report/Report.h"
+#include "solve/Retained.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -23,15 +25,15 @@ public:
   std::vector<RawRemark> &remarks() { return Remarks; }
 
   /// The graph that decided what goes. `M` is its module, if it has one.
-  void addGraph(const Graph &G, llvm::Module *M);
+  void addGraph(const CausedGraph &G, llvm::Module *M);
   /// The module as it goes to code generation, with what LLVM has added.
   void addOptimized(llvm::Module &M);
   /// The graph of the native objects, LTO's among them.
-  void addNative(const Graph &G);
-  /// The linked file, and lld's map of it if there is one.
-  /// `Former` gives the graph's name for each symbol that was renamed.
-  llvm::Error addOutput(llvm::StringRef Path, llvm::StringRef Map,
-                        const llvm::StringMap<std::string> &Former);
+  void addNative(const CausedGraph &G);
+  /// The linked file. `Runtimes` names the input files that are the
+  /// toolchain's.
+  llvm::Error addOutput(llvm::StringRef Path, MeasureOutput Measure,
+                        OutputHints Hints, const llvm::StringSet<> &Runtimes);
 
   /// The report of all that has been added.
   const Report &report();
@@ -65,7 +67,7 @@ private:
   void addDiscarded();
   void addUncalledSlots(llvm::Module &M);
   void placeInModule(const Input &File);
-  void copyRules(const Graph &G, llvm::ArrayRef<NodeId> NodeOf);
+  void copyRules(const CausedGraph &G, llvm::ArrayRef<NodeId> NodeOf);
   NodeId nodeFor(const OutputPiece &Piece);
   void settleFates(const OutputLayout &Layout);
   void nameNewNodes();
@@ -80,6 +82,10 @@ private:
   std::vector<RawRemark> Remarks;
   llvm::StringMap<std::string> SymbolOfString;
 };
+
+/// Those that keep more than a few bytes, the largest first.
+std::vector<Cost> findCosts(const CausedGraph &G, const Liveness &Live,
+                            const RetainedSizes &Retained);
 
 } // namespace xlto
 

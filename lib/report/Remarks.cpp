@@ -44,7 +44,7 @@ private:
         Made.Caller = Argument.Val;
       else if (Argument.Key == "Callee")
         Made.Callee = Argument.Val;
-      Made.Parts.push_back({Argument.Val, Argument.Key != "String"});
+      Made.Words.push_back({Argument.Val, Argument.Key != "String"});
     }
     if (DiagnosticLocation At = Said.getLocation(); At.getLine())
       Made.Location = (At.getRelativePath() + ":" + Twine(At.getLine())).str();

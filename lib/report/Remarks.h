@@ -11,11 +11,11 @@
 namespace xlto {
 
 struct RawRemark {
-  struct Part {
+  struct Word {
     std::string Text;
     bool IsSymbol;
   };
-  std::vector<Part> Parts;
+  std::vector<Word> Words;
   std::string Caller;
   std::string Callee;
   std::string Location;

@@ -4,7 +4,7 @@
 #ifndef XLTO_REPORT_REPORT_H
 #define XLTO_REPORT_REPORT_H
 
-#include "ir/Graph.h"
+#include "world/Cause.h"
 
 namespace xlto {
 
@@ -62,7 +62,7 @@ struct Report {
   uint64_t FileSize = 0;
   /// The sections that are loaded: code and data.
   uint64_t LoadedSize = 0;
-  Graph G;
+  CausedGraph G;
   /// One for each node.
   std::vector<Symbol> Symbols;
   std::vector<Remark> Remarks;

@@ -59,9 +59,9 @@ std::string xlto::plainName(StringRef Readable) {
 
 /// The leading components that are written as types are.
 static std::string typePath(ArrayRef<StringRef> Path, StringRef Separator) {
-  return join(Path.take_while([](StringRef Part) {
-    Part = Part.ltrim('_');
-    return !Part.empty() && (isUpper(Part.front()) || !isASCII(Part.front()));
+  return join(Path.take_while([](StringRef Word) {
+    Word = Word.ltrim('_');
+    return !Word.empty() && (isUpper(Word.front()) || !isASCII(Word.front()));
   }),
               Separator);
 }

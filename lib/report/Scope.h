@@ -15,7 +15,7 @@ bool isLegacyRust(llvm::StringRef Mangled);
 /// Without generic arguments, parameters and result: `std::vector::push_back`.
 std::string plainName(llvm::StringRef Readable);
 
-/// A part that the name does not tell is empty. C++ names have no module.
+/// What the name does not tell is empty. C++ names have no module.
 struct Scope {
   std::string Module;
   std::string Type;
@@ -23,7 +23,7 @@ struct Scope {
 
 Scope scopeOf(llvm::StringRef Mangled, llvm::StringRef Readable);
 
-/// The module for what a file holds: its name, without the parts that change
+/// The module for what a file holds: its name, without the pieces that change
 /// from build to build.
 std::string moduleOfFile(llvm::StringRef Name);
 

@@ -1,8 +1,7 @@
 #include "report/Why.h"
 #include "report/Scope.h"
 #include "solve/Explain.h"
-#include "solve/Rules.h"
-#include "llvm/ADT/DenseMap.h"
+#include "solve/Liveness.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
 

@@ -1,5 +1,4 @@
 #include "solve/Explain.h"
-#include "solve/Rules.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include <deque>

@@ -33,6 +33,12 @@ public:
     size_t Next = 0;
     while (Next < Queue.size())
       visit(Queue[Next++]);
+    assert(all_of(Clauses,
+                  [&](const Clause &C) {
+                    return C.Missing || C.Conclusion == Without ||
+                           Reasons[C.Conclusion].By != Reason::Dead;
+                  }) &&
+           "the result is closed under every rule");
   }
 
 private:

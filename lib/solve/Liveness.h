@@ -40,6 +40,12 @@ private:
   std::vector<NodeId> Order;
 };
 
+/// The premises of a rule that concludes `Id`. A root has none.
+Condition premisesOf(const Graph &G, NodeId Id, const Reason &Rule);
+
+/// For each node, every rule that could make it live.
+std::vector<llvm::SmallVector<Reason, 1>> rulesByConclusion(const Graph &G);
+
 } // namespace xlto
 
 #endif

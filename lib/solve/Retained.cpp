@@ -14,12 +14,11 @@
 // escapes get their reason as one more premise, which prices each reason too.
 //
 // A set is a list in descending order of discovery, and equal tails are shared.
-// Where there is a tree, the lists are its paths: one cell for each node, and
+// Where there is a tree, the lists are its paths: one pair for each node, and
 // an intersection is a walk to the common ancestor. Elsewhere a node costs at
-// most a cell for each of its dominators.
+// most a pair for each of its dominators.
 
 #include "solve/Retained.h"
-#include "solve/Rules.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -40,9 +39,9 @@ public:
 
   /// `Element` must be above all of `Set`.
   Id with(Rank Element, Id Set) {
-    auto [Entry, IsNew] = Known.try_emplace({Element, Set}, Cells.size());
+    auto [Entry, IsNew] = Known.try_emplace({Element, Set}, Pairs.size());
     if (IsNew)
-      Cells.push_back({Element, Set});
+      Pairs.push_back({Element, Set});
     return Entry->second;
   }
 
@@ -52,20 +51,20 @@ public:
   /// For each element, the total weight of the sets that hold it.
   std::vector<uint64_t> weigh(ArrayRef<Id> Sets,
                               ArrayRef<uint64_t> Weights) const {
-    std::vector<uint64_t> Through(Cells.size());
+    std::vector<uint64_t> Through(Pairs.size());
     for (auto [Set, Weight] : zip_equal(Sets, Weights))
       Through[Set] += Weight;
     std::vector<uint64_t> Totals(Sets.size());
-    // A cell is younger than its tail.
-    for (Id At = Cells.size() - 1; At != Empty; --At) {
-      Totals[Cells[At].Head] += Through[At];
-      Through[Cells[At].Tail] += Through[At];
+    // A pair is younger than its tail.
+    for (Id At = Pairs.size() - 1; At != Empty; --At) {
+      Totals[Pairs[At].Head] += Through[At];
+      Through[Pairs[At].Tail] += Through[At];
     }
     return Totals;
   }
 
 private:
-  struct Cell {
+  struct Pair {
     Rank Head;
     Id Tail;
   };
@@ -73,8 +72,8 @@ private:
   Id merge(Id A, Id B, bool IsUnion) {
     SmallVector<Rank, 32> Front;
     while (A != B && A != Empty && B != Empty) {
-      Cell X = Cells[A];
-      Cell Y = Cells[B];
+      Pair X = Pairs[A];
+      Pair Y = Pairs[B];
       if (IsUnion || X.Head == Y.Head)
         Front.push_back(std::max(X.Head, Y.Head));
       if (X.Head >= Y.Head)
@@ -89,7 +88,7 @@ private:
     return Result;
   }
 
-  std::vector<Cell> Cells{Cell{}};
+  std::vector<Pair> Pairs{Pair{}};
   DenseMap<std::pair<Rank, Id>, Id> Known;
 };
 

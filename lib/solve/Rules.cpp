@@ -1,4 +1,4 @@
-#include "solve/Rules.h"
+#include "solve/Liveness.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

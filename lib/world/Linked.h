@@ -3,8 +3,9 @@
 #ifndef XLTO_WORLD_LINKED_H
 #define XLTO_WORLD_LINKED_H
 
-#include <deque>
 #include "object/Object.h"
+#include "world/Cause.h"
+#include <deque>
 
 namespace xlto::native {
 
@@ -31,7 +32,7 @@ struct LinkedObject {
 struct Linked {
   std::deque<LinkedObject> Objects;
   /// Symbols that something other than `Objects` may use, with the reason.
-  llvm::StringMap<std::string> Roots;
+  llvm::StringMap<Cause> Roots;
   /// Why the program may look up any type by its name. Empty if it cannot.
   std::string LooksUpTypes;
 };

@@ -11,7 +11,6 @@
 // given or finds, and some load code.
 
 #include "world/Trust.h"
-#include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "object/Object.h"
 #include "object/Symbols.h"
@@ -29,6 +28,11 @@ struct Library {
   Trust Is;
   GlobPattern Name;
   GlobPattern Mark;
+};
+
+struct StartFile {
+  Trust Is;
+  GlobPattern Name, Defined, Used;
 };
 } // namespace
 
@@ -62,36 +66,16 @@ static bool hasCodeOrAddresses(ELFSectionRef Section) {
              : isInMemory(**Relocated);
 }
 
-static bool isStartFile(MemoryBufferRef File) {
-  static const GlobPattern Used = glob(
-      "{main,abort,atexit,etext,_DYNAMIC,_GLOBAL_OFFSET_TABLE_,_ITM_*Table,"
-      "__cxa_finalize,__*register_frame_info,__executable_start,__gmon_start__,"
-      "__GI_mem*,__libc_start_main,__libc_csu_*,__monstartup,_mcleanup,_init,_"
-      "fini,"
-      "__EH_FRAME_LIST_END__,__TMC_END__,__dso_handle,__stack_chk_fail_local}");
-  static const GlobPattern Defined =
-      glob("{_start,_start_c,_init,_fini,_IO_stdin_used,__data_start,"
-           "data_start,_fp_hw,_dl_relocate_static_pie,__dso_handle,__TMC_END__,"
-           "__EH_FRAME_LIST_END__,__gmon_start__,__x86.get_pc_thunk.*}");
+static bool confirms(MemoryBufferRef File, const StartFile &Model) {
   // The program may find a function in a section, and give it an object.
-  bool Fits = !anySection(File, [](ELFSectionRef Section) {
-    return isInMemory(Section) &&
-           !expectedToOptional(Section.getName()).value_or("").starts_with(".");
-  });
+  bool Fits =
+      Model.Is == Trust::Swift || !anySection(File, [](ELFSectionRef Section) {
+        return isInMemory(Section) && !expectedToOptional(Section.getName())
+                                           .value_or("")
+                                           .starts_with(".");
+      });
   forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
-    Fits &= (Symbol.IsDefined ? Defined : Used).match(Symbol.Name);
-  });
-  return Fits;
-}
-
-/// It only hands the bounds of Swift's sections to the runtime.
-static bool isSwiftStartFile(MemoryBufferRef File) {
-  static const GlobPattern Known =
-      glob("{__start_swift*,__stop_swift*,swift_addNewDSOImage,__ehdr_start,"
-           "__dso_handle,_swift_backtrace_*,_GLOBAL_OFFSET_TABLE_}");
-  bool Fits = true;
-  forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
-    Fits &= Known.match(Symbol.Name);
+    Fits &= (Symbol.IsDefined ? Model.Defined : Model.Used).match(Symbol.Name);
   });
   return Fits;
 }
@@ -103,8 +87,16 @@ static StringRef nameOf(MemoryBufferRef File) {
 Trust native::trustOf(MemoryBufferRef File) {
   static const Library Libraries[] = {
 #define LIBRARY(Is, Name, Mark) {Trust::Is, glob(Name), glob(Mark)},
+#define START_FILE(...)
 #include "abi/Runtimes.def"
 #undef LIBRARY
+#undef START_FILE
+  };
+  static const StartFile StartFiles[] = {
+#define LIBRARY(...)
+#define START_FILE(Is, Name, Defined, Used)                                    \
+  {Trust::Is, glob(Name), glob(Defined), glob(Used)},
+#include "abi/Runtimes.def"
   };
   StringRef Name = nameOf(File);
   for (const Library &Each : Libraries) {
@@ -121,37 +113,15 @@ Trust native::trustOf(MemoryBufferRef File) {
     return Trust::None;
   if (!anySection(File, hasCodeOrAddresses))
     return Trust::Inert;
-  if (Name == "swiftrt.o" && isSwiftStartFile(File))
-    return Trust::Swift;
-  return Name.contains("crt") && Name.ends_with(".o") && isStartFile(File)
-             ? Trust::System
-             : Trust::None;
+  for (const StartFile &Each : StartFiles)
+    if (Each.Name.match(Name) && confirms(File, Each))
+      return Each.Is;
+  return Trust::None;
 }
 
 bool native::isSwiftCore(MemoryBufferRef File) {
-  return nameOf(File).starts_with("libswiftCore.") &&
+  return nameOf(File).starts_with(swift::library::Core) &&
          trustOf(File) == Trust::Swift;
-}
-
-/// The standard library has a constant for each release up to its own, such as
-/// `_SwiftStdlibVersion.v6_3_0`.
-std::string native::unknownVersionOf(MemoryBufferRef Core) {
-  bool IsAtLeastSix = false;
-  std::string Unknown;
-  forEachSymbol(Core, [&](const GlobalSymbol &Symbol) {
-    IsAtLeastSix |= Symbol.Name == "swift_willThrowTypedImpl";
-    StringRef Rest = Symbol.Name;
-    unsigned Length = 0;
-    unsigned Major = 0;
-    unsigned Minor = 0;
-    if (Rest.consume_front("$sSo19_SwiftStdlibVersionasE") &&
-        !Rest.consumeInteger(10, Length) && Rest.consume_front("v") &&
-        !Rest.consumeInteger(10, Major) && Rest.consume_front("_") &&
-        !Rest.consumeInteger(10, Minor) && Major >= 6 &&
-        !swift::isKnownVersion(Major, Minor))
-      Unknown = std::max(Unknown, (Twine(Major) + "." + Twine(Minor)).str());
-  });
-  return IsAtLeastSix ? Unknown : "5";
 }
 
 bool native::spellsSwiftSection(MemoryBufferRef File) {

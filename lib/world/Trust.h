@@ -23,9 +23,6 @@ Trust trustOf(llvm::MemoryBufferRef File);
 
 bool isSwiftCore(llvm::MemoryBufferRef File);
 
-/// The version that this libswiftCore has, if xlto does not know it.
-std::string unknownVersionOf(llvm::MemoryBufferRef Core);
-
 /// Whether an object names one of Swift's sections in its code or data, and so
 /// could find it in the program's own headers.
 bool spellsSwiftSection(llvm::MemoryBufferRef File);

@@ -1,8 +1,8 @@
 #include "world/World.h"
 #include "abi/Libc.h"
-#include "image/References.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "image/References.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/InlineAsm.h"
@@ -56,7 +56,7 @@ void World::addFactsOf(const Module &M) {
           M.getNamedMetadata("llvm.dependent-libraries"))
     for (const MDNode *Library : Needed->operands())
       if (Library->getNumOperands() == 1 &&
-          Library->getOperand(0).equalsStr("swiftSwiftOnoneSupport"))
+          Library->getOperand(0).equalsStr(swift::library::OnoneSupport))
         note(PatchedSwift, "a Swift module is not optimized");
   for (const Function &F : M)
     if (!F.isDeclarationForLinker() && swift::isListedInRuntime(F.getName()))
@@ -75,8 +75,8 @@ void World::markRebound(Module &M) const {
 }
 
 void World::addRootsOf(const Module &M) {
-  auto Add = [&](const GlobalValue &G, const Twine &Why) {
-    Visible.try_emplace(G.getName(), Why.str());
+  auto Add = [&](const GlobalValue &G, const Cause &Why) {
+    Visible.try_emplace(G.getName(), Why);
     ExportedByDefault.erase(G.getName());
   };
   auto IsSwifts = [&](const GlobalValue &G) {
@@ -85,7 +85,7 @@ void World::addRootsOf(const Module &M) {
 
   forEachAssemblyWord(M, [&](StringRef Word) {
     if (const GlobalValue *G = M.getNamedValue(Word))
-      Add(*G, "named in assembly");
+      Add(*G, {Cause::NamedIn, "assembly"});
   });
 
   SmallVector<GlobalValue *> Used;
@@ -93,19 +93,19 @@ void World::addRootsOf(const Module &M) {
   collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/true);
   for (const GlobalValue *G : Used)
     if (!IsSwifts(*G))
-      Add(*G, "marked as used");
+      Add(*G, {Cause::MarkedUsed});
 
   for (const GlobalValue &G : M.global_values()) {
     if (G.isDeclarationForLinker() || G.getSection() == "llvm.metadata")
       continue;
     if (G.hasAppendingLinkage())
-      Add(G, "run at start-up or exit");
+      Add(G, {Cause::Constructor});
     else if (swift::sectionOf(G) == swift::Section::Other)
-      Add(G, "in the section " + G.getSection());
+      Add(G, {Cause::InSection, G.getSection().str()});
     else if (!G.hasSection() && hasOwnSection(G))
-      Add(G, "in a section that a pragma names");
+      Add(G, {Cause::InPragmaSection});
     else if (!G.hasLocalLinkage() && !IsSwifts(G))
-      Add(G, "code generation may add a call to it");
+      Add(G, {Cause::LibraryCall});
   }
 
   if (!UnknownSwiftCode.empty())

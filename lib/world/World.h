@@ -4,6 +4,7 @@
 #ifndef XLTO_WORLD_WORLD_H
 #define XLTO_WORLD_WORLD_H
 
+#include "world/Cause.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
@@ -19,7 +20,7 @@ enum class Folding : uint8_t { NotSaid, Refused, Asked };
 /// A string is the reason why something holds, and is empty if it does not.
 struct World {
   /// The symbols that the outside can see, each with the reason.
-  llvm::StringMap<std::string> Visible;
+  llvm::StringMap<Cause> Visible;
 
   /// Swift symbols that only `-static-stdlib` exports. Nothing can find them
   /// unless the program looks symbols up.
@@ -87,7 +88,9 @@ struct World {
 
   void notePatching(const llvm::Twine &Why);
 
-  bool allowsSwiftRewrites() const { return HasSwiftRules && PatchedSwift.empty(); }
+  bool allowsSwiftRewrites() const {
+    return HasSwiftRules && PatchedSwift.empty();
+  }
 
   bool sees(const llvm::GlobalValue &G) const {
     return Visible.contains(G.getName());

@@ -1,7 +1,7 @@
 #include "passes/common/Copyable.h"
-#include "image/References.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
+#include "image/References.h"
 #include "passes/common/Stack.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"

@@ -1,6 +1,4 @@
 #include "passes/common/Growth.h"
-#include "image/References.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;

@@ -9,6 +9,7 @@
 // if its callers, and theirs, are all in view and form no cycle.
 
 #include "passes/common/Stack.h"
+#include "abi/swift/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
@@ -26,7 +27,7 @@ static constexpr StringLiteral SpentMark = "xlto-stack";
 static bool isOnlyListed(const User &By) {
   if (const auto *G = dyn_cast<GlobalValue>(&By))
     return G->getSection() == "llvm.metadata" ||
-           G->getSection() == "swift5_entry";
+           G->getSection() == swift::section::Entry;
   return isa<Constant>(By) && all_of(By.users(), [](const User *Next) {
            return isOnlyListed(*Next);
          });

@@ -3,8 +3,8 @@
 #ifndef XLTO_PASSES_COMMON_STACK_H
 #define XLTO_PASSES_COMMON_STACK_H
 
+#include "image/References.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ValueMap.h"
 
 namespace xlto {
 
@@ -26,11 +26,8 @@ public:
   void limitInlining();
 
 private:
-  struct Config : llvm::ValueMapConfig<const llvm::Function *> {
-    enum : uint8_t { FollowRAUW = 0 };
-  };
   llvm::Module &M;
-  llvm::ValueMap<const llvm::Function *, size_t, Config> IndirectCalls;
+  StableMap<size_t> IndirectCalls;
 };
 
 } // namespace xlto

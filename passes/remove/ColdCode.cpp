@@ -10,8 +10,8 @@
 // Only attributes change, so a wrong estimate costs speed and nothing else. A
 // function keeps its alignment if the program could put a tag in its address.
 
-#include "passes/remove/Passes.h"
 #include "passes/common/Copyable.h"
+#include "passes/remove/Passes.h"
 #include "query/Heat.h"
 #include "query/Identity.h"
 

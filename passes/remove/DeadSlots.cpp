@@ -4,9 +4,8 @@
 // Any other function that is never called, but whose address is held, gives way
 // to a stub of its own. C may compare such addresses, so they stay distinct.
 
-#include "passes/remove/Passes.h"
 #include "abi/itanium/Vtables.h"
-#include "passes/remove/Trap.h"
+#include "passes/remove/Passes.h"
 
 using namespace llvm;
 using namespace xlto;

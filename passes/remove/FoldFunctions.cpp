@@ -9,12 +9,12 @@
 // a call, the continuation of a coroutine, or a field of a table that is known
 // here. With `--icf`, so may a closure that its context tells from any other.
 
-#include "passes/remove/Passes.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
+#include "passes/remove/Passes.h"
+#include "query/Identity.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Transforms/IPO/MergeFunctions.h"
-#include "query/Identity.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -29,13 +29,13 @@ void xlto::foldFunctions(Module &M, const World &Outside, Rewrites &Log) {
     F.removeDeadConstantUsers();
     bool IsSwift = swift::isSwiftConvention(F.getCallingConv()) ||
                    swift::isMangled(F.getName()) ||
-                   F.getName().starts_with("__swift_");
+                   swift::isHelper(F.getName());
     bool MayFold =
-        IsSwift ? Outside.allowsSwiftRewrites() &&
-                      !hasIdentity(F, Outside.Folds)
-                : Outside.Folds == Folding::Asked &&
-                      Outside.PatchedTables.empty() &&
-                      (F.hasGlobalUnnamedAddr() || !F.hasAddressTaken());
+        IsSwift
+            ? Outside.allowsSwiftRewrites() && !hasIdentity(F, Outside.Folds)
+            : Outside.Folds == Folding::Asked &&
+                  Outside.PatchedTables.empty() &&
+                  (F.hasGlobalUnnamedAddr() || !F.hasAddressTaken());
     if (!MayFold || Outside.sees(F) || !Log.allow("let fold " + F.getName()))
       continue;
     // This also lets lld's --icf=safe fold what differs only until code is

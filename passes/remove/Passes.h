@@ -7,6 +7,7 @@
 #include "lift/Lift.h"
 #include "lift/native/LiftNative.h"
 #include "passes/common/Rewrites.h"
+#include "llvm/IR/Module.h"
 
 namespace xlto {
 
@@ -20,7 +21,8 @@ enum class Globals : uint8_t { Data, Functions };
 
 /// Undoes what keeps Swift's globals from LLVM, `llvm.used` and external
 /// linkage, except for the records that the runtime may still look for.
-void unpin(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log, Globals Chosen);
+void unpin(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log,
+           Globals Chosen);
 
 /// Merges equal Swift functions whose addresses nobody can compare. It blurs
 /// the flow of values, so it should be the last rewrite.
@@ -39,6 +41,14 @@ void shrinkCallers(llvm::Module &M, Rewrites &Log);
 /// collects sections. So clearing one in memory takes the reference away.
 void pruneNative(const native::LiftedObjects &Lifted, const Liveness &Live,
                  Rewrites &Log);
+
+// What takes the place of a function that no call can reach.
+
+/// Says that xlto removed the function, and how to keep it.
+llvm::Function &getTrap(llvm::Module &M);
+/// The same, at an address of its own. `Serial` differs each time.
+llvm::Function &makeTrapFor(llvm::Function &Dead, uint32_t Serial);
+bool isTrap(const llvm::GlobalValue &G);
 
 } // namespace xlto
 

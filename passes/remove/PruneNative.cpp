@@ -17,5 +17,5 @@ void xlto::pruneNative(const native::LiftedObjects &Lifted,
   for (auto [Field, NeededBy] : Lifted.Optionals)
     if (!Live.isLive(NeededBy))
       const_cast<native::Relocation *>(Field)->setSymbolAndType(
-          0, ELF::R_X86_64_NONE, /*IsMips64EL=*/false);
+          0, native::NoRelocation, /*IsMips64EL=*/false);
 }

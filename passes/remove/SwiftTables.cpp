@@ -1,5 +1,5 @@
-// Points each slot whose function is dead at a trap, and clears pointers to dead
-// reflection data.
+// Points each slot whose function is dead at a trap, and clears pointers to
+// dead reflection data.
 //
 // Soundness: a dead function in a live table has a selector that no live code
 // calls. The table keeps its size and order, and the slot is never null, which
@@ -8,7 +8,6 @@
 
 #include "abi/swift/Symbols.h"
 #include "passes/remove/Passes.h"
-#include "passes/remove/Trap.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Constants.h"
 
@@ -17,7 +16,8 @@ using namespace xlto;
 
 /// An async slot holds a record of the function and its context's size.
 static GlobalVariable *getAsyncTrap(Module &M) {
-  constexpr unsigned LeastContextSize = 16;
+  // It holds the parent, and where to resume that.
+  unsigned LeastContextSize = 2 * M.getDataLayout().getPointerSize();
   std::string Name = (swift::TrapName + ".async").str();
   if (GlobalVariable *Known = M.getNamedGlobal(Name))
     return Known;
@@ -27,7 +27,7 @@ static GlobalVariable *getAsyncTrap(Module &M) {
   auto *Pointer =
       new GlobalVariable(M, Record->getType(), /*isConstant=*/true,
                          GlobalValue::InternalLinkage, Record, Name);
-  Pointer->setAlignment(Align(8));
+  Pointer->setAlignment(M.getDataLayout().getPointerABIAlignment(0));
   retargetFields(*Pointer, {{0, &getTrap(M)}});
   return Pointer;
 }
@@ -42,6 +42,8 @@ void xlto::cutSwiftTables(Module &M, const WholeProgram &Facts, Rewrites &Log) {
           !Log.allow("cut the slot of " + Slot.Body->getName() + " in " +
                      Table->getName()))
         continue;
+      assert(!(Facts.Solved.mayLoad(Slot) && Facts.Solved.mayCall(Method)) &&
+             "no live code calls a slot that is cut");
       Cuts[Table][Slot.Field.Offset] =
           Slot.Target == Slot.Body ? static_cast<Constant *>(&getTrap(M))
                                    : getAsyncTrap(M);
@@ -53,4 +55,3 @@ void xlto::cutSwiftTables(Module &M, const WholeProgram &Facts, Rewrites &Log) {
   for (auto &[Table, Targets] : Cuts)
     retargetFields(*Table, Targets);
 }
-

@@ -1,6 +1,6 @@
-#include "passes/remove/Trap.h"
 #include "abi/swift/Symbols.h"
 #include "passes/common/Copyable.h"
+#include "passes/remove/Passes.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 

@@ -3,8 +3,8 @@
 // that run or are read without a reference are the runtime's records and the
 // World's roots, and those that live stay pinned.
 
-#include "passes/remove/Passes.h"
 #include "abi/swift/Symbols.h"
+#include "passes/remove/Passes.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -12,7 +12,8 @@ using namespace xlto;
 
 void xlto::unpin(Module &M, const WholeProgram &Facts, Rewrites &Log,
                  Globals Chosen) {
- if (!Facts.Outside.HasSwiftRules) return;
+  if (!Facts.Outside.HasSwiftRules)
+    return;
   SmallVector<GlobalValue *> Used;
   collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/false);
   collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/true);
@@ -20,7 +21,8 @@ void xlto::unpin(Module &M, const WholeProgram &Facts, Rewrites &Log,
 
   DenseSet<const Constant *> Released;
   for (GlobalValue &G : M.global_values()) {
-    if (G.isDeclarationForLinker() || G.getValueType()->isFunctionTy() != (Chosen == Globals::Functions) ||
+    if (G.isDeclarationForLinker() ||
+        G.getValueType()->isFunctionTy() != (Chosen == Globals::Functions) ||
         !swift::isPinnedByCompiler(G) || Facts.Outside.sees(G) ||
         (G.hasLocalLinkage() && !Pinned.contains(&G)))
       continue;
@@ -31,6 +33,7 @@ void xlto::unpin(Module &M, const WholeProgram &Facts, Rewrites &Log,
       continue;
     if (!Log.allow((IsLive ? "internalize " : "remove ") + G.getName()))
       continue;
+    assert(!Facts.Solved.isExposed(G) && "what can be found by name stays");
     Released.insert(&G);
     if (!G.hasLocalLinkage())
       G.setLinkage(GlobalValue::InternalLinkage);

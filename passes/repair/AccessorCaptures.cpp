@@ -3,16 +3,15 @@
 // for the second half. LLVM would take a write through either to miss the
 // caller's variable, so accessors lose that promise.
 
-#include "passes/repair/Repairs.h"
 #include "abi/swift/Convention.h"
+#include "passes/repair/Repairs.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
 template <typename FunctionOrCall>
 static void admitIfRamp(FunctionOrCall &Callee) {
-  if (xlto::swift::isRamp(Callee.getCallingConv(), Callee.getFunctionType(),
-                          Callee.getAttributes()))
+  if (xlto::swift::isRamp(Callee))
     for (unsigned Index : seq(1U, Callee.getFunctionType()->getNumParams()))
       Callee.removeParamAttr(Index, Attribute::Captures);
 }

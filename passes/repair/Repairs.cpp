@@ -1,6 +1,7 @@
 #include "passes/repair/Repairs.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "target/Target.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -21,8 +22,8 @@ static void lowerCheckedLoad(CallInst &Call) {
       Builder.CreatePtrAdd(Call.getArgOperand(0), Call.getArgOperand(1)));
   Load->setMetadata(LLVMContext::MD_invariant_load,
                     MDNode::get(Call.getContext(), {}));
-  for (User *Part : make_early_inc_range(Call.users()))
-    if (auto *Extract = dyn_cast<ExtractValueInst>(Part);
+  for (User *Inner : make_early_inc_range(Call.users()))
+    if (auto *Extract = dyn_cast<ExtractValueInst>(Inner);
         Extract && Extract->getIndices().front() == 0) {
       Extract->replaceAllUsesWith(Load);
       Extract->eraseFromParent();
@@ -113,7 +114,7 @@ void xlto::repairForOptimization(Module &M) {
         setLoadStoreAlignment(&I, Unusual);
 }
 
-// LLVM 22's x86 back end loses the stack arguments of `musttail` calls in the
+// A back end of LLVM 22 loses the stack arguments of `musttail` calls in the
 // swifttailcc convention. That convention guarantees a tail call for plain
 // `tail` as well, and takes a path that is right.
 static void relaxAsyncTailCalls(Function &F) {
@@ -128,7 +129,7 @@ static void relaxAsyncTailCalls(Function &F) {
 
 void xlto::repairForCodeGeneration(Module &M) {
   for (Function &F : M) {
-    if (M.getTargetTriple().isX86())
+    if (Target::of(M).LosesTailCallArguments)
       relaxAsyncTailCalls(F);
     restoreEntryValues(F);
   }

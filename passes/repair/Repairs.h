@@ -24,7 +24,8 @@ void dropInvariantGroups(llvm::Module &M);
 
 // The steps of those.
 
-/// Withdraws the promise to capture nothing, from `F` and the accessors that it calls.
+/// Withdraws the promise to capture nothing, from `F` and the accessors that it
+/// calls.
 void admitCaptures(llvm::Function &F);
 
 /// Locates variables by the async context itself, and not by its entry value.

@@ -7,10 +7,10 @@
 // lift/swift/Targets.cpp has the argument that the targets are complete.
 
 #include "abi/swift/Convention.h"
-#include "query/Heat.h"
-#include "query/Calls.h"
-#include "query/SwiftTargets.h"
 #include "passes/swift/Passes.h"
+#include "query/Calls.h"
+#include "query/Heat.h"
+#include "query/SwiftTargets.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
@@ -98,7 +98,8 @@ static void keepHot(Module &M, const Solution &Solved, GuardedCalls &Calls) {
   });
 }
 
-void xlto::devirtualize(Module &M, const WholeProgram &Facts, StandardLibrary &Library, Rewrites &Log) {
+void xlto::devirtualize(Module &M, const WholeProgram &Facts,
+                        StandardLibrary &Library, Rewrites &Log) {
   Targets Possible(Facts.Solved);
   DenseSet<LoadInst *> Seen;
   SmallVector<LoadInst *> Replaced;

@@ -3,8 +3,8 @@
 
 #include "abi/swift/Callbacks.h"
 #include "abi/swift/Runtime.h"
-#include "query/Accesses.h"
 #include "passes/swift/Passes.h"
+#include "query/Accesses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/IRBuilder.h"
@@ -18,7 +18,7 @@ static constexpr const char *PassName = "xlto-exclusivity";
 
 static bool endsAccess(const User *By) {
   const auto *Call = dyn_cast<CallInst>(By);
-  return Call && Call->getCalledOperand()->getName() == EndAccess;
+  return Call && Call->getCalledOperand()->getName() == symbol::EndAccess;
 }
 
 /// With no access left that could fill the buffer, its ends have nothing to do.
@@ -35,12 +35,14 @@ static void eraseIfUnused(AllocaInst &Buffer) {
   Buffer.eraseFromParent();
 }
 
-void xlto::removeExclusivityChecks(Module &M, const WholeProgram &Facts, StandardLibrary &Library, Rewrites &Log) {
-  Function *Begin = M.getFunction(BeginAccess);
+void xlto::removeExclusivityChecks(Module &M, const WholeProgram &Facts,
+                                   StandardLibrary &Library, Rewrites &Log) {
+  Function *Begin = M.getFunction(symbol::BeginAccess);
   if (!Begin || !Begin->isDeclaration() || Begin->hasAddressTaken() ||
       Facts.Solved.mayRunUnknownSwiftCode() ||
-      any_of(M.global_values(),
-             [](GlobalValue &G) { return installsHook(G.getName()); }))
+      any_of(M.global_values(), [](GlobalValue &G) {
+        return hasTrait(Trait::InstallsHook, G.getName());
+      }))
     return;
   TimeTraceScope Timer("xlto exclusivity");
   Calls Graph(M, *Facts.Swift, Facts.Solved, Library.image());

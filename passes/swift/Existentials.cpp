@@ -9,48 +9,48 @@
 // so does each such slot that it is moved from or to.
 
 #include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
 #include "passes/swift/Passes.h"
+#include "query/SwiftTargets.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "query/SwiftTargets.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
 
-static constexpr int64_t TypeOffset = 3 * WordSize;
-static constexpr int64_t TableOffset = 4 * WordSize;
-static constexpr int64_t ContainerSize = 5 * WordSize;
+static constexpr Extent TypeOffset = layout::ValueBuffer;
+static constexpr Extent TableOffset{TypeOffset.Words + 1};
+static constexpr Extent ContainerSize{TypeOffset.Words + 2};
 
-static CallInst *asCallTo(Value *V, StringRef Prefix) {
+static int64_t bytes(Extent Size, const Instruction &In) {
+  return Target::of(*In.getModule()).bytes(Size);
+}
+
+static CallInst *asCallTo(Value *V, Trait Callee) {
   auto *Call = dyn_cast<CallInst>(V);
-  return Call && Call->getCalledOperand()->getName().starts_with(Prefix)
+  return Call && hasTrait(Callee, Call->getCalledOperand()->getName())
              ? Call
              : nullptr;
 }
 
-static CallInst *asProjection(Value *V) {
-  CallInst *Call = asCallTo(V, "__swift_project_boxed_opaque_existential_");
-  return Call
-             ? Call
-             : asCallTo(V, "__swift_mutable_project_boxed_opaque_existential_");
-}
-
-static bool isLoadFrom(Value *V, Value *Base, int64_t Offset) {
+static bool isLoadFrom(Value *V, Value *Base, Extent Offset) {
   auto *Load = dyn_cast<LoadInst>(V);
   return Load && Load->getPointerOperand()->getPointerOffsetFrom(
-                     Base, Load->getDataLayout()) == Offset;
+                     Base, Load->getDataLayout()) == bytes(Offset, *Load);
 }
 
 static bool isContainer(Value *V) {
   auto *Slot = dyn_cast<AllocaInst>(V);
   auto *Shape = Slot ? dyn_cast<StructType>(Slot->getAllocatedType()) : nullptr;
   IRBuilder<> B(V->getContext());
-  return Shape &&
-         Shape->elements() ==
-             ArrayRef<Type *>{ArrayType::get(B.getInt8Ty(), TypeOffset),
-                              B.getPtrTy(), B.getPtrTy()};
+  return Shape && Shape->elements() ==
+                      ArrayRef<Type *>{ArrayType::get(B.getInt8Ty(),
+                                                      bytes(TypeOffset, *Slot)),
+                                       B.getPtrTy(), B.getPtrTy()};
 }
 
 /// The effects of an outlined helper that takes a source and a destination.
@@ -75,11 +75,11 @@ static bool copiesContainer(CallInst &Call) {
     return false;
   Value *From = Call.getCalledFunction()->getArg(0);
   Value *To = Call.getCalledFunction()->getArg(1);
-  auto CopiesWord = [&](Instruction *I, int64_t Offset) {
+  auto CopiesWord = [&](Instruction *I, Extent Offset) {
     auto *Store = dyn_cast<StoreInst>(I);
     return Store && isLoadFrom(Store->getValueOperand(), From, Offset) &&
            Store->getPointerOperand()->getPointerOffsetFrom(
-               To, I->getDataLayout()) == Offset;
+               To, I->getDataLayout()) == bytes(Offset, *I);
   };
   auto *Witness = dyn_cast<CallInst>(Effects[2]);
   auto *First =
@@ -98,7 +98,8 @@ static bool movesContainer(CallInst &Call) {
   if (SmallVector<Instruction *> Effects = effectsOf(Call); Effects.size() == 1)
     Move = dyn_cast<MemCpyInst>(Effects[0]);
   Function *Helper = Call.getCalledFunction();
-  return Move && Move->getLengthInBytes() == APInt(64, ContainerSize) &&
+  return Move &&
+         match(Move->getLength(), m_SpecificInt(bytes(ContainerSize, Call))) &&
          (Move == &Call || (Move->getRawSource() == Helper->getArg(0) &&
                             Move->getRawDest() == Helper->getArg(1)));
 }
@@ -120,15 +121,15 @@ static void makeTrivial(Value *Container, Rewrites &Log) {
   for (CallInst *Call : Calls) {
     bool Copies = copiesContainer(*Call) ||
                   (movesContainer(*Call) && !isa<MemCpyInst>(Call));
-    if ((!Copies &&
-         !asCallTo(Call, "__swift_destroy_boxed_opaque_existential_")) ||
+    if ((!Copies && !asCallTo(Call, Trait::DestroysExistential)) ||
         !Log.allow("simplify an existential in " +
                    Call->getFunction()->getName()))
       continue;
     if (Copies) {
-      IRBuilder(Call).CreateMemMove(Call->getArgOperand(1), Align(WordSize),
-                                    Call->getArgOperand(0), Align(WordSize),
-                                    ContainerSize);
+      Align Word = Call->getDataLayout().getPointerABIAlignment(0);
+      IRBuilder(Call).CreateMemMove(Call->getArgOperand(1), Word,
+                                    Call->getArgOperand(0), Word,
+                                    bytes(ContainerSize, *Call));
       if (!Call->use_empty())
         Call->replaceAllUsesWith(Call->getArgOperand(1));
     }
@@ -136,7 +137,8 @@ static void makeTrivial(Value *Container, Rewrites &Log) {
   }
 }
 
-void xlto::simplifyExistentials(Module &M, const WholeProgram &Facts, StandardLibrary &Library, Rewrites &Log) {
+void xlto::simplifyExistentials(Module &M, const WholeProgram &Facts,
+                                StandardLibrary &Library, Rewrites &Log) {
   if (Facts.Solved.mayRunUnknownSwiftCode())
     return;
   Reader Data(M, Library);
@@ -161,7 +163,7 @@ void xlto::simplifyExistentials(Module &M, const WholeProgram &Facts, StandardLi
           !Signature(*Call).isWitness())
         continue;
       Use &Self = Call->getArgOperandUse(*Signature(*Call).self());
-      CallInst *Opened = asProjection(Self);
+      CallInst *Opened = asCallTo(Self, Trait::ProjectsExistential);
       if (!Opened || Opened->arg_size() != 2 ||
           Opened->getArgOperand(1) !=
               Call->getArgOperand(Call->arg_size() - 2) ||

@@ -1,8 +1,8 @@
-#include "query/Heat.h"
-#include "passes/swift/Passes.h"
-#include "passes/common/Simplifier.h"
 #include "passes/common/Copyable.h"
+#include "passes/common/Simplifier.h"
+#include "passes/swift/Passes.h"
 #include "passes/swift/specialize/Frames.h"
+#include "query/Heat.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 

@@ -6,10 +6,9 @@
 // checked against the question before it is used. Only complete metadata is
 // entered, which answers a request for any state.
 
-#include "passes/swift/Passes.h"
-#include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "abi/swift/model/Types.h"
+#include "passes/swift/Passes.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
 
@@ -21,7 +20,7 @@ static constexpr uint64_t NumEntries = 16;
 
 /// Those that take arguments besides the request.
 static bool isGenericAccessor(const Function &F) {
-  return hasSuffix(F, "Ma") && F.arg_size() > 1 &&
+  return hasSuffix(F, suffix::Accessor) && F.arg_size() > 1 &&
          F.getCallingConv() == CallingConv::Swift &&
          F.getReturnType()->isStructTy();
 }
@@ -36,6 +35,7 @@ void xlto::keepAccessorsApart(Module &M) {
 static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   Module &M = *Accessor.getParent();
   LLVMContext &Context = M.getContext();
+  Target T = Target::of(M);
   Function *Cached =
       Function::Create(Accessor.getFunctionType(), GlobalValue::InternalLinkage,
                        Accessor.getName() + ".cached", M);
@@ -55,7 +55,7 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   auto Argument = [&](size_t Index) -> Value * {
     if (Count <= MaxAccessorArguments)
       return Cached->getArg(1 + Index);
-    return WordAt(Cached->getArg(1), WordSize * Index);
+    return WordAt(Cached->getArg(1), T.WordSize * Index);
   };
 
   // The top bits of a product depend on all the bits below.
@@ -69,7 +69,7 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   Value *Slot = B.CreateInBoundsGEP(
       B.getPtrTy(), Table,
       B.CreateZExt(B.CreateLShr(Hash, 32 - Log2_64(NumEntries)),
-                   B.getInt64Ty()));
+                   B.getIntNTy(T.wordBits())));
   LoadInst *Entry = B.CreateLoad(B.getPtrTy(), Slot);
   Entry->setAtomic(AtomicOrdering::Acquire);
 
@@ -82,9 +82,9 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
   };
   Require(B.CreateIsNotNull(Entry));
   for (size_t Index : seq(Count))
-    Require(
-        B.CreateICmpEQ(WordAt(Entry, *Decl.ArgumentsOffset + WordSize * Index),
-                       Argument(Index)));
+    Require(B.CreateICmpEQ(
+        WordAt(Entry, *Decl.ArgumentsOffset + T.WordSize * Index),
+        Argument(Index)));
   B.CreateRet(B.CreateInsertValue(
       Constant::getNullValue(Accessor.getReturnType()), Entry, 0));
 
@@ -105,8 +105,9 @@ static Function *makeCachedAccessor(Function &Accessor, const TypeDecl &Decl) {
 static bool mayRepeat(const CallInst &Call) {
   const Function &Caller = *Call.getFunction();
   return !Caller.hasMetadata(TypeGetterMark) &&
-         !Caller.hasMetadata(TableGetterMark) && !hasSuffix(Caller, "Mr") &&
-         !hasSuffix(Caller, "Ma") && !Caller.hasOptNone();
+         !Caller.hasMetadata(TableGetterMark) &&
+         !hasSuffix(Caller, suffix::Completion) &&
+         !hasSuffix(Caller, suffix::Accessor) && !Caller.hasOptNone();
 }
 
 void xlto::cacheMetadata(Module &M, StandardLibrary &Library, Rewrites &Log) {
@@ -125,14 +126,14 @@ void xlto::cacheMetadata(Module &M, StandardLibrary &Library, Rewrites &Log) {
         Calls.push_back(Call);
     if (Calls.empty())
       continue;
-    std::string Name = (Accessor->getName().drop_back() + "n").str();
+    std::string Name =
+        (Accessor->getName().drop_back(2) + suffix::TypeDescriptor).str();
     Address Descriptor = Accessor->isDeclaration()
                              ? Data.symbol(Name)
                              : Address{M.getNamedValue(Name)};
     const TypeDecl *Decl = Decls.type(Descriptor);
     if (!Decl || !Decl->NumParameters || !Decl->ArgumentsOffset ||
-        (!Accessor->isDeclaration() &&
-         Data.relative(Descriptor + layout::type::Accessor).Base != Accessor) ||
+        (!Accessor->isDeclaration() && Decl->Accessor.Base != Accessor) ||
         !Log.allow("cache the metadata of " + Accessor->getName()))
       continue;
     Function *Cached = makeCachedAccessor(*Accessor, *Decl);

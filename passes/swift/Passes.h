@@ -11,16 +11,21 @@ namespace xlto {
 
 /// Opens, copies and destroys existentials directly where every conformer
 /// allows it.
-void simplifyExistentials(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log);
+void simplifyExistentials(llvm::Module &M, const WholeProgram &Facts,
+                          swift::StandardLibrary &Library, Rewrites &Log);
 
 /// Turns a dynamic call with few live targets into direct calls.
-void devirtualize(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log);
+void devirtualize(llvm::Module &M, const WholeProgram &Facts,
+                  swift::StandardLibrary &Library, Rewrites &Log);
 
 /// Copies generic functions for the types that they are called with.
-void specialize(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log, double GrowthPercent);
+void specialize(llvm::Module &M, const WholeProgram &Facts,
+                swift::StandardLibrary &Library, Rewrites &Log,
+                double GrowthPercent);
 
 /// Removes the exclusivity checks that make no difference.
-void removeExclusivityChecks(llvm::Module &M, const WholeProgram &Facts, swift::StandardLibrary &Library, Rewrites &Log);
+void removeExclusivityChecks(llvm::Module &M, const WholeProgram &Facts,
+                             swift::StandardLibrary &Library, Rewrites &Log);
 
 /// Tells LLVM that counts and the set of accesses are memory of the runtime's
 /// own, so that it keeps values in registers across calls that touch no more.

@@ -8,9 +8,9 @@
 // give up the owner's reference only after it has synchronized with this one,
 // which ends the search too.
 
-#include "passes/swift/Passes.h"
 #include "abi/swift/Callbacks.h"
 #include "abi/swift/Runtime.h"
+#include "passes/swift/Passes.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -23,7 +23,7 @@ void xlto::declareCountingEffects(Module &M, Rewrites &Log) {
   for (Function &F : M)
     if (F.isDeclaration() &&
         (!releaseFor(F.getName()).empty() ||
-         F.getName().starts_with("swift_isUniquelyReferenced")) &&
+         hasTrait(Trait::ChecksUniqueness, F.getName())) &&
         Log.allow("declare the effects of " + F.getName()))
       F.setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
 }
@@ -89,7 +89,7 @@ private:
            all_of(Block, [](Instruction &I) {
              auto *Call = dyn_cast<CallBase>(&I);
              return !Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call) ||
-                    endsProgram(calleeName(Call));
+                    hasTrait(Trait::EndsProgram, calleeName(Call));
            });
   }
 
@@ -104,7 +104,7 @@ private:
     if (Callee->isIntrinsic())
       return !Call->hasFnAttr(Attribute::NoSync) && !isa<MemIntrinsic>(Call);
     if (Callee->isDeclaration())
-      return !leavesCountsAlone(Callee->getName());
+      return !hasTrait(Trait::LeavesCountsAlone, Callee->getName());
     if (auto [Entry, IsNew] = Observers.try_emplace(Callee, true); !IsNew)
       return Entry->second;
     bool Observes = any_of(*Callee, [&](BasicBlock &Block) {

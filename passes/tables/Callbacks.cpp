@@ -10,13 +10,13 @@
 // Soundness: a copy is called only with the constants that it was made for, and
 // nothing takes its address.
 
-#include "passes/tables/Passes.h"
 #include "image/ConstantData.h"
 #include "image/References.h"
-#include "query/Heat.h"
-#include "query/Unwinding.h"
 #include "passes/common/Copyable.h"
 #include "passes/common/Growth.h"
+#include "passes/tables/Passes.h"
+#include "query/Heat.h"
+#include "query/Unwinding.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 #include <map>
@@ -227,7 +227,8 @@ private:
 
 } // namespace
 
-void xlto::specializeCallbacks(Module &M, const Solution &Solved, Rewrites &Log, double GrowthPercent) {
+void xlto::specializeCallbacks(Module &M, const Solution &Solved, Rewrites &Log,
+                               double GrowthPercent) {
   // A call that KCFI checks cannot become direct by a change of its operand.
   if (!M.getModuleFlag("kcfi"))
     Specializer(M, Solved, GrowthPercent, Log).run();

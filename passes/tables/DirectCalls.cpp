@@ -6,10 +6,10 @@
 // Targets.cpp has the argument that the targets are complete, and Unwinding.cpp
 // the one about exceptions.
 
+#include "passes/common/Copyable.h"
 #include "passes/tables/Passes.h"
 #include "query/TableTargets.h"
 #include "query/Unwinding.h"
-#include "passes/common/Copyable.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -83,10 +83,10 @@ static ClosedCalls findClosedCalls(Module &M, const Solution &Solved) {
 }
 
 bool xlto::makeCallsDirect(Module &M, const WholeProgram &Facts,
-                              Rewrites &Log) {
+                           Rewrites &Log) {
   ClosedCalls Closed = findClosedCalls(M, Facts.Solved);
   if (Closed.empty())
- return true;
+    return true;
   Unwinding Exceptions(M, Facts.Outside, Closed);
   auto MayUnwind = [&](const Function *F) { return Exceptions.mayUnwind(*F); };
   SmallVector<WeakTrackingVH> Unused;

@@ -14,7 +14,8 @@ bool makeCallsDirect(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log);
 
 /// Copies a function for the constant callbacks and tables that it is given. A
 /// copy uses nothing that its original does not.
-void specializeCallbacks(llvm::Module &M, const Solution &Solved, Rewrites &Log, double GrowthPercent);
+void specializeCallbacks(llvm::Module &M, const Solution &Solved, Rewrites &Log,
+                         double GrowthPercent);
 
 } // namespace xlto
 

@@ -33,77 +33,32 @@ static StringRef ownerOf(StringRef Symbol) {
 }
 
 static bool makesOnlyErrors(StringRef Owner) {
+  // clang-format off
   static constexpr StringLiteral Owners[] = {
       // `new`, `delete`, and `+` of strings.
-      "nw",
-      "na",
-      "dl",
-      "da",
-      "pl",
-      "nothrow",
-      "Ss",
-      "basic_string",
-      "to_string",
-      "_Hash_bytes",
-      "__hash_memory",
-      "__next_prime",
-      "_Prime_rehash_policy",
-      "_List_node_base",
-      "__sort",
-
-      "mutex",
-      "recursive_mutex",
-      "condition_variable",
-      "thread",
-      "terminate",
-      "__libcpp_verbose_abort",
-      "__cxxabiv1",
-      "exception",
-      "bad_alloc",
-      "bad_array_new_length",
-      "bad_cast",
-      "invalid_argument",
-      "length_error",
-      "logic_error",
-      "out_of_range",
-      "runtime_error"};
+      "nw", "na", "dl", "da", "pl", "nothrow", "Ss", "basic_string",
+      "to_string", "_Hash_bytes", "__hash_memory", "__next_prime",
+      "_Prime_rehash_policy", "_List_node_base", "__sort", "mutex",
+      "recursive_mutex", "condition_variable", "thread", "terminate",
+      "__libcpp_verbose_abort", "__cxxabiv1", "exception", "bad_alloc",
+      "bad_array_new_length", "bad_cast", "invalid_argument", "length_error",
+      "logic_error", "out_of_range", "runtime_error"};
+  // clang-format on
   return is_contained(Owners, Owner) || Owner.starts_with("__throw_") ||
          Owner.starts_with("_Rb_tree_");
 }
 
 static bool makesOnlyStreams(StringRef Owner) {
+  // clang-format off
   static constexpr StringLiteral Owners[] = {
       // `ostream`, `istream`, `iostream`, `<<` and `>>`.
-      "So",
-      "Si",
-      "Sd",
-      "ls",
-      "rs",
-      "cin",
-      "cout",
-      "cerr",
-      "clog",
-      "endl",
-      "getline",
-      "ios_base",
-      "ios_base_library_init",
-      "basic_ios",
-      "ctype",
-      "locale",
-      "__ostream_insert",
-      "basic_streambuf",
-      "basic_stringbuf",
-      "basic_filebuf",
-      "__basic_file",
-      "basic_ostream",
-      "basic_istream",
-      "basic_iostream",
-      "basic_ifstream",
-      "basic_ofstream",
-      "basic_fstream",
-      "basic_stringstream",
-      "basic_istringstream",
-      "basic_ostringstream"};
+      "So", "Si", "Sd", "ls", "rs", "cin", "cout", "cerr", "clog", "endl",
+      "getline", "ios_base", "ios_base_library_init", "basic_ios", "ctype",
+      "locale", "__ostream_insert", "basic_streambuf", "basic_stringbuf",
+      "basic_filebuf", "__basic_file", "basic_ostream", "basic_istream",
+      "basic_iostream", "basic_ifstream", "basic_ofstream", "basic_fstream",
+      "basic_stringstream", "basic_istringstream", "basic_ostringstream"};
+  // clang-format on
   return is_contained(Owners, Owner);
 }
 
@@ -120,7 +75,7 @@ bool itanium::mayHandOut(StringRef Symbol, Family Kind) {
 }
 
 bool itanium::mayHaveSlot(Family Kind, int64_t Offset, StringRef Signature,
-                          const Triple &Target) {
+                          const Target &T) {
   struct Slot {
     Family Of;
     int64_t Offset;
@@ -133,8 +88,8 @@ bool itanium::mayHaveSlot(Family Kind, int64_t Offset, StringRef Signature,
   };
   // The longest of the runtime's vtables, `ctype<wchar_t>`, has half as many.
   constexpr int64_t MaxSlots = 32;
-  if (Kind == Family::Others || Target.getArch() != Triple::x86_64)
-    return Offset < MaxSlots * 8;
+  if (Kind == Family::Others || !T.HasListedSlots)
+    return Offset < MaxSlots * T.WordSize;
   return any_of(Slots, [&](const Slot &Each) {
     return Each.Of == Kind && Each.Offset == Offset &&
            Each.Signature == Signature;

@@ -3,8 +3,8 @@
 #ifndef XLTO_ABI_ITANIUM_RUNTIME_H
 #define XLTO_ABI_ITANIUM_RUNTIME_H
 
+#include "target/Target.h"
 #include "llvm/ADT/StringRef.h"
-#include "llvm/TargetParser/Triple.h"
 
 namespace xlto::itanium {
 
@@ -26,7 +26,7 @@ bool mayHandOut(llvm::StringRef Symbol, Family Kind);
 
 /// `Signature` is spelled as in RuntimeSlots.def.
 bool mayHaveSlot(Family Kind, int64_t Offset, llvm::StringRef Signature,
-                 const llvm::Triple &Target);
+                 const Target &T);
 
 } // namespace xlto::itanium
 

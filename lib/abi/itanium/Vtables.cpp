@@ -8,8 +8,8 @@
 // come from the `!type` metadata that clang attaches for LTO.
 
 #include "abi/itanium/Vtables.h"
-#include "image/ConstantData.h"
 #include "abi/itanium/Runtime.h"
+#include "image/ConstantData.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -135,7 +135,7 @@ std::optional<DispatchTable> itanium::readVtable(GlobalVariable &G,
 
   const DataLayout &DL = G.getDataLayout();
   const StructLayout &Layout = *DL.getStructLayout(Group->getType());
-  int64_t Header = Table.IsRelative ? 8 : 16;
+  int64_t Header = 2 * (Table.IsRelative ? int64_t{4} : DL.getPointerSize());
   // The address point of a vtable with no functions is its end.
   SmallVector<unsigned> ArrayOf;
   for (int64_t Offset : Mentioned) {

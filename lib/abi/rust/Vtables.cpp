@@ -10,30 +10,27 @@
 using namespace llvm;
 using namespace xlto;
 
-static constexpr int64_t SizeOffset = 8;
-static constexpr int64_t AlignmentOffset = 16;
-static constexpr int64_t FirstMethod = 24;
-
 std::optional<DispatchTable> rust::readVtable(GlobalVariable &G) {
   if (!(G.getName().starts_with("anon.") ||
         G.getName().starts_with("vtable.")) ||
       !G.hasGlobalUnnamedAddr() || !isa<ConstantStruct>(G.getInitializer()))
     return std::nullopt;
-  std::optional<uint64_t> Size = readInteger({&G, SizeOffset}, 8);
-  std::optional<uint64_t> Alignment = readInteger({&G, AlignmentOffset}, 8);
+  int64_t Word = G.getDataLayout().getPointerSize();
+  std::optional<uint64_t> Size = readInteger({&G, Word}, Word);
+  std::optional<uint64_t> Alignment = readInteger({&G, 2 * Word}, Word);
   if (!Size || !Alignment || !isPowerOf2_64(*Alignment) || *Size % *Alignment)
     return std::nullopt;
 
   DispatchTable Table{&G, DispatchTable::Rust};
   Table.Points.push_back({0});
-  bool Fits = readPointer({&G}) || readInteger({&G}, 8) == 0;
+  bool Fits = readPointer({&G}) || readInteger({&G}, Word) == 0;
   forEachField(G, [&](int64_t Offset, Constant *Field) {
     Address Target = resolveAddress(Field, G.getDataLayout());
     if (auto *Method = dyn_cast_or_null<Function>(Target.start())) {
       Fits &= Offset != 0 || Method->getName().contains("drop_in_place") ||
               Method->getName().contains("drop_glue");
       Table.Slots.push_back({Offset, Field, Method, {0}});
-    } else if (Offset < FirstMethod) {
+    } else if (Offset < 3 * Word) {
       Fits &= !Target;
     } else {
       Fits &= Target.start() || Field->isNullValue() || isa<UndefValue>(Field);
@@ -42,4 +39,13 @@ std::optional<DispatchTable> rust::readVtable(GlobalVariable &G) {
   if (!Fits || Table.Slots.empty())
     return std::nullopt;
   return Table;
+}
+
+bool rust::isMangled(StringRef Name) {
+  // A legacy name ends in a hash: 17h, sixteen digits and E.
+  constexpr size_t HashSize = 20;
+  Name = Name.split(".llvm.").first;
+  return Name.starts_with("_R") ||
+         (Name.starts_with("_ZN") &&
+          Name.take_back(HashSize).starts_with("17h"));
 }

@@ -3,6 +3,7 @@
 #ifndef XLTO_ABI_SWIFT_CALLBACKS_H
 #define XLTO_ABI_SWIFT_CALLBACKS_H
 
+#include "abi/swift/Symbols.h"
 #include "llvm/IR/InstrTypes.h"
 
 namespace xlto::swift {
@@ -18,16 +19,6 @@ enum class CallsBack : uint8_t {
 
 /// For a function of libswiftCore or libc.
 CallsBack callbacksOf(llvm::StringRef Symbol);
-
-/// Whether a program can use the symbol to have those functions call more.
-bool installsHook(llvm::StringRef Symbol);
-
-/// Whether the function reports a failed check and traps.
-bool endsProgram(llvm::StringRef Symbol);
-
-/// Whether the function neither lowers nor reads any reference count, and does
-/// not synchronize with another thread.
-bool leavesCountsAlone(llvm::StringRef Symbol);
 
 /// The function that undoes this one, if it retains its argument.
 llvm::StringRef releaseFor(llvm::StringRef Retain);

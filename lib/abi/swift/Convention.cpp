@@ -1,4 +1,5 @@
 #include "abi/swift/Convention.h"
+#include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/PatternMatch.h"
@@ -54,26 +55,34 @@ Signature::Signature(CallingConv::ID Convention, FunctionType *Type,
   Witness = AfterSelf >= 2;
 }
 
-static bool takesFrameBuffer(AttributeList Attributes) {
-  constexpr uint64_t BufferSize = 32;
-  return Attributes.getParamDereferenceableBytes(0) == BufferSize &&
-         Attributes.hasParamAttr(0, Attribute::NoAlias);
+static bool takesFrameBuffer(AttributeList Attributes, const Module &M) {
+  return Attributes.hasParamAttr(0, Attribute::NoAlias) &&
+         std::cmp_equal(Attributes.getParamDereferenceableBytes(0),
+                        Target::of(M).bytes(layout::FrameBuffer));
 }
 
-bool swift::isRamp(CallingConv::ID Convention, FunctionType *Type,
-                   AttributeList Attributes) {
-  llvm::Type *Result = Type->getReturnType();
+template <typename FunctionOrCall>
+static bool hasShapeOfRamp(const FunctionOrCall &Callee, const Module &M) {
+  Type *Result = Callee.getFunctionType()->getReturnType();
   if (Result->isStructTy() && Result->getStructNumElements())
     Result = Result->getStructElementType(0);
-  return Convention == CallingConv::Swift && Result->isPointerTy() &&
-         takesFrameBuffer(Attributes);
+  return Callee.getCallingConv() == CallingConv::Swift &&
+         Result->isPointerTy() && takesFrameBuffer(Callee.getAttributes(), M);
+}
+
+bool swift::isRamp(const Function &F) {
+  return hasShapeOfRamp(F, *F.getParent());
+}
+
+bool swift::isRamp(const CallBase &Call) {
+  return hasShapeOfRamp(Call, *Call.getModule());
 }
 
 bool swift::isContinuation(const Function &F) {
   return F.getCallingConv() == CallingConv::Swift &&
          F.getReturnType()->isVoidTy() && F.arg_size() >= 2 &&
          F.getArg(1)->getType()->isIntegerTy(1) &&
-         takesFrameBuffer(F.getAttributes());
+         takesFrameBuffer(F.getAttributes(), *F.getParent());
 }
 
 Function *swift::asyncFunctionOf(GlobalValue *Pointer) {

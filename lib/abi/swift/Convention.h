@@ -5,11 +5,17 @@
 
 #include "image/ConstantData.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 #include <string>
 
 namespace xlto::swift {
 
 bool isSwiftConvention(llvm::CallingConv::ID Convention);
+
+/// swiftc marks each load from metadata or a table so.
+inline bool isInvariant(const llvm::LoadInst &Load) {
+  return Load.hasMetadata(llvm::LLVMContext::MD_invariant_load);
+}
 
 /// The registers that a call uses. A call can only reach a function with the
 /// same signature, although their LLVM types may differ: an optional reference
@@ -39,8 +45,8 @@ private:
 
 /// Whether this may be the first half of a `_read` or `_modify` accessor. It
 /// takes a buffer for its frame, and returns its continuation.
-bool isRamp(llvm::CallingConv::ID Convention, llvm::FunctionType *Type,
-            llvm::AttributeList Attributes);
+bool isRamp(const llvm::Function &F);
+bool isRamp(const llvm::CallBase &Call);
 /// Whether this may be the second half.
 bool isContinuation(const llvm::Function &F);
 

@@ -1,8 +1,9 @@
 #include "abi/swift/Dialect.h"
+#include "abi/swift/Symbols.h"
+#include "object/Symbols.h"
 #include "llvm/Bitcode/LLVMBitCodes.h"
 #include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"
-#include "abi/swift/Symbols.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -19,16 +20,38 @@ bool swift::containsSwift(const Module &M) {
 }
 
 bool swift::containsSwift(const native::Object &O) {
-  return any_of(O.symbols(), [&](const native::Symbol &S) { return S.isDefined() && isMangled(O.nameOf(S)); }) ||
-         any_of(O.sections(), [&](const native::Section &S) { return S.sh_size && O.nameOf(S) == "swift5_typeref"; });
+  return any_of(O.symbols(),
+                [&](const native::Symbol &S) {
+                  return S.isDefined() && isMangled(O.nameOf(S));
+                }) ||
+         any_of(O.sections(), [&](const native::Section &S) {
+           return S.sh_size && O.nameOf(S) == section::TypeNames;
+         });
 }
 
-bool swift::isKnownTarget(const Triple &Target) {
-  return Target.isOSLinux() && Target.getArch() == Triple::x86_64;
-}
-
-bool swift::isKnownVersion(uint64_t Major, uint64_t Minor) {
+static bool isKnownVersion(uint64_t Major, uint64_t Minor) {
   return Major == 6 && Minor <= 3;
+}
+
+/// The standard library has a constant for each release up to its own, such as
+/// `_SwiftStdlibVersion.v6_3_0`.
+std::string swift::unknownVersionOf(MemoryBufferRef Core) {
+  bool IsAtLeastSix = false;
+  std::string Unknown;
+  native::forEachSymbol(Core, [&](const native::GlobalSymbol &Symbol) {
+    IsAtLeastSix |= Symbol.Name == "swift_willThrowTypedImpl";
+    StringRef Rest = Symbol.Name;
+    unsigned Length = 0;
+    unsigned Major = 0;
+    unsigned Minor = 0;
+    if (Rest.consume_front("$sSo19_SwiftStdlibVersionasE") &&
+        !Rest.consumeInteger(10, Length) && Rest.consume_front("v") &&
+        !Rest.consumeInteger(10, Major) && Rest.consume_front("_") &&
+        !Rest.consumeInteger(10, Minor) && Major >= 6 &&
+        !isKnownVersion(Major, Minor))
+      Unknown = std::max(Unknown, (Twine(Major) + "." + Twine(Minor)).str());
+  });
+  return IsAtLeastSix ? Unknown : "5";
 }
 
 Error swift::refuseVersion(const Twine &Version) {

@@ -3,19 +3,18 @@
 #ifndef XLTO_ABI_SWIFT_DIALECT_H
 #define XLTO_ABI_SWIFT_DIALECT_H
 
+#include "object/Object.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
-#include "object/Object.h"
 
 namespace xlto::swift {
 
 bool containsSwift(const llvm::Module &M);
 bool containsSwift(const native::Object &O);
 
-bool isKnownTarget(const llvm::Triple &Target);
-
-bool isKnownVersion(uint64_t Major, uint64_t Minor);
+/// The version that this libswiftCore has, if xlto does not know it.
+std::string unknownVersionOf(llvm::MemoryBufferRef Core);
 llvm::Error refuseVersion(const llvm::Twine &Version);
 
 /// Says why the Swift in `M` may have an ABI that xlto does not know.

@@ -1,10 +1,9 @@
 #include "abi/swift/Fields.h"
-#include "abi/swift/Layout.h"
+#include "abi/swift/Descriptors.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
-using namespace xlto::swift::layout;
 
 /// An optional of a reference or an existential has the same layout, and an
 /// optional struct starts with the struct.
@@ -29,7 +28,7 @@ FieldLayouts::Field FieldLayouts::describe(int64_t Offset,
     return {Offset, {}, nullptr};
   FieldContent Content = contentOf(*Type);
   if (Content.TableOf)
-    Offset += Content.TableOf->existentialSize() - WordSize;
+    Offset += Content.TableOf->ExistentialSize - P.target().WordSize;
 
   stripOptional(*Type);
   if (StringRef(Type->Text).starts_with("Say")) {
@@ -48,19 +47,15 @@ ArrayRef<FieldLayouts::Field> FieldLayouts::fieldsOf(const Nominal &Type) {
       Type.IsEnum)
     return Fields;
 
-  Address Descriptor{Type.Descriptor};
-  Address Counts =
-      Descriptor + (Type.IsClass ? type::NumClassFields : type::NumValueFields);
-  std::optional<uint64_t> Count = readInteger(Counts, 4);
-  std::optional<uint64_t> VectorWord = readInteger(Counts + 4, 4);
-  if (!Count || !VectorWord ||
-      readInteger(Address{Type.Fields} + fields::Count, 4) != Count)
+  std::optional<TypeDescriptor> D = decodeType({Type.Descriptor});
+  auto Entries = D ? decodeFields({Type.Fields}, D->NumFields) : std::nullopt;
+  if (!Entries)
     return Fields;
-
-  unsigned Width = Type.IsClass ? 8 : 4;
-  for (int64_t Index : seq<int64_t>(*Count)) {
-    std::optional<uint64_t> Offset = readInteger(
-        Type.Metadata + WordSize * *VectorWord + Index * Width, Width);
+  int64_t Width = Type.IsClass ? P.target().WordSize : 4;
+  Address Next = Type.Metadata + P.target().bytes({D->FieldOffsetsWord});
+  for (const FieldEntry &Each : *Entries) {
+    std::optional<uint64_t> Offset =
+        readInteger(std::exchange(Next, Next + Width), Width);
     if (!Offset || *Offset >= MaxObjectSize) {
       Fields.clear();
       break;
@@ -68,9 +63,7 @@ ArrayRef<FieldLayouts::Field> FieldLayouts::fieldsOf(const Nominal &Type) {
     // An empty field has offset zero, wherever it is declared.
     if (!Fields.empty() && static_cast<int64_t>(*Offset) < Fields.back().Offset)
       continue;
-    Fields.push_back(describe(
-        *Offset, readRelativePointer(Address{Type.Fields} + fields::First +
-                                     Index * fields::Size + fields::Type)));
+    Fields.push_back(describe(*Offset, readRelativePointer(Each.TypeField)));
   }
   return Fields;
 }

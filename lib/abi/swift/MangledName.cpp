@@ -83,7 +83,7 @@ static void addLibraryRequirements(StringRef Type, Requirements &To) {
   if (is_contained(
           {"SD", "Sh", "$ss11_SetStorageCMn", "$ss18_DictionaryStorageCMn"},
           Type))
-    To.Protocols.push_back(Hashable);
+    To.Protocols.push_back(symbol::Hashable);
   else if (Type == "$ss6ResultOMn")
     To.Protocols.push_back("$ss5ErrorMp");
   else
@@ -179,9 +179,4 @@ bool MangledName::spellsDeclarationOf(StringRef Module) const {
     if (isDigit(Text[At + Spelled.size()]))
       return true;
   return false;
-}
-
-Address swift::readIndirectable(Address At) {
-  Address Target = readRelativePointer(At);
-  return Target.Offset & 1 ? readPointer(Target + -1) : Target;
 }

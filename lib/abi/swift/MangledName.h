@@ -61,10 +61,6 @@ llvm::SmallVector<llvm::StringRef> spelledDeclarations(llvm::StringRef Text);
 /// The name that `G` is, or that it caches the metadata of.
 std::optional<MangledName> nameStoodForBy(llvm::GlobalValue &G);
 
-/// Reads a relative pointer whose low bit says that it leads to a cell which
-/// holds the real address.
-Address readIndirectable(Address At);
-
 } // namespace xlto::swift
 
 #endif

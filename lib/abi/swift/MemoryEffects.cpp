@@ -1,5 +1,6 @@
 #include "abi/swift/MemoryEffects.h"
-#include "abi/swift/Program.h"
+#include "abi/swift/Descriptors.h"
+#include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -18,11 +19,9 @@ bool swift::isImmutableContext(Value &V) {
       resolveAddress(Call->getArgOperand(0), Call->getDataLayout());
   if (!Metadata || !isContextMetadata(*Metadata.Base))
     return false;
-  // The descriptor counts captures, sources of metadata, and generic bindings.
-  // A box has one capture and no more.
-  constexpr int64_t DescriptorField = 16;
-  Address Descriptor = readPointer(Metadata + DescriptorField);
-  return readInteger(Descriptor, 4) > 1U || readInteger(Descriptor + 8, 4) > 0U;
+  return describesClosure(
+      readPointer(Metadata + Target::of(*Call->getModule())
+                                 .bytes(layout::metadata::CaptureDescriptor)));
 }
 
 static bool returnsOnly(const Function &F, unsigned Parameter) {
@@ -75,16 +74,9 @@ MemoryEffect swift::memoryEffectOf(const Function &F) {
       return hasSuffix(F, Suffix) || hasSuffix(F, (Suffix + "Tm").str());
     });
   };
-  if (is_contained({"swift_retain", "swift_retain_n", "swift_release",
-                    "swift_release_n", "swift_beginAccess"},
-                   Name) ||
-      Name.starts_with("llvm.lifetime.") ||
-      Name.starts_with("__swift_destroy_boxed_opaque_existential") ||
-      IsOutlined({"WOh", "WOH"}))
+  if (hasTrait(Trait::KeepsNoPointer, Name) || IsOutlined({"WOh", "WOH"}))
     return returnsOnly(F, 0) ? MemoryEffect::None : MemoryEffect::Unknown;
-  if (Name.starts_with("__swift_") &&
-      Name.contains("_boxed_opaque_existential") &&
-      (Name.contains("project") || Name.contains("_allocate")))
+  if (hasTrait(Trait::OpensBuffer, Name))
     return MemoryEffect::OpensBuffer;
   bool Copies = isPlainMove(F) || IsOutlined({"WOb", "WOB", "WOc", "WOC", "WOd",
                                               "WOD", "WOf", "WOF"});

@@ -1,13 +1,9 @@
 #include "abi/swift/Program.h"
-#include "abi/swift/DescriptorReader.h"
-#include "abi/swift/Layout.h"
-#include "abi/swift/MangledName.h"
+#include "abi/swift/Descriptors.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
-
-Program::Program(Module &M) { DescriptorReader(*this).read(M); }
 
 GlobalValue *swift::subjectOfRecord(GlobalVariable &Entry) {
   bool IsSingle =
@@ -29,19 +25,12 @@ bool Nominal::isSubclassOf(const Nominal &Ancestor) const {
   return false;
 }
 
-template <typename Range>
-static auto elementAt(Range &Elements, int64_t Bytes, int64_t Stride) {
-  bool Fits = Bytes >= 0 && Bytes % Stride == 0 &&
-              Bytes / Stride < static_cast<int64_t>(Elements.size());
-  return Fits ? &Elements[Bytes / Stride] : nullptr;
-}
-
 Method *Nominal::methodAt(int64_t Offset) const {
   for (const Nominal *Class = this; Class; Class = Class->Superclass) {
     if (Class->Methods.empty())
       continue;
     if (std::optional<int64_t> First = Class->Methods.front()->Offset)
-      if (auto *Found = elementAt(Class->Methods, Offset - *First, WordSize))
+      if (auto *Found = elementAt(Class->Methods, Offset - *First, SlotSize))
         return *Found;
   }
   return nullptr;
@@ -49,30 +38,23 @@ Method *Nominal::methodAt(int64_t Offset) const {
 
 const Protocol::Requirement *Protocol::requirementAt(int64_t Offset) const {
   // A table starts with a pointer to its conformance descriptor.
-  return elementAt(Requirements, Offset - WordSize, WordSize);
+  return elementAt(Requirements, Offset - SlotSize, SlotSize);
 }
 
 const Protocol::Requirement *
 Protocol::requirementDescribedAt(int64_t DescriptorOffset) const {
-  return elementAt(Requirements, DescriptorOffset - FirstRequirementDescriptor,
-                   layout::protocol::RequirementSize);
+  auto Index = indexOfEntry(DescriptorOffset - FirstRequirementDescriptor);
+  return Index && *Index < Requirements.size() ? &Requirements[*Index]
+                                               : nullptr;
 }
 
 std::string swift::qualifiedName(GlobalValue &Descriptor) {
-  namespace context = layout::context;
   std::string Name;
-  Address At{&Descriptor};
-  for (unsigned Step = 0; At && Step <= MaxAncestors;
-       ++Step, At = readIndirectable(At + context::Parent)) {
-    std::optional<uint64_t> Flags = readInteger(At, 4);
-    if (!Flags)
-      break;
-    uint32_t Kind = *Flags & context::KindMask;
-    if (Kind != context::ModuleKind && Kind != context::ProtocolKind &&
-        Kind < context::ClassKind)
-      continue;
-    if (auto Part = readString(readRelativePointer(At + context::Name)))
-      Name = (*Part + (Name.empty() ? "" : ".") + Name).str();
-  }
+  std::optional<ContextDescriptor> D = decodeContext({&Descriptor});
+  for (unsigned Step = 0; D && Step <= MaxAncestors;
+       ++Step, D = decodeContext(readIndirectable(D->ParentField)))
+    if (D->isType() || D->Is == D->Module || D->Is == D->Protocol)
+      if (auto Own = readString(readRelativePointer(D->NameField)))
+        Name = (*Own + (Name.empty() ? "" : ".") + Name).str();
   return Name.empty() ? Descriptor.getName().str() : Name;
 }

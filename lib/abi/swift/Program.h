@@ -5,6 +5,7 @@
 #ifndef XLTO_ABI_SWIFT_PROGRAM_H
 #define XLTO_ABI_SWIFT_PROGRAM_H
 
+#include "abi/swift/Layout.h"
 #include "image/ConstantData.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
@@ -13,12 +14,16 @@
 
 namespace xlto::swift {
 
-inline constexpr int64_t WordSize = 8;
-/// Where a class's metadata ends its fixed fields and starts its members.
-inline constexpr int64_t FirstClassMember = 56;
-inline constexpr int64_t FirstArrayElement = 32;
 /// A longer chain of superclasses or of enclosing declarations is not followed.
 inline constexpr unsigned MaxAncestors = 256;
+
+/// The element that starts `Offset` bytes into an array.
+template <typename Range>
+auto elementAt(const Range &Elements, int64_t Offset, int64_t Stride) {
+  bool Fits = Offset >= 0 && Offset % Stride == 0 &&
+              Offset / Stride < static_cast<int64_t>(Elements.size());
+  return Fits ? &Elements[Offset / Stride] : nullptr;
+}
 
 struct Conformance;
 struct Nominal;
@@ -70,10 +75,11 @@ struct Nominal {
   bool IsUnique = true;
   llvm::Function *Accessor = nullptr;
   llvm::GlobalVariable *Fields = nullptr;
+  Address ParentField, FieldsField;
   /// The address point of its metadata, if that is laid out at compile time.
   Address Metadata;
   /// The protocol of the witness table at each offset of its metadata.
-  llvm::SmallDenseMap<int64_t, llvm::GlobalValue *, 2> RequirementTables;
+  llvm::SmallDenseMap<int64_t, llvm::GlobalValue *, 2> RequirementTables{0};
 
   bool IsRootClass = false;
   /// Null also if the superclass is outside the module.
@@ -84,6 +90,7 @@ struct Nominal {
   /// The methods that this class introduces.
   llvm::SmallVector<Method *, 0> Methods;
   int64_t FirstMethodDescriptor = 0;
+  int64_t SlotSize = 0;
 
   bool hasOnlyKnownAncestors() const;
   bool isSubclassOf(const Nominal &Ancestor) const;
@@ -102,11 +109,11 @@ struct Protocol {
   llvm::GlobalVariable *Descriptor = nullptr;
   llvm::SmallVector<Requirement, 0> Requirements;
   int64_t FirstRequirementDescriptor = 0;
-  bool IsClassBound = false;
+  int64_t SlotSize = 0;
 
   /// An existential is a reference, or a buffer of three words and a type, and
   /// then the table.
-  int64_t existentialSize() const { return (IsClassBound ? 2 : 5) * WordSize; }
+  int64_t ExistentialSize = 0;
 
   /// The requirement at this offset of a witness table.
   const Requirement *requirementAt(int64_t Offset) const;
@@ -121,8 +128,8 @@ struct Conformance {
   /// The witness table, or the pattern that the runtime copies.
   llvm::GlobalVariable *Table = nullptr;
   bool IsConditional = false;
-  /// Where its conditional requirements end in the descriptor.
-  int64_t ConditionsEnd = 0;
+  /// Where its type and protocol end in the descriptor, and its conditions.
+  int64_t SubjectEnd = 0, ConditionsEnd = 0;
 };
 
 /// An entry of one of the lists that the runtime searches.
@@ -141,6 +148,7 @@ public:
   explicit Program(llvm::Module &M);
   Program(const Program &) = delete;
 
+  const Target &target() const { return T; }
   const std::deque<Nominal> &nominals() const { return Nominals; }
   const std::deque<Conformance> &conformances() const { return Conformances; }
   const std::deque<Method> &methods() const { return Methods; }
@@ -175,8 +183,9 @@ public:
   }
 
 private:
-  friend class DescriptorReader;
+  friend class ProgramBuilder;
 
+  Target T;
   std::deque<Nominal> Nominals;
   std::deque<Protocol> Protocols;
   std::deque<Conformance> Conformances;

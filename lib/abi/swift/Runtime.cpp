@@ -1,7 +1,6 @@
 #include "abi/swift/Runtime.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -10,28 +9,15 @@ using namespace xlto::swift;
 static bool isToolchainModule(StringRef Module) {
   // XCTest and Testing are left out on purpose: they search the program for
   // types and call into them, so they count as its own code.
-  static constexpr StringLiteral Modules[] = {"_Builtin_float",
-                                              "_Concurrency",
-                                              "_Differentiation",
-                                              "_FoundationCollections",
-                                              "_RegexParser",
-                                              "_StringProcessing",
-                                              "_Volatile",
-                                              "Cxx",
-                                              "CxxStdlib",
-                                              "Dispatch",
-                                              "Distributed",
-                                              "Foundation",
-                                              "FoundationEssentials",
-                                              "FoundationInternationalization",
-                                              "FoundationNetworking",
-                                              "FoundationXML",
-                                              "Glibc",
-                                              "Observation",
-                                              "RegexBuilder",
-                                              "Runtime",
-                                              "SwiftOnoneSupport",
-                                              "Synchronization"};
+  // clang-format off
+  static constexpr StringLiteral Modules[] = {
+      "_Builtin_float", "_Concurrency", "_Differentiation",
+      "_FoundationCollections", "_RegexParser", "_StringProcessing",
+      "_Volatile", "Cxx", "CxxStdlib", "Dispatch", "Distributed", "Foundation",
+      "FoundationEssentials", "FoundationInternationalization",
+      "FoundationNetworking", "FoundationXML", "Glibc", "Observation",
+      "RegexBuilder", "Runtime", "SwiftOnoneSupport", "Synchronization"};
+  // clang-format on
   return is_contained(Modules, Module);
 }
 
@@ -51,66 +37,36 @@ bool swift::isNamedLikeRuntime(StringRef Symbol) {
 }
 
 bool swift::isListedInRuntime(StringRef Symbol) {
-  static const StringSet<> Listed{
-#include "abi/swift/RuntimeSymbols.def"
-  };
-  return Listed.contains(Symbol);
+  return isNamedLikeRuntime(Symbol) && hasTrait(Trait::IsListed, Symbol);
 }
 
-static bool startsWithAny(StringRef Symbol, ArrayRef<StringRef> Prefixes) {
-  return any_of(Prefixes,
-                [&](StringRef Prefix) { return Symbol.starts_with(Prefix); });
+bool swift::mayDo(Trait Effect, StringRef Symbol) {
+  if (hasTrait(Effect, Symbol))
+    return true;
+  if (Effect == Trait::LoadsCode || Effect == Trait::WalksSections)
+    return isNamedLikeRuntime(Symbol) && !isListedInRuntime(Symbol);
+  if (Effect == Trait::FindsTypes)
+    return mayDo(Trait::FindsSymbols, Symbol) ||
+           mayDo(Trait::WalksSections, Symbol);
+  return Effect == Trait::FindsSymbols && mayDo(Trait::LoadsCode, Symbol);
 }
 
-static bool findsTypes(StringRef Symbol) {
-  return startsWithAny(
-             Symbol, {"$ss11_typeByName", "$s10Foundation17NSClassFromString",
-                      "$s10Foundation17NSKeyedUnarchiverC", "$s11Distributed",
-                      "swift_stdlib_getTypeByMangledNameUntrusted",
-                      "swift_distributed_", "swift_findAccessibleFunction"}) ||
-         // The compiler passes its own names to the variants that end in 2.
-         (Symbol.starts_with("swift_getTypeByMangledName") &&
-          !Symbol.ends_with("2"));
+bool swift::hasHiddenEffects(StringRef Symbol) {
+  using enum Trait;
+  return any_of(std::array{FindsTypes, AllocatesBuffers, Mirrors, ReadsFields,
+                           AsksForHashable, AsksAsFoundation},
+                [&](Trait Effect) { return mayDo(Effect, Symbol); });
 }
 
-static bool mirrors(StringRef Symbol) {
-  // A `customMirror` builds a Mirror from children that it lists itself.
-  if (Symbol.starts_with("$ss6MirrorV"))
-    return !startsWithAny(
-        Symbol.drop_front(strlen("$ss6MirrorV")),
-        {"_", "M", "N", "12DisplayStyleO", "22AncestorRepresentationO"});
-  return startsWithAny(Symbol, {"$ss4dump", "$ss16_DebuggerSupport",
-                                "$ss21_stringForPrintObject"}) ||
-         Symbol.contains("_Differentiation");
-}
-
-Powers swift::powersOf(StringRef Symbol) {
-  Powers Can;
-  bool IsUnlisted = isNamedLikeRuntime(Symbol) && !isListedInRuntime(Symbol);
-  Can.WalksSections = IsUnlisted ||
-                      Symbol == "swift_enumerateAllMetadataSections" ||
-                      Symbol.starts_with("__start_swift5_") ||
-                      Symbol.starts_with("__stop_swift5_");
-  // Foundation's classes are called through their vtables, so any mention of
-  // such a class has to count.
-  Can.LoadsCode = IsUnlisted || Symbol == "dlopen" || Symbol == "dlmopen" ||
-                  Symbol.starts_with("$s10Foundation6BundleC");
-  Can.FindsSymbols = Can.LoadsCode || Symbol == "dlsym" || Symbol == "dlvsym";
-  Can.FindsTypes = Can.FindsSymbols || Can.WalksSections || findsTypes(Symbol);
-  Can.AllocatesBuffers = Symbol.contains("ManagedBufferPointer");
-  Can.ReadsFields = startsWithAny(
-      Symbol, {"swift_reflectionMirror_", "swift_EnumCaseName",
-               "swift_getKeyPath", "swift_getTypeContextDescriptor",
-               "$ss13_forEachField", "$ss24_forEachFieldWithKeyPath"});
-  if (Symbol.contains("AnyHashable"))
-    Can.AsksFor.push_back(Hashable);
-  if (Symbol.contains("Foundation")) {
-#define FOUNDATION(Protocol) Can.AsksFor.push_back(Protocol);
+SmallVector<StringRef, 0> swift::protocolsAskedBy(StringRef Symbol) {
+  SmallVector<StringRef, 0> Protocols;
+  if (hasTrait(Trait::AsksForHashable, Symbol))
+    Protocols.push_back(symbol::Hashable);
+  if (hasTrait(Trait::AsksAsFoundation, Symbol)) {
+#define FOUNDATION(Protocol) Protocols.push_back(Protocol);
 #include "abi/swift/RuntimeLookups.def"
   }
-  // Foundation mirrors the values that it boxes as objects.
-  Can.Mirrors = mirrors(Symbol) || Symbol.contains("10Foundation");
-  return Can;
+  return Protocols;
 }
 
 bool swift::isNeverAskedByRuntime(StringRef Protocol) {
@@ -138,30 +94,4 @@ bool swift::replacesPrinting(StringRef Protocol) {
                        "$ss28CustomDebugStringConvertibleMp",
                        "$ss20TextOutputStreamableMp"},
                       Protocol);
-}
-
-bool swift::allocatesObject(StringRef Function) {
-  return is_contained({"swift_allocObject", "swift_initStackObject",
-                       "swift_initStaticObject", "swift_bufferAllocate"},
-                      Function);
-}
-
-bool swift::instantiatesName(StringRef Function) {
-  return Function == "__swift_instantiateConcreteTypeFromMangledName" ||
-         Function == "__swift_instantiateConcreteTypeFromMangledNameAbstract";
-}
-
-bool swift::returnsItsType(StringRef Function) {
-  return instantiatesName(Function) || Function == "swift_checkMetadataState" ||
-         Function == "swift_getSingletonMetadata";
-}
-
-bool swift::usesOnlyLayout(StringRef Function) {
-  return startsWithAny(
-      Function,
-      {"swift_arrayDestroy", "swift_arrayInitWith", "swift_arrayAssignWith",
-       "swift_getEnumCaseMultiPayload", "swift_storeEnumTagMultiPayload",
-       "swift_getEnumTagSinglePayloadGeneric",
-       "swift_storeEnumTagSinglePayloadGeneric", "swift_dynamicCastClass",
-       "swift_deallocPartialClassInstance"});
 }

@@ -3,10 +3,36 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/GlobalObject.h"
+#include "llvm/Support/GlobPattern.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
+
+/// Each glob, and whether it grants the trait.
+using Globs = std::vector<std::pair<GlobPattern, bool>>;
+
+static Globs compile(ArrayRef<StringRef> Patterns) {
+  constexpr size_t MaxAlternatives = 256;
+  Globs All;
+  for (StringRef Pattern : Patterns) {
+    bool Grants = !Pattern.consume_front("!");
+    All.emplace_back(cantFail(GlobPattern::create(Pattern, MaxAlternatives)),
+                     Grants);
+  }
+  return All;
+}
+
+bool swift::hasTrait(Trait Wanted, StringRef Symbol) {
+  static const Globs Table[] = {
+#define TRAIT(Name, ...) compile({__VA_ARGS__}),
+#include "abi/swift/Symbols.def"
+  };
+  for (const auto &[Glob, Grants] : Table[to_underlying(Wanted)])
+    if (Glob.match(Symbol))
+      return Grants;
+  return false;
+}
 
 bool swift::hasSuffix(const GlobalValue &G, StringRef Suffix) {
   StringRef Name = G.getName();
@@ -15,6 +41,37 @@ bool swift::hasSuffix(const GlobalValue &G, StringRef Suffix) {
   // Merging modules numbers the private symbols that clash.
   auto [Stem, Number] = Name.rsplit('.');
   return (all_of(Number, isDigit) ? Stem : Name).ends_with(Suffix);
+}
+
+static bool hasAnySuffix(const GlobalValue &G, ArrayRef<StringRef> Suffixes) {
+  return any_of(Suffixes, [&](StringRef Each) { return hasSuffix(G, Each); });
+}
+
+bool swift::isOnlyCalledThrough(const GlobalValue &Table) {
+  // Value witnesses, witnesses, metadata and its patterns, descriptors, and
+  // async function pointers.
+  return isContextMetadata(Table) ||
+         hasAnySuffix(Table,
+                      {"WV", "WP", "Wp", "Mf", "MP", "Mn", "Mp", "Mc", "Tu"});
+}
+
+bool swift::servesReleases(const GlobalValue &Holder) {
+  return isContextMetadata(Holder) ||
+         hasAnySuffix(Holder, {"WV", "Mf", "MP", "N"});
+}
+
+bool swift::mayIdentifyKeyPath(StringRef Function) {
+  Function.consume_back("Z");
+  return any_of(
+      ArrayRef<StringRef>{"g", "vr", "ir", "vy", "iy", "Tj", "TK", "Tk", "To"},
+      [&](StringRef Suffix) { return Function.ends_with(Suffix); });
+}
+
+std::optional<std::string> swift::fullMetadataOf(StringRef Symbol) {
+  if (isMangled(Symbol) && Symbol.consume_back(suffix::Metadata) &&
+      StringRef("VOC").contains(Symbol.back()))
+    return (Symbol + suffix::FullMetadata).str();
+  return std::nullopt;
 }
 
 Section swift::classifySection(StringRef Name) {

@@ -7,10 +7,47 @@
 
 namespace xlto::swift {
 
-inline bool isMangled(llvm::StringRef Name) { return Name.starts_with("$s"); }
+#define NAME(Kind, Name, Spelling)                                             \
+  namespace Kind {                                                             \
+  inline constexpr llvm::StringLiteral Name = Spelling;                        \
+  }
+#include "abi/swift/Symbols.def"
+
+enum class Trait : uint8_t {
+#define TRAIT(Name, ...) Name,
+#include "abi/swift/Symbols.def"
+};
+
+bool hasTrait(Trait Wanted, llvm::StringRef Symbol);
+
+inline constexpr llvm::StringLiteral ManglingPrefix = "$s";
+inline bool isMangled(llvm::StringRef Name) {
+  return Name.starts_with(ManglingPrefix);
+}
+/// Whether the name is that of a C function of the runtime.
+inline bool isEntryPoint(llvm::StringRef Name) {
+  return Name.starts_with("swift_");
+}
+/// The same for a function that swiftc adds to each module that needs it.
+inline bool isHelper(llvm::StringRef Name) {
+  return Name.starts_with("__swift_");
+}
+/// A cell only holds the address of something else.
+inline bool isCell(llvm::StringRef Name) { return Name.starts_with("got."); }
 
 /// Whether `G` has a Swift name that ends in the mangling operator `Suffix`.
 bool hasSuffix(const llvm::GlobalValue &G, llvm::StringRef Suffix);
+
+/// Whether the functions that `Table` holds can only be called.
+bool isOnlyCalledThrough(const llvm::GlobalValue &Table);
+/// Whether it holds functions that the release of an object may run.
+bool servesReleases(const llvm::GlobalValue &Holder);
+/// Swift cannot compare functions, except the accessor that identifies a key
+/// path: a getter, a `_read` or `read`, or the thunk of one.
+bool mayIdentifyKeyPath(llvm::StringRef Function);
+/// The symbol of the whole, if this names the metadata of a struct, enum or
+/// class.
+std::optional<std::string> fullMetadataOf(llvm::StringRef Symbol);
 
 /// What the names of the runtime's sections start with.
 inline constexpr llvm::StringLiteral SectionPrefix = "swift5_";

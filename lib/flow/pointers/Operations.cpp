@@ -9,11 +9,11 @@
 using namespace llvm;
 using namespace xlto::flow;
 
-bool xlto::flow::carriesPointers(const Type &Ty) {
+bool xlto::flow::carriesPointers(const Type &Ty, const DataLayout &DL) {
   if (Ty.isIntegerTy())
-    return Ty.getIntegerBitWidth() >= 64;
-  return Ty.isPointerTy() || any_of(Ty.subtypes(), [](const Type *Part) {
-           return carriesPointers(*Part);
+    return Ty.getIntegerBitWidth() >= DL.getPointerSizeInBits();
+  return Ty.isPointerTy() || any_of(Ty.subtypes(), [&](const Type *Inner) {
+           return carriesPointers(*Inner, DL);
          });
 }
 
@@ -100,10 +100,11 @@ bool xlto::flow::isOnlyMeasured(const Instruction &Number) {
 
 Offsets xlto::flow::offsetsOf(const GEPOperator &Step, const DataLayout &DL) {
   SmallMapVector<Value *, APInt, 4> Indexes;
-  APInt Constant(64, 0);
+  unsigned Bits = DL.getPointerSizeInBits();
+  APInt Constant(Bits, 0);
   if (Step.getType()->isVectorTy() ||
-      DL.getIndexTypeSizeInBits(Step.getType()) != 64 ||
-      !Step.collectOffset(DL, 64, Indexes, Constant))
+      DL.getIndexTypeSizeInBits(Step.getType()) != Bits ||
+      !Step.collectOffset(DL, Bits, Indexes, Constant))
     return Offsets::any();
   Offsets Sum = Offsets::of(Constant.getSExtValue(), 0);
   for (const auto &[Index, Scale] : Indexes) {
@@ -113,7 +114,7 @@ Offsets xlto::flow::offsetsOf(const GEPOperator &Step, const DataLayout &DL) {
     const auto *By = Scaled && Scaled->getNumOperands() == 2
                          ? dyn_cast<ConstantInt>(Scaled->getOperand(1))
                          : nullptr;
-    if (By && By->getBitWidth() == 64) {
+    if (By && By->getBitWidth() == Bits) {
       if (Scaled->getOpcode() == Instruction::Shl)
         Stride <<= By->getValue();
       else if (Scaled->getOpcode() == Instruction::Mul &&

@@ -10,8 +10,8 @@
 namespace xlto::flow {
 
 /// Whether a value of this type is followed. A pointer that is cut up into
-/// others escapes.
-bool carriesPointers(const llvm::Type &Ty);
+/// others is lost.
+bool carriesPointers(const llvm::Type &Ty, const llvm::DataLayout &DL);
 
 /// Whether this number could not be an address.
 bool isSmall(int64_t Number);

@@ -3,23 +3,23 @@
 // allocator returns. The order of instructions is ignored, and so are types:
 // whatever is wide enough to hold a pointer is followed alike.
 //
-// Soundness: an instruction that is not modelled lets its operands escape and
+// Soundness: an instruction that is not modelled loses its operands and
 // yields anything. That covers arithmetic on addresses, assembly, variable
 // arguments, exceptions and native code. So does a call whose type is not its
-// target's. A load too narrow for a pointer lets escape what it reads, and such
-// a store may write a part of anything. A function that escapes may be called
-// with anything. So may those in a dispatch table that escapes, but whether
+// target's. A load too narrow for a pointer loses what it reads, and such
+// a store may write a part of anything. A function that is lost may be called
+// with anything. So may those in a dispatch table that is lost, but whether
 // they are called at all is left to the rules of their language.
 
 #include "flow/pointers/PointerFlow.h"
+#include "flow/pointers/Operations.h"
 #include "image/ConstantData.h"
 #include "image/References.h"
-#include "flow/pointers/Operations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Endian.h"
+#include "llvm/Support/DataExtractor.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -27,7 +27,6 @@ using namespace xlto::flow;
 
 static constexpr VariableId Nothing = PointerSets::Nothing;
 static constexpr VariableId Anything = PointerSets::Anything;
-static constexpr int64_t Word = 8;
 
 /// In a section of their own, variables may be walked as one array.
 static bool isFollowed(const GlobalVariable &G) {
@@ -44,11 +43,11 @@ public:
     Sets.addField(Numbers, {Offsets::any(), 1}, Anything);
   }
 
-  void addRoot(Constant &C) { escape(C); }
+  void addRoot(Constant &C) { lose(C); }
 
   void solve() {
-    auto Escaped = [&](ObjectId Id) {
-      escaped(Out.Globals.lookup(Id));
+    auto Lost = [&](ObjectId Id) {
+      noteLost(Out.Globals.lookup(Id));
       drain();
     };
     auto Reached = [&](uint32_t Call, ObjectId Id) {
@@ -56,7 +55,7 @@ public:
       drain();
     };
     drain();
-    Sets.solve(Escaped, Reached);
+    Sets.solve(Lost, Reached);
     for (const Instruction *Load : VolatileLoads)
       Out.Volatile.insert_range(make_first_range(Out.pointees(*Load).Globals));
   }
@@ -75,7 +74,7 @@ private:
       Function &F = *NewFunctions.pop_back_val();
       for (Value *Attached : F.operands())
         if (Attached)
-          escape(*Attached);
+          lose(*Attached);
       for (Instruction &I : instructions(F))
         visit(I);
     }
@@ -121,14 +120,17 @@ private:
     });
   }
 
-  static bool holdsNoAddress(const ConstantData &C) {
+  bool holdsNoAddress(const ConstantData &C) const {
     if (const auto *Number = dyn_cast<ConstantInt>(&C))
       return Number->getValue().isSignedIntN(64) &&
              isSmall(Number->getSExtValue());
     if (const auto *Array = dyn_cast<ConstantDataSequential>(&C)) {
       StringRef Bytes = Array->getRawDataValues();
-      for (; Bytes.size() >= Word; Bytes = Bytes.drop_front(Word))
-        if (!isSmall(support::endian::read64le(Bytes.data())))
+      for (; std::ssize(Bytes) >= Word; Bytes = Bytes.drop_front(Word))
+        if (uint64_t Start = 0; !isSmall(
+                SignExtend64(DataExtractor(Bytes, DL.isLittleEndian(), Word)
+                                 .getAddress(&Start),
+                             Word * CHAR_BIT)))
           return false;
     }
     return true;
@@ -154,21 +156,21 @@ private:
     }
     Address At = resolveAddress(&C, DL);
     if (auto *G = dyn_cast_or_null<GlobalObject>(At.Base);
-        G && carriesPointers(*C.getType())) {
+        G && carriesPointers(*C.getType(), DL)) {
       NewAddresses.push_back({V, {objectOf(*G), Offsets::of(At.Offset, 0)}});
       return V;
     }
-    forEachAddress(&C, DL, [&](Address Part) {
-      if (auto *Alias = dyn_cast<GlobalAlias>(Part.Base))
-        escape(*Alias->getAliasee());
+    forEachAddress(&C, DL, [&](Address Inner) {
+      if (auto *Alias = dyn_cast<GlobalAlias>(Inner.Base))
+        lose(*Alias->getAliasee());
       else
-        escape(*Part.Base);
+        lose(*Inner.Base);
     });
     return Anything;
   }
 
   VariableId of(Value &V) {
-    if (!isa<Constant>(V) && !carriesPointers(*V.getType()))
+    if (!isa<Constant>(V) && !carriesPointers(*V.getType(), DL))
       return Anything;
     if (auto Known = Out.Variables.find(&V); Known != Out.Variables.end())
       return Known->second;
@@ -180,19 +182,19 @@ private:
     return Out.Variables[&V] = New;
   }
 
-  void escape(Value &V) { Sets.escape(of(V)); }
+  void lose(Value &V) { Sets.lose(of(V)); }
 
   /// `To` gets what `From` holds, if its type lets it be followed.
   void flow(VariableId From, Value &To, Offsets Shift = {}) {
     if (VariableId Target = of(To); Target == Anything)
-      Sets.escape(From);
+      Sets.lose(From);
     else
       Sets.copy(From, Target, Shift);
   }
 
   void giveUp(Instruction &I) {
     for (Value *Operand : I.operands())
-      escape(*Operand);
+      lose(*Operand);
     flow(Anything, I);
   }
 
@@ -214,7 +216,7 @@ private:
     VariableId From = of(Address);
     if (Result.isVolatile())
       VolatileLoads.push_back(&Result);
-    if (carriesPointers(*Result.getType()))
+    if (carriesPointers(*Result.getType(), DL))
       Sets.load(From, Width, of(Result));
     else if (!isOnlyMeasured(Result))
       Sets.load(From, Width, PointerSets::Sink);
@@ -240,8 +242,8 @@ private:
   }
 
   /// A narrow number beside a pointer in a register pair is no part of it.
-  static bool isTag(const Value &V) {
-    return V.getType()->isIntegerTy() && !carriesPointers(*V.getType()) &&
+  bool isTag(const Value &V) const {
+    return V.getType()->isIntegerTy() && !carriesPointers(*V.getType(), DL) &&
            !isa<ConstantExpr>(V);
   }
 
@@ -267,8 +269,8 @@ private:
       load(*I.getOperand(0), I, widthOf(I));
       if (cast<AtomicRMWInst>(I).getOperation() == AtomicRMWInst::Xchg)
         return store(*I.getOperand(0), *I.getOperand(1));
-      escape(I);
-      escape(*I.getOperand(1));
+      lose(I);
+      lose(*I.getOperand(1));
       Sets.load(of(*I.getOperand(0)), widthOf(I), PointerSets::Sink);
       return Sets.store(of(*I.getOperand(0)), widthOf(I), Anything);
     case Instruction::GetElementPtr:
@@ -316,7 +318,7 @@ private:
     if (!mayLeaveObject(Step, Shift))
       return;
     for (Value *Index : Step.indices())
-      escape(*Index);
+      lose(*Index);
     flow(Anything, Step);
   }
 
@@ -325,7 +327,7 @@ private:
     for (unsigned At = 0; At < Call.getNumOperandBundles(); ++At)
       for (Value *Input : Call.getOperandBundleAt(At).Inputs)
         if (Does != Effect::None)
-          escape(*Input);
+          lose(*Input);
     switch (Does) {
     case Effect::Unknown:
       if (Call.isInlineAsm() || Call.getIntrinsicID())
@@ -357,7 +359,7 @@ private:
 
   void callUnknown(CallBase &Call) {
     for (Value *Argument : Call.args())
-      escape(*Argument);
+      lose(*Argument);
     flow(Anything, Call);
   }
 
@@ -378,7 +380,7 @@ private:
       return;
     for (Argument &Parameter : F.args())
       flow(Anything, Parameter);
-    Sets.escape(Out.Results.at(&F));
+    Sets.lose(Out.Results.at(&F));
   }
 
   /// Whether arguments arrive in the parameters of the same position.
@@ -409,11 +411,11 @@ private:
       if (Index < F->arg_size())
         flow(of(*Argument), *F->getArg(Index));
       else
-        escape(*Argument);
+        lose(*Argument);
     flow(Out.Results.at(F), Call);
   }
 
-  void escaped(GlobalObject *G) {
+  void noteLost(GlobalObject *G) {
     if (auto *F = dyn_cast_or_null<Function>(G))
       openUp(*F);
     else if (const DispatchTable *Table = TableOf.lookup(G))
@@ -425,6 +427,7 @@ private:
   PointerFlow &Out;
   PointerSets &Sets;
   const DataLayout &DL;
+  int64_t Word = DL.getPointerSize();
   Predicate IsLive;
   DenseMap<const GlobalObject *, const DispatchTable *> TableOf;
   /// All constants that name no global, such as strings.
@@ -452,9 +455,9 @@ PointerFlow::PointerFlow(Module &M, ArrayRef<DispatchTable> Tables,
   Constraints.solve();
 }
 
-bool PointerFlow::hasEscaped(const GlobalValue &G) const {
+bool PointerFlow::isLost(const GlobalValue &G) const {
   auto Known = Objects.find(&G);
-  return Known != Objects.end() && Sets.hasEscaped(Known->second);
+  return Known != Objects.end() && Sets.isLost(Known->second);
 }
 
 Pointees PointerFlow::pointees(const Value &V) const {

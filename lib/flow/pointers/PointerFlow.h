@@ -12,7 +12,7 @@ namespace xlto::flow {
 struct Pointees {
   /// The functions and global variables, each with the offsets into it.
   llvm::SmallVector<std::pair<llvm::GlobalObject *, Offsets>, 2> Globals;
-  /// Whether it may also be any pointer that has escaped.
+  /// Whether it may also be any pointer that is lost.
   bool IsOpen = false;
   /// Whether it may also point to the stack, the heap or a plain constant.
   bool HasOthers = false;
@@ -23,12 +23,12 @@ public:
   using Predicate = llvm::function_ref<bool(const llvm::GlobalValue &)>;
 
   /// Follows all code that the roots can reach, except what is known not to be
-  /// live. The slots of `Tables` do not escape with them.
+  /// live. The slots of `Tables` are not lost with them.
   PointerFlow(llvm::Module &M, llvm::ArrayRef<DispatchTable> Tables,
               Predicate IsRoot, Predicate IsLive);
 
   /// Whether code may get at `G` in a way that is not followed.
-  bool hasEscaped(const llvm::GlobalValue &G) const;
+  bool isLost(const llvm::GlobalValue &G) const;
   /// If not, `F` never runs.
   bool reaches(const llvm::Function &F) const { return Results.contains(&F); }
   /// Whether a volatile load may yield `F`.

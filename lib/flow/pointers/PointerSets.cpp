@@ -3,21 +3,26 @@
 // A variable holds at most one pointer for each object. Two offsets into the
 // same object join to the arithmetic progression through both, so that
 // `table[i].open` stays apart from `table[i].close`, and a loop that steps a
-// pointer settles at once. Memory is a cell for each span that is written and
-// each that is read, and values flow between cells that overlap. A copy of
-// memory mirrors the cells of its source, through a buffer of its own.
+// pointer settles at once. Memory is a region for each span that is written and
+// each that is read, and values flow between regions that overlap. A copy of
+// memory mirrors the regions of its source, through a buffer of its own.
 //
-// Soundness: an object escapes when a pointer to it goes where it is no longer
-// followed. All that it holds then escapes too, and it becomes a part of
+//   struct Ops { Fn open, close; } table[2] = {{f, g}, {h, k}};
+//   Ops *p = &table[i];    p = {table + 0, in steps of one element}
+//   p->open();             reads the regions that hold f and h, and no other
+//   keep(p);               native code: table is lost, and so are all four
+//
+// Soundness: an object is lost when a pointer to it goes where it is no longer
+// followed. All that it holds then is lost too, and it becomes a part of
 // `Elsewhere`: a load from there yields `Elsewhere`, and what is stored there
-// escapes. So each pointer that a variable can hold is either in its set, or
-// has escaped, with `Elsewhere` in the set. The idea is from Krogstie and
+// is lost. So each pointer that a variable can hold is either in its set, or
+// is lost, with `Elsewhere` in the set. The idea is from Krogstie and
 // others, "PIP: Making Andersen's Points-to Analysis Sound and Practical for
 // Incomplete C Programs".
 //
-// Cost: a set that grows too large, or an object with too many cells, escapes.
-// A pointer's stride only shrinks to a divisor. So each rule is applied a
-// bounded number of times.
+// Cost: a set that grows too large, or an object with too many regions,
+// escapes. A pointer's stride only shrinks to a divisor. So each rule is
+// applied a bounded number of times.
 
 #include "flow/pointers/PointerSets.h"
 #include <numeric>
@@ -25,7 +30,7 @@
 using namespace llvm;
 using namespace xlto::flow;
 
-static constexpr size_t MaxCells = 512;
+static constexpr size_t MaxRegions = 512;
 
 Offsets Offsets::of(int64_t Start, int64_t Stride) {
   constexpr int64_t Far = int64_t{1} << 40;
@@ -52,9 +57,9 @@ bool Span::overlaps(const Span &Other) const {
 }
 
 PointerSets::PointerSets() : Variables(3), Objects(1) {
-  Objects[Elsewhere].HasEscaped = true;
+  Objects[Elsewhere].IsLost = true;
   Variables[Anything].Pointers.push_back({Elsewhere});
-  Variables[Sink].Escapes = Variables[Sink].IsSaturated = true;
+  Variables[Sink].IsLost = Variables[Sink].IsSaturated = true;
 }
 
 VariableId PointerSets::addVariable() {
@@ -75,9 +80,9 @@ void PointerSets::addField(ObjectId Holder, Span Where, VariableId Value,
 
 void PointerSets::point(VariableId To, Pointer P) {
   Variable &V = Variables[To];
-  if (V.Escapes)
-    escapeObject(P.Object);
-  if (V.IsSaturated || isLost(P.Object))
+  if (V.IsLost)
+    loseObject(P.Object);
+  if (V.IsSaturated || isUnknown(P.Object))
     P = {Elsewhere};
 
   auto *Known =
@@ -89,13 +94,13 @@ void PointerSets::point(VariableId To, Pointer P) {
     return;
   }
   if (V.Pointers.size() == MaxPointers) {
-    auto IsLost = [&](Pointer Old) { return isLost(Old.Object); };
-    if (count_if(V.Pointers, IsLost) < 2) {
-      escape(To);
+    auto IsUnknown = [&](Pointer Old) { return isUnknown(Old.Object); };
+    if (count_if(V.Pointers, IsUnknown) < 2) {
+      lose(To);
       V.IsSaturated = true;
       V.Pointers.clear();
     }
-    erase_if(V.Pointers, IsLost);
+    erase_if(V.Pointers, IsUnknown);
     point(To, {Elsewhere});
     point(To, P);
     return;
@@ -135,10 +140,10 @@ void PointerSets::watch(VariableId V, uint32_t Token) {
   addRule(V, {Rule::Watch, Token});
 }
 
-void PointerSets::escape(VariableId V) {
-  if (!std::exchange(Variables[V].Escapes, true))
+void PointerSets::lose(VariableId V) {
+  if (!std::exchange(Variables[V].IsLost, true))
     for (Pointer P : Variables[V].Pointers)
-      escapeObject(P.Object);
+      loseObject(P.Object);
 }
 
 void PointerSets::apply(Rule R, Pointer P) {
@@ -166,18 +171,18 @@ void PointerSets::connect(VariableId From, VariableId To) {
 
 bool PointerSets::isCrowded(ObjectId Id) {
   const Object &O = Objects[Id];
-  if (O.Reads.size() + O.Writes.size() + O.Mirrors.size() < MaxCells)
+  if (O.Reads.size() + O.Writes.size() + O.Mirrors.size() < MaxRegions)
     return false;
-  escapeObject(Id);
+  loseObject(Id);
   return true;
 }
 
 void PointerSets::read(Pointer P, int64_t Width, VariableId To) {
   Object &O = Objects[P.Object];
-  if (isLost(P.Object))
+  if (isUnknown(P.Object))
     return point(To, {Elsewhere});
   Span Where{P.At, Width};
-  for (const Cell &Known : O.Reads)
+  for (const Region &Known : O.Reads)
     if (Known.Where == Where)
       return connect(Known.Value, To);
   if (!O.IsConstant && isCrowded(P.Object))
@@ -185,7 +190,7 @@ void PointerSets::read(Pointer P, int64_t Width, VariableId To) {
 
   VariableId Value = addVariable();
   O.Reads.push_back({Where, Value});
-  for (const Cell &Written : concat<const Cell>(O.Fields, O.Writes))
+  for (const Region &Written : concat<const Region>(O.Fields, O.Writes))
     if (Written.Where.overlaps(Where))
       copy(Written.Value, Value);
   connect(Value, To);
@@ -195,18 +200,18 @@ void PointerSets::write(Pointer P, int64_t Width, VariableId From) {
   Object &O = Objects[P.Object];
   if (O.IsConstant)
     return;
-  if (O.HasEscaped)
-    return escape(From);
+  if (O.IsLost)
+    return lose(From);
   Span Where{P.At, Width};
-  for (const Cell &Known : O.Writes)
+  for (const Region &Known : O.Writes)
     if (Known.Where == Where)
       return connect(From, Known.Value);
   if (isCrowded(P.Object))
-    return escape(From);
+    return lose(From);
 
-  Cell New{Where, addVariable()};
+  Region New{Where, addVariable()};
   O.Writes.push_back(New);
-  for (const Cell &Read : O.Reads)
+  for (const Region &Read : O.Reads)
     if (Read.Where.overlaps(Where))
       copy(New.Value, Read.Value);
   for (const Mirror &M : O.Mirrors)
@@ -216,14 +221,14 @@ void PointerSets::write(Pointer P, int64_t Width, VariableId From) {
 
 void PointerSets::mirror(ObjectId Source, Mirror M) {
   Object &O = Objects[Source];
-  if (isLost(Source) || (!O.IsConstant && isCrowded(Source))) {
+  if (isUnknown(Source) || (!O.IsConstant && isCrowded(Source))) {
     if (M.Size)
       return write(M.Target, M.Size, Anything);
     return write({M.Target.Object, Offsets::any()}, 1, Anything);
   }
   if (!O.IsConstant)
     O.Mirrors.push_back(M);
-  for (const Cell &Written : concat<const Cell>(O.Fields, O.Writes))
+  for (const Region &Written : concat<const Region>(O.Fields, O.Writes))
     Reflections.push_back({Written, M});
 }
 
@@ -249,37 +254,37 @@ void PointerSets::reflect(const Reflection &R) {
       Put({At});
 }
 
-void PointerSets::escapeObject(ObjectId Id) {
-  if (!std::exchange(Objects[Id].HasEscaped, true))
-    Escapes.push_back(Id);
+void PointerSets::loseObject(ObjectId Id) {
+  if (!std::exchange(Objects[Id].IsLost, true))
+    Losses.push_back(Id);
 }
 
 void PointerSets::release(ObjectId Id) {
   Object &O = Objects[Id];
-  for (const Cell &Written : concat<const Cell>(O.Fields, O.Writes))
+  for (const Region &Written : concat<const Region>(O.Fields, O.Writes))
     if (!Written.IsGuarded)
-      escape(Written.Value);
+      lose(Written.Value);
   if (O.IsConstant)
     return;
-  for (const Cell &Read : O.Reads)
+  for (const Region &Read : O.Reads)
     point(Read.Value, {Elsewhere});
   for (const Mirror &M : O.Mirrors)
     mirror(Elsewhere, M);
 }
 
-void PointerSets::solve(function_ref<void(ObjectId)> Escaped,
+void PointerSets::solve(function_ref<void(ObjectId)> Lost,
                         function_ref<void(uint32_t, ObjectId)> Reached) {
   auto Pop = [](auto &Pending) {
     auto Last = Pending.back();
     Pending.pop_back();
     return Last;
   };
-  // Escapes come first, as they spare work on all the rest.
+  // Losses come first, as they spare work on all the rest.
   while (true) {
-    if (!Escapes.empty()) {
-      ObjectId Id = Pop(Escapes);
+    if (!Losses.empty()) {
+      ObjectId Id = Pop(Losses);
       release(Id);
-      Escaped(Id);
+      Lost(Id);
     } else if (!Sightings.empty()) {
       auto [Token, Id] = Pop(Sightings);
       Reached(Token, Id);

@@ -45,13 +45,13 @@ struct Pointer {
 
 class PointerSets {
 public:
-  /// All escaped and native memory. A pointer to it may be any pointer that has
-  /// escaped.
+  /// All lost and native memory. A pointer to it may be any pointer that has
+  /// been lost.
   static constexpr ObjectId Elsewhere = 0;
   /// Variables that hold no pointer, and a pointer to `Elsewhere`.
   static constexpr VariableId Nothing = 0;
   static constexpr VariableId Anything = 1;
-  /// What is put in this variable escapes.
+  /// What is put in this variable is lost.
   static constexpr VariableId Sink = 2;
   /// A larger set gives up its pointers.
   static constexpr unsigned MaxPointers = 24;
@@ -59,10 +59,10 @@ public:
   PointerSets();
 
   VariableId addVariable();
-  /// Nothing writes to a constant object, so it is known even once it escapes.
+  /// Nothing writes to a constant object, so it is known even once it is lost.
   ObjectId addObject(bool IsConstant);
   /// What the object holds from the start. All of it must be given before any
-  /// pointer to the object. A guarded field does not escape with its object.
+  /// pointer to the object. A guarded field is not lost with its object.
   void addField(ObjectId Holder, Span Where, VariableId Value,
                 bool IsGuarded = false);
 
@@ -72,18 +72,18 @@ public:
   void store(VariableId Address, int64_t Width, VariableId From);
   /// A size of zero is unknown.
   void copyMemory(VariableId Target, VariableId Source, int64_t Size);
-  void escape(VariableId V);
+  void lose(VariableId V);
   /// `solve` reports each object that `V` may point to, with this token.
   void watch(VariableId V, uint32_t Token);
 
   /// The callbacks may add anything.
-  void solve(llvm::function_ref<void(ObjectId)> Escaped,
+  void solve(llvm::function_ref<void(ObjectId)> Lost,
              llvm::function_ref<void(uint32_t Token, ObjectId)> Reached);
 
   llvm::ArrayRef<Pointer> pointers(VariableId V) const {
     return Variables[V].Pointers;
   }
-  bool hasEscaped(ObjectId Id) const { return Objects[Id].HasEscaped; }
+  bool isLost(ObjectId Id) const { return Objects[Id].IsLost; }
 
 private:
   struct Rule {
@@ -96,11 +96,11 @@ private:
   struct Variable {
     llvm::SmallVector<Pointer, 0> Pointers;
     llvm::SmallVector<Rule, 0> Rules;
-    bool Escapes = false;
+    bool IsLost = false;
     bool IsSaturated = false;
   };
   /// All that is written to a span, or all that is read from it.
-  struct Cell {
+  struct Region {
     Span Where;
     VariableId Value;
     bool IsGuarded = false;
@@ -112,18 +112,18 @@ private:
     Pointer Target;
   };
   struct Object {
-    std::vector<Cell> Fields, Writes, Reads;
+    std::vector<Region> Fields, Writes, Reads;
     std::vector<Mirror> Mirrors;
     bool IsConstant = false;
-    bool HasEscaped = false;
+    bool IsLost = false;
   };
   struct Reflection {
-    Cell Source;
+    Region Source;
     Mirror Through;
   };
 
-  bool isLost(ObjectId Id) const {
-    return Objects[Id].HasEscaped && !Objects[Id].IsConstant;
+  bool isUnknown(ObjectId Id) const {
+    return Objects[Id].IsLost && !Objects[Id].IsConstant;
   }
   void addRule(VariableId V, Rule R);
   void apply(Rule R, Pointer P);
@@ -133,7 +133,7 @@ private:
   void mirror(ObjectId Source, Mirror M);
   void reflect(const Reflection &R);
   bool isCrowded(ObjectId Id);
-  void escapeObject(ObjectId Id);
+  void loseObject(ObjectId Id);
   void release(ObjectId Id);
 
   std::deque<Variable> Variables;
@@ -141,7 +141,7 @@ private:
   llvm::DenseSet<std::pair<VariableId, VariableId>> Connected;
 
   std::deque<std::pair<VariableId, Pointer>> Changes;
-  std::vector<ObjectId> Escapes;
+  std::vector<ObjectId> Losses;
   std::vector<Reflection> Reflections;
   std::vector<std::pair<uint32_t, ObjectId>> Sightings;
 };

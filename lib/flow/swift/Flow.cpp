@@ -7,23 +7,29 @@
 // joined along every edge until nothing grows. A set is capped, so a value
 // changes a bounded number of times and the work is linear.
 //
+//   %cat = call @swift_allocObject(@Cat, ...)    {exactly Cat}
+//   %dog = call @swift_allocObject(@Dog, ...)    {exactly Dog}
+//   %pet = select i1 %flip, ptr %cat, ptr %dog   {exactly Cat, exactly Dog}
+//   %class = load ptr, ptr %pet                  the metadata of those two
+//   %other = call @unknown()                     anything
+//
 // Soundness: whatever is not modelled is "anything": loads from unknown memory,
 // results of unknown calls, and the parameters of a function whose callers are
 // not all in view. A function in a slot gets from its slot only what the ABI
 // guarantees. A closure's function is a value like any other, and gets its
 // arguments from the calls that it reaches. Wherever such a function or a
-// pointer to followed memory is not itself followed, it escapes.
+// pointer to followed memory is not itself followed, it is lost.
 //
 // A function's mangled name is no evidence of its parameters' types. swiftc
 // merges functions with equal bodies and redirects their callers, so `A.run()`
 // may well be called with a `B`.
 
 #include "flow/swift/Flow.h"
-#include "image/References.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/MemoryEffects.h"
 #include "abi/swift/Symbols.h"
 #include "flow/swift/Memory.h"
+#include "image/References.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstVisitor.h"
 #include "llvm/IR/PatternMatch.h"
@@ -34,18 +40,17 @@ using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
 
-static bool isWord(const Type *Ty) {
-  return Ty->isPointerTy() || Ty->isIntegerTy(64);
+bool WordTypes::isWord(const Type *Ty) const {
+  return Ty->isPointerTy() || Ty->isIntegerTy(T.wordBits());
 }
 
-static unsigned numElements(const Type *Ty) {
+unsigned WordTypes::numElements(const Type *Ty) const {
   if (const auto *Vector = dyn_cast<FixedVectorType>(Ty))
     return isWord(Vector->getElementType()) ? Vector->getNumElements() : 1;
   return Ty->isStructTy() ? Ty->getStructNumElements() : !Ty->isVoidTy();
 }
 
-/// Whether values of this type are one word, or a vector of words.
-static bool isMadeOfWords(const Type *Ty) {
+bool WordTypes::isMadeOfWords(const Type *Ty) const {
   return isWord(Ty->getScalarType()) && !isa<ScalableVectorType>(Ty);
 }
 
@@ -95,18 +100,19 @@ Shapes Flow::element(Value *V, unsigned Index) const {
     Owner = I->getFunction();
   else if (auto *A = dyn_cast<Argument>(V))
     Owner = A->getParent();
-  // Only words and what holds them get a cell.
-  bool HasCell =
+  // Only words and what holds them are followed.
+  bool HasLanes =
       Followed.contains(Owner) && (isMadeOfWords(Ty) || Ty->isStructTy());
-  return HasCell ? Cells.lookup({V, Index}) : Shapes::anything();
+  return HasLanes ? Lanes.lookup({V, Index}) : Shapes::anything();
 }
 
 namespace xlto::swift {
 
-class FlowSolver : public InstVisitor<FlowSolver> {
+class FlowSolver : public InstVisitor<FlowSolver>, WordTypes {
 public:
   FlowSolver(Flow &Result, const Program &P, const Premises &Earlier)
-      : Result(Result), P(P), DL(Result.DL), Earlier(Earlier) {}
+      : WordTypes{P.target()}, Result(Result), P(P), DL(Result.DL),
+        Earlier(Earlier) {}
 
   void run(Module &M) {
     for (Function &F : M)
@@ -139,7 +145,7 @@ public:
 
   void visitInstruction(Instruction &I) {
     for (Value *Operand : I.operands())
-      escape(Operand);
+      lose(Operand);
     joinAnything(I);
   }
 
@@ -167,22 +173,23 @@ public:
 
   void visitGetElementPtrInst(GetElementPtrInst &Gep) {
     SmallMapVector<Value *, APInt, 4> Indices;
-    APInt Offset(64, 0);
-    if (!isWord(Gep.getType()) || !Gep.collectOffset(DL, 64, Indices, Offset)) {
+    APInt Offset(T.wordBits(), 0);
+    if (!isWord(Gep.getType()) ||
+        !Gep.collectOffset(DL, T.wordBits(), Indices, Offset)) {
       visitInstruction(Gep);
       return;
     }
     // The variable part of the offset is a multiple of this.
     int64_t Step = 0;
     for (auto &[Index, Scale] : Indices) {
-      escape(Index);
+      lose(Index);
       Step = std::gcd(Step, Scale.getSExtValue() * knownFactorOf(Index));
     }
     Shapes Bases = Result.of(Gep.getPointerOperand());
     Shapes Moved = Bases.map(
-        [&](Shape S) { return S.movedBy(Offset.getSExtValue(), Step); });
+        [&](Shape S) { return S.movedBy(Offset.getSExtValue(), Step, T); });
     if (Moved.isAnything())
-      escape(Bases);
+      lose(Bases);
     join(Gep, 0, Moved);
   }
 
@@ -220,12 +227,12 @@ public:
     }
     Shapes From = Result.of(Load.getPointerOperand());
     for (unsigned Index : seq(numElements(Load.getType())))
-      join(Load, Index, read(From, Index * WordSize, Load));
+      join(Load, Index, read(From, Index * T.WordSize, Load));
   }
 
   void visitStoreInst(StoreInst &Store) {
     Value *Stored = Store.getValueOperand();
-    escape(Stored);
+    lose(Stored);
     forEachSite(Store.getPointerOperand(), [&](Shape At) {
       if (!isMadeOfWords(Stored->getType())) {
         Words.clobber(
@@ -234,7 +241,7 @@ public:
       }
       for (unsigned Index : seq(numElements(Stored->getType()))) {
         Words.write(At, Result.element(Stored, Index));
-        At.Offset += WordSize;
+        At.Offset += T.WordSize;
       }
     });
   }
@@ -243,14 +250,14 @@ public:
     auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
     if (Length)
       copyMemory(Copy, Copy.getRawSource(), Copy.getRawDest(),
-                 Length->getLimitedValue(Memory::ToTheEnd));
+                 Length->getLimitedValue(Words.toTheEnd()));
     else
-      escape(Copy.getRawDest());
+      lose(Copy.getRawDest());
   }
 
   void visitMemSetInst(MemSetInst &Fill) {
     if (!match(Fill.getValue(), m_Zero()))
-      escape(Fill.getRawDest());
+      lose(Fill.getRawDest());
   }
 
   void visitReturnInst(ReturnInst &Return) {
@@ -260,7 +267,7 @@ public:
     copy(*Return.getFunction(), Returned);
     if (HasUnknownCallers.contains(Return.getFunction()) ||
         Return.getFunction()->isInterposable())
-      escape(Returned);
+      lose(Returned);
   }
 
   void visitCallBase(CallBase &Call) {
@@ -292,7 +299,7 @@ public:
         join(Call, Index, Index ? Shapes::anything() : *First);
       else
         join(Call, Index,
-             ReturnsInView ? Result.Cells.lookup({Callee, Index})
+             ReturnsInView ? Result.Lanes.lookup({Callee, Index})
                            : Shapes::anything());
   }
 
@@ -347,7 +354,7 @@ private:
 
   void giveUpOn(GlobalValue *G) {
     if (isFollowedVariable(G))
-      Words.escape(memoryAt(G));
+      Words.lose(memoryAt(G));
     auto *F = isa<Function>(G) ? cast<Function>(G) : asyncFunctionOf(G);
     if (!Result.Followed.contains(F) || !GivenUp.insert(F).second)
       return;
@@ -386,20 +393,20 @@ private:
       if (!Result.Followed.contains(Callee) || Callee->isInterposable() ||
           Callee->getFunctionType() != Call.getFunctionType()) {
         MayBeUnknown |= S.Is != Shape::Number;
-        escape(S);
+        lose(S);
         continue;
       }
       IndirectCallers[Callee].insert(&Call);
       passArguments(Call, Callee, MemoryEffect::Unknown);
       for (unsigned Index : seq(numElements(Call.getType())))
-        join(Call, Index, Result.Cells.lookup({Callee, Index}));
+        join(Call, Index, Result.Lanes.lookup({Callee, Index}));
     }
     if (MayBeUnknown)
       visitInstruction(Call);
   }
 
   void passArguments(CallBase &Call, Function *Callee, MemoryEffect Effect) {
-    constexpr int64_t BufferSize = 3 * WordSize;
+
     unsigned NumModelled = Effect == MemoryEffect::Unknown  ? 0
                            : Effect == MemoryEffect::Copies ? 2
                                                             : 1;
@@ -407,8 +414,9 @@ private:
       copyMemory(Call, Call.getArgOperand(0), Call.getArgOperand(1),
                  std::nullopt);
     if (Effect == MemoryEffect::OpensBuffer)
-      forEachSite(Call.getArgOperand(0),
-                  [&](Shape At) { Words.clobber(At, BufferSize); });
+      forEachSite(Call.getArgOperand(0), [&](Shape At) {
+        Words.clobber(At, T.bytes(layout::ValueBuffer));
+      });
 
     for (Use &Passed : Call.args()) {
       unsigned Index = Passed.getOperandNo();
@@ -422,7 +430,7 @@ private:
         copy(*Callee->getArg(Index), Passed);
       if (!HasParameter || Callee->isInterposable() ||
           Call.isPassPointeeByValueArgument(Index))
-        escape(Passed);
+        lose(Passed);
     }
   }
 
@@ -431,11 +439,12 @@ private:
                   std::optional<int64_t> Length) {
     Shapes Source = Result.of(From);
     forEachSite(To, [&](Shape At) {
-      int64_t Bytes = Length.value_or(Memory::ToTheEnd);
-      if (Bytes >= Memory::ToTheEnd && Source.isAnything())
+      int64_t Bytes = Length.value_or(Words.toTheEnd());
+      if (Bytes >= Words.toTheEnd() && Source.isAnything())
         Words.clobber(At, Bytes);
       int64_t Done = 0;
-      for (; Done + WordSize <= Bytes; Done += WordSize, At.Offset += WordSize)
+      for (; Done + T.WordSize <= Bytes;
+           Done += T.WordSize, At.Offset += T.WordSize)
         Words.write(At, read(Source, Done, Copy));
       if (Done < Bytes)
         Words.clobber(At, Bytes - Done);
@@ -444,7 +453,7 @@ private:
 
   Shapes read(const Shapes &Pointers, int64_t Offset, Instruction &Reader) {
     return Pointers.map([&](Shape S) {
-      return S.movedBy(Offset, 0).map([&](Shape At) {
+      return S.movedBy(Offset, 0, T).map([&](Shape At) {
         return At.Is == Shape::Memory ? Words.read(At, Reader)
                                       : Result.Known.loadedFrom(At);
       });
@@ -458,15 +467,15 @@ private:
         Visit(S);
   }
 
-  void escape(Value *V) {
+  void lose(Value *V) {
     for (unsigned Index : seq(numElements(V->getType())))
-      escape(Result.element(V, Index));
+      lose(Result.element(V, Index));
   }
 
-  void escape(const Shapes &Lost) {
+  void lose(const Shapes &Lost) {
     for (const Shape &S : Lost.members())
       if (S.Is == Shape::Memory)
-        Words.escape(S);
+        Words.lose(S);
       else if (S.Is == Shape::Code)
         giveUpOn(cast<Function>(S.Site));
   }
@@ -491,15 +500,15 @@ private:
 
   void join(Value &V, unsigned Index, const Shapes &New) {
     if (!isMadeOfWords(V.getType()) && !V.getType()->isStructTy()) {
-      escape(New);
+      lose(New);
       return;
     }
-    Shapes &Cell = Result.Cells[{&V, Index}];
-    Shapes Old = Cell;
-    bool Grew = Cell.join(New);
-    if (Cell.isAnything()) {
-      escape(Old);
-      escape(New);
+    Shapes &Held = Result.Lanes[{&V, Index}];
+    Shapes Old = Held;
+    bool Grew = Held.join(New);
+    if (Held.isAnything()) {
+      lose(Old);
+      lose(New);
     }
     if (!Grew)
       return;
@@ -517,7 +526,7 @@ private:
   const DataLayout &DL;
   const Premises &Earlier;
   SetVector<Instruction *> Pending;
-  Memory Words{Pending};
+  Memory Words{Pending, T};
   DenseMap<const Function *, MemoryEffect> Effects;
   DenseSet<const Value *> Contexts;
   DenseMap<const Value *, SmallSetVector<Instruction *, 2>> IndirectCallers;
@@ -529,6 +538,6 @@ private:
 } // namespace xlto::swift
 
 Flow::Flow(Module &M, const Program &P, const Premises &Earlier)
-    : DL(M.getDataLayout()), Known(P) {
+    : WordTypes{P.target()}, DL(M.getDataLayout()), Known(P) {
   FlowSolver(*this, P, Earlier).run(M);
 }

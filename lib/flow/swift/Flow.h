@@ -13,7 +13,16 @@ struct Premises {
   llvm::function_ref<bool(const MethodSlot &)> IsCalled;
 };
 
-class Flow {
+/// Only words are followed, and what holds them.
+struct WordTypes {
+  const Target &T;
+  bool isWord(const llvm::Type *Ty) const;
+  unsigned numElements(const llvm::Type *Ty) const;
+  /// Whether its values are one word, or a vector of words.
+  bool isMadeOfWords(const llvm::Type *Ty) const;
+};
+
+class Flow : WordTypes {
 public:
   /// Follows values through the code that `Earlier` takes to be live.
   Flow(llvm::Module &M, const Program &P, const Premises &Earlier);
@@ -25,7 +34,7 @@ private:
 
   /// A value, or one element of it if it is a struct or a vector. A function
   /// stands for its result.
-  using Cell = std::pair<const llvm::Value *, unsigned>;
+  using Lane = std::pair<const llvm::Value *, unsigned>;
 
   Shapes element(llvm::Value *V, unsigned Index) const;
   Shapes ofConstant(llvm::Constant *C) const;
@@ -33,7 +42,7 @@ private:
   const llvm::DataLayout &DL;
   mutable Origins Known;
   llvm::DenseSet<const llvm::Function *> Followed;
-  llvm::DenseMap<Cell, Shapes> Cells;
+  llvm::DenseMap<Lane, Shapes> Lanes;
 };
 
 } // namespace xlto::swift

@@ -3,11 +3,11 @@
 // is opened, and a generic closure's tables into its body.
 //
 // Soundness: every write is either seen, or made through a pointer that
-// escaped, and an escape gives up on the site. A pointer escapes as soon as the
+// was lost, and that gives up on the site. A pointer is lost as soon as the
 // flow loses track of it, which includes storing it. So no word ever holds a
 // pointer to a site.
 //
-// A closure's context may escape, but each of its words is written once. So
+// A closure's context may be lost, but each of its words is written once. So
 // a word that the allocating function stores directly is known in spite of
 // that.
 
@@ -17,10 +17,6 @@
 using namespace llvm;
 using namespace xlto::swift;
 
-static bool isWord(int64_t Offset) {
-  return Offset >= 0 && Offset % WordSize == 0;
-}
-
 /// How many words from `Field` on get their value from `By`.
 static int64_t wordsInitializedBy(const User &By, const Value &Field) {
   const auto *Store = dyn_cast<StoreInst>(&By);
@@ -28,7 +24,7 @@ static int64_t wordsInitializedBy(const User &By, const Value &Field) {
     return 0;
   Type *Stored = Store->getValueOperand()->getType();
   return Store->getDataLayout().getTypeStoreSize(Stored).getKnownMinValue() /
-         WordSize;
+         Store->getDataLayout().getPointerSize();
 }
 
 void Memory::freeze(Instruction &Context) {
@@ -60,6 +56,8 @@ Shapes Memory::read(const Shape &At, Instruction &Reader) {
 }
 
 void Memory::join(Site &S, int64_t Index, const Shapes &Word) {
+  assert(none_of(Word.members(), std::mem_fn(&Shape::mustBeFollowed)) &&
+         "no word holds a pointer to a site");
   if (Index >= S.FirstUnknownWord)
     return;
   if (Index >= static_cast<int64_t>(S.Words.size()))
@@ -80,7 +78,7 @@ void Memory::write(const Shape &At, const Shapes &Word) {
 void Memory::clobber(const Shape &At, int64_t Bytes) {
   Site &S = Sites[At.Site];
   int64_t First = std::max<int64_t>(At.Offset, 0) / WordSize;
-  if (Bytes < ToTheEnd) {
+  if (Bytes < toTheEnd()) {
     for (int64_t Index = First; Index * WordSize < At.Offset + Bytes; ++Index)
       join(S, Index, Shapes::anything());
   } else if (First < S.FirstUnknownWord) {
@@ -89,8 +87,8 @@ void Memory::clobber(const Shape &At, int64_t Bytes) {
   }
 }
 
-void Memory::escape(Shape At) {
+void Memory::lose(Shape At) {
   At.Offset = 0;
   if (!Sites[At.Site].IsFrozen)
-    clobber(At, ToTheEnd);
+    clobber(At, toTheEnd());
 }

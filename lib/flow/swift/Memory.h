@@ -13,11 +13,11 @@ class Memory {
 public:
   /// Words beyond this are not followed, which bounds the work for each site.
   static constexpr int64_t MaxWords = 16;
-  static constexpr int64_t ToTheEnd = MaxWords * WordSize;
+  int64_t toTheEnd() const { return MaxWords * WordSize; }
 
   /// A change to a site puts its readers in `Pending`.
-  explicit Memory(llvm::SetVector<llvm::Instruction *> &Pending)
-      : Pending(Pending) {}
+  Memory(llvm::SetVector<llvm::Instruction *> &Pending, const Target &T)
+      : Pending(Pending), WordSize(T.WordSize) {}
 
   /// Says that each word of the site is written once, so that whoever gets its
   /// address cannot change the words that are stored where it is allocated.
@@ -28,7 +28,7 @@ public:
   void write(const Shape &At, const Shapes &Word);
   void clobber(const Shape &At, int64_t Bytes);
   /// Gives up on what unknown code could write through the pointer.
-  void escape(Shape At);
+  void lose(Shape At);
 
 private:
   struct Site {
@@ -39,9 +39,13 @@ private:
     std::bitset<MaxWords> Initialized;
   };
 
+  bool isWord(int64_t Offset) const {
+    return Offset >= 0 && Offset % WordSize == 0;
+  }
   void join(Site &S, int64_t Index, const Shapes &Word);
 
   llvm::SetVector<llvm::Instruction *> &Pending;
+  int64_t WordSize;
   llvm::DenseMap<const llvm::Value *, Site> Sites;
 };
 

@@ -1,8 +1,7 @@
 #include "flow/swift/Origins.h"
-#include "image/References.h"
-#include "abi/swift/MangledName.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "image/References.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
@@ -23,14 +22,14 @@ static Shapes ofType(Shape::Kind Is, const Nominal *Type, bool IsExact) {
   return Shape{.Is = Is, .IsExact = IsExact, .Type = Type};
 }
 
-static Shapes arrayOf(Shape::Kind Is, FieldContent Element) {
+static Shapes arrayOf(Shape::Kind Is, FieldContent Element, const Target &T) {
   if (!Element.Class && !Element.TableOf)
     return Shapes::anything();
   return Shape{.Is = Is,
                .Type = Element.Class,
                .Proto = Element.TableOf ? Element.TableOf->Descriptor : nullptr,
-               .Stride = Element.TableOf ? Element.TableOf->existentialSize()
-                                         : WordSize};
+               .Stride = Element.TableOf ? Element.TableOf->ExistentialSize
+                                         : T.WordSize};
 }
 
 static Shapes instancesOf(const Shapes &Metadata, bool OrSubclass) {
@@ -50,7 +49,8 @@ Shapes Origins::ofName(GlobalValue &Cache) const {
     return ofType(Shape::Name, P.nominal(Descriptor), /*IsExact=*/true);
   Shapes Storage = Shapes::anything();
   if (Name->isArrayStorage())
-    Storage = arrayOf(Shape::ArrayType, Fields.contentOf(Name->onlyArgument()));
+    Storage = arrayOf(Shape::ArrayType, Fields.contentOf(Name->onlyArgument()),
+                      P.target());
   return Storage.isAnything() ? foreign() : Storage;
 }
 
@@ -67,11 +67,11 @@ Shapes Origins::ofGlobal(Address At) {
         .Is = Shape::WitnessTable, .Offset = At.Offset, .Proto = Known->Proto};
 
   GlobalValue &G = *At.Base;
-  if (G.getName() == "_swiftEmptyArrayStorage")
+  if (G.getName() == symbol::EmptyArray)
     return Shape{.Is = Shape::Array, .Offset = At.Offset};
-  if (G.isDeclaration() ? hasSuffix(G, "N") : isContextMetadata(G))
+  if (G.isDeclaration() ? hasSuffix(G, suffix::Metadata) : isContextMetadata(G))
     return foreign();
-  if (!hasSuffix(G, "MD"))
+  if (!hasSuffix(G, suffix::NameCache))
     return Shapes::anything();
   auto [Entry, IsNew] = Names.try_emplace(&G);
   if (IsNew)
@@ -79,13 +79,14 @@ Shapes Origins::ofGlobal(Address At) {
   return Entry->second;
 }
 
-static Shapes loadElement(const Shape &Array) {
-  if (Array.Offset < FirstArrayElement)
+static Shapes loadElement(const Shape &Array, const Target &T) {
+  if (Array.Offset < T.bytes(layout::FirstArrayElement))
     return Shapes::anything();
   if (!Array.Stride)
     return {};
   // An element is a reference, or an existential that ends with its table.
-  if (Array.Offset != FirstArrayElement + Array.Stride - WordSize)
+  if (Array.Offset !=
+      T.bytes(layout::FirstArrayElement) + Array.Stride - T.WordSize)
     return Shapes::anything();
   return Array.Proto ? tableOf(Array.Proto)
                      : ofType(Shape::Instance, Array.Type, /*IsExact=*/false);
@@ -98,13 +99,13 @@ Shapes Origins::loadedFrom(const Shape &Pointer) {
       return ofType(Shape::Metadata, Pointer.Type, Pointer.IsExact);
     FieldContent Content = Fields.contentAt(*Pointer.Type, Pointer.Offset);
     if (Content.IsArray)
-      return arrayOf(Shape::Array, Content);
+      return arrayOf(Shape::Array, Content, P.target());
     if (Content.TableOf)
       return tableOf(Content.TableOf->Descriptor);
     return ofType(Shape::Instance, Content.Class, /*IsExact=*/false);
   }
   case Shape::Array:
-    return loadElement(Pointer);
+    return loadElement(Pointer, P.target());
   case Shape::Metadata:
     for (const Nominal *Type = Pointer.Type; Type; Type = Type->Superclass)
       if (GlobalValue *Proto = Type->RequirementTables.lookup(Pointer.Offset))
@@ -163,12 +164,12 @@ std::optional<Shapes> Origins::ofCall(CallBase &Call,
     return std::nullopt;
   if (const Nominal *Type = P.nominal(Callee))
     return ofType(Shape::Metadata, Type, /*IsExact=*/true);
-  if (Callee->isDeclaration() && hasSuffix(*Callee, "Ma"))
+  if (Callee->isDeclaration() && hasSuffix(*Callee, suffix::Accessor))
     return foreign();
   if (Callee->hasMetadata())
     if (std::optional<Shapes> Made = ofGetter(*Callee))
       return Made;
-  if (hasSuffix(*Callee, "Wl"))
+  if (hasSuffix(*Callee, suffix::TableAccessor))
     return tableOf(protocolOfAccessor(*Callee));
 
   StringRef Name = Callee->getName();
@@ -178,26 +179,25 @@ std::optional<Shapes> Origins::ofCall(CallBase &Call,
   auto PassedAddress = [&](unsigned Index) {
     return resolveAddress(Call.getArgOperand(Index), Call.getDataLayout());
   };
-  if (Is("swift_retain", 1) || Is("swift_retain_n", 2))
+  if (Is(symbol::Retain, 1) || Is(symbol::RetainMany, 2))
     return Passed(0);
-  if (allocatesObject(Name) && Call.arg_size() >= 2)
+  if (hasTrait(Trait::AllocatesObject, Name) && Call.arg_size() >= 2)
     return instancesOf(Passed(0), /*OrSubclass=*/false);
-  if (Is("swift_dynamicCastClass", 2) ||
-      Is("swift_dynamicCastClassUnconditional", 5))
+  if (Is(symbol::CastClass, 2) || Is(symbol::ForceCastClass, 5))
     return instancesOf(Passed(1), /*OrSubclass=*/true);
-  if (Is("swift_checkMetadataState", 2))
+  if (Is(symbol::CheckMetadataState, 2))
     return Passed(1);
-  if (Is("swift_getWitnessTable", 3))
+  if (Is(symbol::GetWitnessTable, 3))
     if (const Conformance *Known = P.conformance(PassedAddress(0).start()))
       return tableOf(Known->Proto);
-  if (Is("swift_conformsToProtocol", 2) || Is("swift_conformsToProtocol2", 2))
+  if (hasTrait(Trait::FindsConformance, Name) && Call.arg_size() == 2)
     return tableOf(PassedAddress(1).start());
-  if (Is("swift_getAssociatedConformanceWitness", 5))
+  if (Is(symbol::GetAssociatedConformance, 5))
     if (const Protocol *Proto = P.protocol(PassedAddress(4).Base))
       if (const auto *R =
               Proto->requirementDescribedAt(PassedAddress(4).Offset))
         return tableOf(R->Conformance);
-  if (instantiatesName(Name) && Call.arg_size() == 1)
+  if (hasTrait(Trait::InstantiatesName, Name) && Call.arg_size() == 1)
     return Passed(0).map([](Shape S) -> Shapes {
       if (S.Is == Shape::Foreign || S.Is == Shape::ArrayType)
         return S;
@@ -212,13 +212,13 @@ std::optional<Shapes> Origins::ofCall(CallBase &Call,
 const GlobalValue *Origins::protocolOfAccessor(Function &Accessor) const {
   SmallPtrSet<const GlobalValue *, 2> Descriptors;
   auto Note = [&](Use &, Address At) {
-    if (hasSuffix(*At.Base, "Mc"))
+    if (hasSuffix(*At.Base, suffix::ConformanceDescriptor))
       Descriptors.insert(At.Base);
   };
   forEachAddress(Accessor, [&](Use &Operand, Address At) {
     Note(Operand, At);
     if (auto *Shared = dyn_cast<Function>(At.Base);
-        Shared && hasSuffix(*Shared, "Tm"))
+        Shared && hasSuffix(*Shared, suffix::Merged))
       forEachAddress(*Shared, Note);
   });
   const Conformance *Known =

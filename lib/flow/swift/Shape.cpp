@@ -3,7 +3,7 @@
 using namespace llvm;
 using namespace xlto::swift;
 
-Shapes Shape::movedBy(int64_t Bytes, int64_t Step) const {
+Shapes Shape::movedBy(int64_t Bytes, int64_t Step, const Target &T) const {
   if (Is == Number)
     return Step || std::abs(Bytes) >= LeastAddress ? Shapes::anything() : *this;
   Shape Moved = *this;
@@ -12,9 +12,8 @@ Shapes Shape::movedBy(int64_t Bytes, int64_t Step) const {
     return Step ? Shapes::anything() : Moved;
   if (Stride && Step % Stride)
     return Shapes::anything();
-  if (Moved.Offset >= FirstArrayElement)
-    Moved.Offset = FirstArrayElement +
-                   (Stride ? (Moved.Offset - FirstArrayElement) % Stride : 0);
+  if (int64_t First = T.bytes(layout::FirstArrayElement); Moved.Offset >= First)
+    Moved.Offset = First + (Stride ? (Moved.Offset - First) % Stride : 0);
   return Moved;
 }
 

@@ -52,7 +52,7 @@ struct Shape {
   bool mustBeFollowed() const { return Is == Memory || Is == Code; }
 
   /// Adds `Bytes`, and any multiple of `Step`.
-  Shapes movedBy(int64_t Bytes, int64_t Step) const;
+  Shapes movedBy(int64_t Bytes, int64_t Step, const Target &T) const;
 
   /// Whether every value of the other shape has this one too.
   bool covers(const Shape &Other) const;

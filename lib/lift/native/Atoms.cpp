@@ -1,23 +1,25 @@
 #include "lift/native/Atoms.h"
-#include "object/JumpTables.h"
-#include "llvm/ADT/DenseSet.h"
 #include "abi/swift/Dialect.h"
+#include "object/CodeSplitter.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
+using namespace xlto;
 using namespace xlto::native;
 
 static bool holdsManyThings(StringRef Name) {
-  return is_contained({".rodata", ".data", ".data.rel.ro", "swift5_typeref"},
-                      Name);
+  return is_contained<StringRef>(
+      {".rodata", ".data", ".data.rel.ro", swift::section::TypeNames}, Name);
 }
 
 /// The metadata of a closure's context or a box has no symbol. It is a pointer
 /// to a destructor, a null, its kind, an offset, and what it captures.
 static void findContextMetadata(const Object &O, unsigned Section,
                                 SmallVectorImpl<Atom> &Found) {
-  constexpr uint64_t Size = 40;
-  constexpr StringLiteral NullAndKind =
-      StringLiteral::withInnerNUL("\0\0\0\0\0\0\0\0\0\4\0\0\0\0\0\0");
+  constexpr uint64_t Size = 5 * ObjectWordSize;
+  constexpr uint32_t Kind = 0x400;
+  std::string NullAndKind(2 * ObjectWordSize, 0);
+  support::endian::write32le(&NullAndKind[ObjectWordSize], Kind);
   StringRef Bytes = O.contentsOf(O.sections()[Section]);
   DenseSet<uint64_t> Relocated;
   for (const Relocation &R : O.relocationsOf(Section))
@@ -25,8 +27,8 @@ static void findContextMetadata(const Object &O, unsigned Section,
   for (const Relocation &R : O.relocationsOf(Section))
     if (isCode(O.sections()[O.sectionOf(symbolOf(R))]) &&
         R.r_offset + Size <= Bytes.size() &&
-        Bytes.substr(R.r_offset + sizeof(uint64_t)).starts_with(NullAndKind) &&
-        !Relocated.contains(R.r_offset + sizeof(uint64_t)))
+        Bytes.substr(R.r_offset + ObjectWordSize).starts_with(NullAndKind) &&
+        !Relocated.contains(R.r_offset + ObjectWordSize))
       Found.push_back(
           {Section, R.r_offset, R.r_offset + Size, "", Atom::ContextMetadata});
 }
@@ -34,16 +36,14 @@ static void findContextMetadata(const Object &O, unsigned Section,
 /// A public alias points into its metadata, whose own symbol is private. If
 /// that was stripped, the remaining symbols do not say where things start.
 static bool hasStrippedMetadata(const Object &O) {
-  DenseSet<StringRef> Whole;
+  DenseSet<StringRef> Names;
   for (const Symbol &S : O.symbols())
-    if (StringRef Name = O.nameOf(S); Name.consume_back("Mf"))
-      Whole.insert(Name);
+    if (O.nameOf(S).ends_with(swift::suffix::FullMetadata))
+      Names.insert(O.nameOf(S));
   return any_of(seq(O.symbols().size()), [&](size_t Index) {
-    StringRef Name = O.nameOf(O.symbols()[Index]);
-    return xlto::swift::isMangled(Name) && Name.consume_back("N") &&
-           StringRef("VOC").contains(Name.back()) &&
-           holdsManyThings(O.nameOf(O.sections()[O.sectionOf(Index)])) &&
-           !Whole.contains(Name);
+    auto Whole = swift::fullMetadataOf(O.nameOf(O.symbols()[Index]));
+    return Whole && !Names.contains(*Whole) &&
+           holdsManyThings(O.nameOf(O.sections()[O.sectionOf(Index)]));
   });
 }
 
@@ -54,7 +54,7 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     if (CutsData && IsSwift && isCode(S))
       for (const Relocation &R : O.relocationsOf(Index))
         if (O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
-          UsedByCode.insert({O.sectionOf(symbolOf(R)), addendInCode(R)});
+          UsedByCode.insert({O.sectionOf(symbolOf(R)), O.addendInCode(R)});
   std::vector<SmallVector<Atom, 1>> Known(O.sections().size());
   DenseSet<std::pair<unsigned, uint64_t>> FunctionStarts;
   for (auto [Index, S] : enumerate(O.symbols())) {
@@ -87,26 +87,26 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     First.push_back(List.size());
     if (!isLoaded(S))
       continue;
-    SmallVector<Atom, 1> &Parts = Known[Index];
+    SmallVector<Atom, 1> &Row = Known[Index];
     if (CutsData && IsSwift && O.nameOf(S) == ".data.rel.ro")
-      findContextMetadata(O, Section, Parts);
-    sort(Parts, [](const Atom &A, const Atom &B) {
+      findContextMetadata(O, Section, Row);
+    sort(Row, [](const Atom &A, const Atom &B) {
       return std::tie(A.Start, B.End, A.Name) <
              std::tie(B.Start, A.End, B.Name);
     });
     if (!CutsData || !holdsManyThings(O.nameOf(S)) || !S.sh_size) {
-      List.push_back(
-          {Section, 0, S.sh_size, Parts.empty() ? "" : Parts[0].Name});
+      List.push_back({Section, 0, S.sh_size, Row.empty() ? "" : Row[0].Name});
       continue;
     }
     uint64_t Covered = 0;
-    for (const Atom &Part : Parts) {
-      if (Part.Start > Covered)
-        List.push_back({Section, Covered, Part.Start});
-      // An alias names a part of another symbol, and may claim more than that.
-      if (Part.Start >= Covered) {
-        List.push_back(Part);
-        Covered = Part.End;
+    for (const Atom &Next : Row) {
+      if (Next.Start > Covered)
+        List.push_back({Section, Covered, Next.Start});
+      // An alias names some bytes of another symbol, and may claim more than
+      // that.
+      if (Next.Start >= Covered) {
+        List.push_back(Next);
+        Covered = Next.End;
       }
     }
     if (Covered < S.sh_size)
@@ -116,10 +116,10 @@ Atoms::Atoms(const Object &O, bool CutsData) {
 }
 
 const Atom *Atoms::at(unsigned Section, int64_t Offset) const {
-  ArrayRef<Atom> Parts = of(Section);
-  if (Parts.empty())
+  ArrayRef<Atom> Row = of(Section);
+  if (Row.empty())
     return nullptr;
-  return partition_point(Parts.drop_front(),
+  return partition_point(Row.drop_front(),
                          [&](const Atom &A) {
                            return static_cast<int64_t>(A.Start) <= Offset;
                          }) -

@@ -1,4 +1,4 @@
-// The parts of a native object that can live or die on their own.
+// The pieces of a native object that can live or die on their own.
 
 #ifndef XLTO_LIFT_NATIVE_ATOMS_H
 #define XLTO_LIFT_NATIVE_ATOMS_H
@@ -22,13 +22,19 @@ struct Atom {
   Kind Is = Plain;
   NodeId Node = 0;
 
-  /// Private data has no symbols, so this may be several things, or part of
+  /// Private data has no symbols, so this may be several things, or half of
   /// one.
   bool isUnknown() const { return Name.empty() && Is == Plain; }
   /// Whether it only holds the address of something else.
   bool isCell() const {
-    return Name.starts_with("got.") && End - Start == sizeof(uint64_t);
+    return swift::isCell(Name) && End - Start == ObjectWordSize;
   }
+  bool isDescriptor() const {
+    return is(swift::suffix::TypeDescriptor) ||
+           is(swift::suffix::ProtocolDescriptor) ||
+           is(swift::suffix::ConformanceDescriptor);
+  }
+
   /// Whether it has a Swift name that ends in this mangling operator.
   bool is(llvm::StringRef Suffix) const {
     return swift::isMangled(Name) && Name.split('.').first.ends_with(Suffix);

@@ -1,69 +1,67 @@
+// The assembler works out a relative pointer within one section itself, and
+// leaves no relocation to show for it.
+//
 // A word counts unless the ABI says that it is a number, or it leads to nothing
 // that can be pointed at. That is the start of an atom, a member of a class or
 // protocol, metadata, and anything that has no symbol. A number that is taken
 // for a pointer only keeps something alive.
 
-#include "lift/native/HiddenPointers.h"
-#include "abi/swift/Layout.h"
+#include "abi/swift/Descriptors.h"
+#include "abi/swift/Symbols.h"
+#include "lift/native/Places.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
-using namespace xlto::swift::layout;
+namespace suffix = swift::suffix;
 
-static bool isNumberInType(StringRef Bytes, int64_t Field) {
-  uint32_t Flags = wordAt(Bytes, 0);
-  bool IsClass = (Flags & context::KindMask) == context::ClassKind;
-  int64_t Trailer = IsClass ? type::ClassTrailer : type::ValueTrailer;
-  if (Field < Trailer)
-    return Field == 0 || (Field >= type::NumValueFields &&
-                          !(IsClass && Field == type::Superclass) &&
-                          !(Flags & type::HasResilientSuperclass));
-  int64_t NumParameters =
-      wordAt(Bytes, Trailer + generics::NumParameters) & UINT16_MAX;
-  return Flags & context::IsGeneric &&
-         Field >= Trailer + generics::NumParameters &&
-         Field < Trailer + generics::Parameters + NumParameters;
+/// These point to names and code, or by absolute address.
+static bool hasNoHiddenPointers(const Atom &A) {
+  return A.is(suffix::NameCache) || A.is(suffix::AsyncPointer) ||
+         A.is(suffix::FullMetadata) || A.is(suffix::ValueWitnesses) ||
+         A.Is != Atom::Plain;
 }
 
-static bool isNumber(const Atom &A, StringRef Bytes, int64_t Field) {
-  if (A.is("Mn"))
-    return isNumberInType(Bytes, Field);
-  if (A.is("Mp"))
-    return Field == 0 || Field == protocol::NumSignatureRequirements ||
-           Field == protocol::NumRequirements;
-  if (A.is("Mc"))
-    return Field == conformance::Flags;
-  // These point to names and code, or by absolute address.
-  return A.is("MD") || A.is("Tu") || A.is("Mf") || A.is("WV") ||
-         A.Is == Atom::ContextMetadata || A.Is == Atom::JumpTable;
+static bool canBeTarget(Place At, Places &Where) {
+  const Atom &A = *At.Of;
+  if (A.Is == Atom::JumpTable)
+    return false;
+  if (At.Offset < FieldSize || A.isUnknown() ||
+      A.is(suffix::ProtocolDescriptor) || A.is(suffix::FullMetadata))
+    return true;
+  auto Type = A.is(suffix::TypeDescriptor)
+                  ? swift::decodeContext(Where.addressOf({At.In, &A}))
+                  : std::nullopt;
+  return Type && Type->Is == Type->Class;
 }
 
-static bool canBeTarget(const Atom &A, uint64_t At, StringRef Bytes) {
-  bool IsClass = A.is("Mn") && (wordAt(Bytes, A.Start) & context::KindMask) ==
-                                   context::ClassKind;
-  return A.Is != Atom::JumpTable &&
-         (At - A.Start < FieldSize || A.isUnknown() || A.is("Mp") ||
-          A.is("Mf") || IsClass);
-}
-
-void native::forEachHiddenPointer(
-    const Object &O, const Atoms &Parts, unsigned Section,
-    function_ref<void(const Atom &, int64_t, const Atom &, int64_t)> Visit) {
-  StringRef Bytes = O.contentsOf(O.sections()[Section]);
-  for (const Atom &A : Parts.of(Section))
+void native::forEachHiddenPointer(const Unit &U, unsigned Section,
+                                  Places &Where,
+                                  function_ref<void(Place, Place)> Visit) {
+  StringRef Bytes = U.O.contentsOf(U.O.sections()[Section]);
+  for (const Atom &A : make_filter_range(U.Contents.of(Section),
+                                         std::not_fn(hasNoHiddenPointers))) {
+    Address Descriptor =
+        A.isDescriptor() ? Where.addressOf({&U, &A}) : Address{};
+    bool IsConformance = A.is(suffix::ConformanceDescriptor);
     for (uint64_t At = alignTo(A.Start, FieldSize);
          At < std::min<uint64_t>(A.End, Bytes.size()); At += FieldSize) {
+      Place Field{&U, &A, static_cast<int64_t>(At - A.Start)};
       auto Distance = static_cast<int32_t>(wordAt(Bytes, At));
-      if (!Distance || isNumber(A, Bytes.slice(A.Start, A.End), At - A.Start))
+      if (!Distance ||
+          (Descriptor &&
+           swift::holdsNumber(Descriptor, IsConformance, Field.Offset)))
         continue;
       auto Try = [&](uint64_t To) {
-        const Atom &B = *Parts.at(Section, To);
-        if (To < Bytes.size() && &B != &A && canBeTarget(B, To, Bytes))
-          Visit(A, At - A.Start, B, To - B.Start);
+        const Atom &B = *U.Contents.at(Section, To);
+        Place Target{&U, &B, static_cast<int64_t>(To - B.Start)};
+        if (To < Bytes.size() && &B != &A && canBeTarget(Target, Where))
+          Visit(Field, Target);
       };
       Try(At + Distance);
-      if (std::optional<int64_t> InTable = Parts.offsetInTable(Section, At))
+      if (std::optional<int64_t> InTable =
+              U.Contents.offsetInTable(Section, At))
         Try(At - *InTable + Distance);
     }
+  }
 }

@@ -7,11 +7,11 @@
 // include all that lld keeps for no reference.
 
 #include "lift/native/LiftNative.h"
+#include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
-#include "lift/native/HiddenPointers.h"
+#include "lift/native/Places.h"
 #include "lift/native/SwiftRules.h"
 #include "llvm/ADT/DenseSet.h"
-#include "abi/swift/Dialect.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -46,7 +46,7 @@ public:
       addRules(U);
     for (const auto &[Name, Why] : Link.Roots)
       if (Place Defined = Where.symbol(Name))
-        Roots.emplace_back(Defined.Part->Node, Why);
+        Roots.emplace_back(Defined.Of->Node, Why);
     // The order of a hash table must not decide which reason is given.
     sort(Roots);
     for (auto &[Node, Why] : Roots)
@@ -73,7 +73,7 @@ private:
     for (const Section &S : U.O.sections())
       if (U.O.nameOf(S) == WholeCodeNote)
         WhyWhole = U.O.contentsOf(S);
-    for (Atom &A : U.Parts.all()) {
+    for (Atom &A : U.Contents.all()) {
       A.Node = G.add(isCode(U.O.sections()[A.Section]) ? NodeKind::Function
                                                        : NodeKind::Data,
                      nameOf(U, A, WhyWhole), A.End - A.Start);
@@ -82,17 +82,17 @@ private:
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = Places::of(U, Index);
       if (NamesEverySymbol && At && S.getType() != ELF::STT_SECTION &&
-          G[At.Part->Node].Name.split('.').first !=
+          G[At.Of->Node].Name.split('.').first !=
               U.O.nameOf(S).split('.').first)
-        G.addCondition(G.add(G[At.Part->Node].Kind, U.O.nameOf(S)),
-                       {At.Part->Node});
+        G.addCondition(G.add(G[At.Of->Node].Kind, U.O.nameOf(S)),
+                       {At.Of->Node});
       if (!At || S.getBinding() == ELF::STB_LOCAL)
         continue;
       // Which of several definitions prevails is lld's business.
-      if (Place First = Where.define(U.O.nameOf(S), At); First.Part != At.Part)
-        G.addUse(First.Part->Node, At.Part->Node);
+      if (Place First = Where.define(U.O.nameOf(S), At); First.Of != At.Of)
+        G.addUse(First.Of->Node, At.Of->Node);
       if (U.File.IsExported && S.getVisibility() != ELF::STV_HIDDEN)
-        Roots.emplace_back(At.Part->Node, "exported");
+        Roots.emplace_back(At.Of->Node, Cause{Cause::Exported});
     }
   }
 
@@ -116,41 +116,39 @@ private:
       }
       addRelocations(U, Index, Referenced);
       if (S.sh_flags & ELF::SHF_LINK_ORDER && S.sh_link < U.O.sections().size())
-        for (const Atom &Owner : U.Parts.of(S.sh_link))
-          for (const Atom &A : U.Parts.of(Index))
+        for (const Atom &Owner : U.Contents.of(S.sh_link))
+          for (const Atom &A : U.Contents.of(Index))
             G.addUse(Owner.Node, A.Node);
       if (!U.IsSwift)
-        joinPrivateData(U.Parts.of(Index));
-      else if (U.Parts.of(Index).size() > 1 && Name != "swift5_typeref")
-        forEachHiddenPointer(U.O, U.Parts, Index,
-                             [&](const Atom &From, int64_t Field,
-                                 const Atom &To, int64_t Offset) {
-                               Swift.referFrom({&U, &From, Field},
-                                               {&U, &To, Offset});
-                               Referenced.insert(&To);
-                             });
-      if (Name == "swift5_typeref")
+        joinPrivateData(U.Contents.of(Index));
+      else if (U.Contents.of(Index).size() > 1 &&
+               Name != swift::section::TypeNames)
+        forEachHiddenPointer(U, Index, Where, [&](Place Field, Place Target) {
+          Swift.referFrom(Field, Target);
+          Referenced.insert(Target.Of);
+        });
+      if (Name == swift::section::TypeNames)
         Swift.addNames(U, Index);
       if (U.File.IsRoot || isAlwaysKept(S, Name))
-        for (const Atom &A : U.Parts.of(Index))
+        for (const Atom &A : U.Contents.of(Index))
           if (!U.File.IsRoot || !A.isCell())
-            Roots.emplace_back(A.Node, U.File.IsRoot
-                                           ? "part of " + U.File.Name
-                                           : "retained by " + U.File.Name);
+            Roots.emplace_back(
+                A.Node, U.File.IsRoot ? Cause{Cause::Generated}
+                                      : Cause{Cause::RetainedBy, U.File.Name});
     }
 
     // What nothing points at can only be reached from its neighbours.
     for (unsigned Index : seq(U.O.sections().size())) {
       DenseSet<const Atom *> Pointing;
-      ArrayRef<Atom> Parts = U.Parts.of(Index);
-      if (Parts.size() < 2)
+      ArrayRef<Atom> Row = U.Contents.of(Index);
+      if (Row.size() < 2)
         continue;
       for (const Relocation &R : U.O.relocationsOf(Index))
-        Pointing.insert(U.Parts.at(Index, R.r_offset));
-      for (const Atom &A : Parts)
+        Pointing.insert(U.Contents.at(Index, R.r_offset));
+      for (const Atom &A : Row)
         if (A.isUnknown() && Pointing.contains(&A) && !Referenced.contains(&A))
           for (const Atom *Neighbour : {&A - 1, &A + 1})
-            if (Neighbour >= Parts.begin() && Neighbour < Parts.end())
+            if (Neighbour >= Row.begin() && Neighbour < Row.end())
               G.addUse(Neighbour->Node, A.Node);
     }
     if (U.File.IsRuntime)
@@ -160,10 +158,10 @@ private:
   /// A reference to private C data may land anywhere in its section. So that
   /// data lives as a whole, and with each other atom that such a reference
   /// hits.
-  void joinPrivateData(ArrayRef<Atom> Parts) {
-    const Atom *First = find_if(Parts, std::mem_fn(&Atom::isUnknown));
-    for (const Atom &A : Parts)
-      if (First != Parts.end() && &A != First && A.isUnknown()) {
+  void joinPrivateData(ArrayRef<Atom> Row) {
+    const Atom *First = find_if(Row, std::mem_fn(&Atom::isUnknown));
+    for (const Atom &A : Row)
+      if (First != Row.end() && &A != First && A.isUnknown()) {
         G.addUse(First->Node, A.Node);
         G.addUse(A.Node, First->Node);
       }
@@ -174,20 +172,20 @@ private:
     const Section &S = U.O.sections()[Index];
     bool IsRecord = swift::holdsRecords(swift::classifySection(U.O.nameOf(S)));
     for (const Relocation &R : U.O.relocationsOf(Index)) {
-      const Atom &User = *U.Parts.at(Index, R.r_offset);
+      const Atom &User = *U.Contents.at(Index, R.r_offset);
       Place Target = Where.targetOf(U, R, isCode(S));
       Place Field{&U, &User, static_cast<int64_t>(R.r_offset - User.Start)};
       if (Target && U.File.IsPatchable && Swift.claims(Field, R, Target))
         continue;
-      if (U.File.IsPatchable && U.Parts.of(Index).size() > 1)
+      if (U.File.IsPatchable && U.Contents.of(Index).size() > 1)
         Out.Optionals.push_back({&R, User.Node});
       if (!Target)
         continue;
       if (IsRecord)
-        G.addUse(User.Node, Target.Part->Node);
+        G.addUse(User.Node, Target.Of->Node);
       else
         Swift.referFrom(Field, Target);
-      Referenced.insert(Target.Part);
+      Referenced.insert(Target.Of);
       if (U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
         addOtherReadings(Field, R, Target);
     }
@@ -196,24 +194,25 @@ private:
   /// A relocation against a section does not say which atom it means.
   void addOtherReadings(Place Field, const Relocation &R, Place Target) {
     const Unit &U = *Field.In;
-    const Atom &Hit = *Target.Part;
-    ArrayRef<Atom> Parts = U.Parts.of(Hit.Section);
+    const Atom &Hit = *Target.Of;
+    ArrayRef<Atom> Row = U.Contents.of(Hit.Section);
     if (!U.IsSwift) {
-      const Atom *Private = find_if(Parts, std::mem_fn(&Atom::isUnknown));
-      if (Private != Parts.end() && !Hit.isUnknown() &&
+      const Atom *Private = find_if(Row, std::mem_fn(&Atom::isUnknown));
+      if (Private != Row.end() && !Hit.isUnknown() &&
           (Hit.Is != Atom::JumpTable || Target.Offset))
-        G.addUse(Field.Part->Node, Private->Node);
+        G.addUse(Field.Of->Node, Private->Node);
     } else if (!isCode(Field.section())) {
-      if (auto InTable = U.Parts.offsetInTable(Field.Part->Section, R.r_offset))
-        Swift.refer(Field.Part->Node,
+      if (auto InTable =
+              U.Contents.offsetInTable(Field.Of->Section, R.r_offset))
+        Swift.refer(Field.Of->Node,
                     Places::of(U, symbolOf(R), addendOf(R) - *InTable));
-    } else if (&Hit + 1 != Parts.end()) {
+    } else if (&Hit + 1 != Row.end()) {
       // A constant may follow the distance in the instruction, or the code may
       // mean to index from before its target.
       const Atom &Next = (&Hit)[1];
       if (Hit.Start + Target.Offset + FieldSize >= Hit.End ||
           (Target.Offset && Hit.Name.empty() && Next.isUnknown()))
-        Swift.refer(Field.Part->Node, {&U, &Next});
+        Swift.refer(Field.Of->Node, {&U, &Next});
     }
   }
 
@@ -227,7 +226,7 @@ private:
                          : !(Target.section().sh_flags &
                              (ELF::SHF_EXECINSTR | ELF::SHF_GROUP |
                               ELF::SHF_LINK_ORDER))))
-        Roots.emplace_back(Target.Part->Node, "it handles exceptions");
+        Roots.emplace_back(Target.Of->Node, Cause{Cause::HandlesExceptions});
   }
 
   /// lld keeps the sections of a group together.
@@ -237,7 +236,7 @@ private:
          At += FieldSize)
       if (uint32_t Index = support::endian::read32le(Members.data() + At);
           Index < U.O.sections().size())
-        for (const Atom &A : U.Parts.of(Index))
+        for (const Atom &A : U.Contents.of(Index))
           Nodes.push_back(A.Node);
     for (auto [Position, Node] : enumerate(Nodes))
       G.addUse(Node, Nodes[(Position + 1) % Nodes.size()]);
@@ -246,11 +245,11 @@ private:
   const Linked &Link;
   bool NamesEverySymbol;
   LiftedObjects Out;
-  Graph &G;
+  CausedGraph &G;
   std::deque<Unit> Units;
   Places Where;
   SwiftRules Swift;
-  std::vector<std::pair<NodeId, std::string>> Roots;
+  std::vector<std::pair<NodeId, Cause>> Roots;
 };
 
 } // namespace

@@ -4,7 +4,6 @@
 #define XLTO_LIFT_NATIVE_LIFTNATIVE_H
 
 #include "world/Linked.h"
-#include "ir/Graph.h"
 
 namespace xlto::native {
 
@@ -22,7 +21,7 @@ struct LiftedObjects {
     const Relocation *Other;
   };
 
-  Graph G;
+  CausedGraph G;
   std::vector<Repeat> Repeats;
   std::vector<Optional> Optionals;
 };

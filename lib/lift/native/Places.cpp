@@ -6,14 +6,14 @@ using namespace xlto::native;
 
 Place Places::of(const Unit &U, unsigned SymbolIndex, int64_t Addend) {
   int64_t Offset = U.O.symbols()[SymbolIndex].st_value + Addend;
-  const Atom *A = U.Parts.at(U.O.sectionOf(SymbolIndex), Offset);
+  const Atom *A = U.Contents.at(U.O.sectionOf(SymbolIndex), Offset);
   return A ? Place{&U, A, Offset - static_cast<int64_t>(A->Start)} : Place{};
 }
 
 Place Places::targetOf(const Unit &U, const Relocation &R,
                        bool IsInCode) const {
   const Symbol &S = U.O.symbols()[symbolOf(R)];
-  int64_t Addend = IsInCode ? addendInCode(R) : addendOf(R);
+  int64_t Addend = IsInCode ? U.O.addendInCode(R) : addendOf(R);
   if (S.getType() == ELF::STT_SECTION)
     return of(U, symbolOf(R), Addend);
   Place At = S.getBinding() == ELF::STB_LOCAL ? of(U, symbolOf(R))
@@ -22,39 +22,61 @@ Place Places::targetOf(const Unit &U, const Relocation &R,
   return At;
 }
 
-Place Places::pointerAt(Place At) {
-  int64_t Field = At.Part->Start + At.Offset;
-  if (Field < 0)
+Address Places::addressOf(Place At, bool IsCell) {
+  if (!At)
     return {};
-  auto [Entry, IsNew] = Fields.try_emplace({At.In, At.Part->Section});
+  int64_t Offset = IsCell ? 0 : std::exchange(At.Offset, 0);
+  return {nullptr, Offset,
+          &Images.try_emplace({At.Of, At.Offset, IsCell}, *this, At, IsCell)
+               .first->second};
+}
+
+Place Places::placeOf(Address At) {
+  const auto *Bytes = static_cast<const AtomImage *>(At.In);
+  return Bytes && !Bytes->IsCell
+             ? Place{Bytes->Start.In, Bytes->Start.Of, At.Offset}
+             : Place{};
+}
+
+const Relocation *Places::relocationAt(Place Atom, int64_t Offset) {
+  int64_t Field = Atom.Of->Start + Offset;
+  auto [Entry, IsNew] = Fields.try_emplace({Atom.In, Atom.Of->Section});
   if (IsNew)
-    for (const Relocation &R : At.In->O.relocationsOf(At.Part->Section))
+    for (const Relocation &R : Atom.In->O.relocationsOf(Atom.Of->Section))
       Entry->second[R.r_offset] = &R;
-  const Relocation *R = Entry->second.lookup(Field);
-  Place Target = R ? targetOf(*At.In, *R, /*IsInCode=*/false) : Place{};
-  // Here the addend is a tag on the address of a cell that lld makes.
-  if (R && kindOf(*R) == ELF::R_X86_64_GOTPCREL)
-    Target.Offset -= addendOf(*R);
-  return Target;
+  return Field < 0 ? nullptr : Entry->second.lookup(Field);
 }
 
-Place Places::throughCell(Place At) {
-  return At && At.Part->isCell() ? pointerAt({At.In, At.Part}) : At;
+StringRef Places::AtomImage::bytesAt(int64_t Offset) const {
+  return IsCell ? ""
+                : Start.In->O.contentsOf(Start.section())
+                      .substr(Start.Of->Start + Offset);
 }
 
-Place Places::relativeAt(Place Descriptor, int64_t Offset) {
-  Place At{Descriptor.In, Descriptor.Part, Offset};
-  Place Target = pointerAt(At);
-  if (auto Distance = static_cast<int32_t>(At.wordAt(Offset));
-      Distance && !Target) {
-    int64_t To = At.Part->Start + Offset + Distance;
-    const Atom *Near = At.In->Parts.at(At.Part->Section, To);
-    Target = {At.In, Near, To - static_cast<int64_t>(Near->Start)};
+Address Places::AtomImage::pointerAt(int64_t Offset) const {
+  if (IsCell)
+    return Offset ? Address{} : Owner.addressOf(Start);
+  const Relocation *R = Owner.relocationAt(Start, Offset);
+  return R ? Owner.addressOf(Owner.targetOf(*Start.In, *R, /*IsInCode=*/false))
+           : Address{};
+}
+
+Address Places::AtomImage::relativePointerAt(int64_t Offset) const {
+  // The assembler works out a distance within a section by itself.
+  const Relocation *R = IsCell ? nullptr : Owner.relocationAt(Start, Offset);
+  if (!R) {
+    auto Distance = static_cast<int32_t>(wordAt(bytesAt(Offset), 0));
+    int64_t To = Start.Of->Start + Offset + Distance;
+    const Atom *Near = Start.In->Contents.at(Start.Of->Section, To);
+    return Distance ? Owner.addressOf({Start.In, Near,
+                                       To - static_cast<int64_t>(Near->Start)})
+                    : Address{};
   }
-  return Target;
-}
-
-Place Places::fieldOf(Place Descriptor, int64_t Offset) {
-  Place Target = throughCell(relativeAt(Descriptor, Offset));
-  return Target.Offset == 0 ? Target : Place{};
+  if (Start.In->O.kindOf(*R) != RelocationKind::DistanceToCell)
+    return pointerAt(Offset);
+  // Here the addend is a tag on the address of the cell.
+  Place Target = Owner.targetOf(*Start.In, *R, /*IsInCode=*/false);
+  Target.Offset -= addendOf(*R);
+  return Target ? Owner.addressOf(Target, /*IsCell=*/true) + addendOf(*R)
+                : Address{};
 }

@@ -4,6 +4,7 @@
 #ifndef XLTO_LIFT_NATIVE_SWIFTRULES_H
 #define XLTO_LIFT_NATIVE_SWIFTRULES_H
 
+#include "abi/swift/Descriptors.h"
 #include "lift/native/LiftNative.h"
 #include "lift/native/Places.h"
 
@@ -17,7 +18,7 @@ public:
   void note(const Unit &U, const Atom &A);
 
   /// Any use of a protocol's descriptor from outside may ask for it.
-  void addRoot(NodeId Node, const std::string &Why);
+  void addRoot(NodeId Node, const Cause &Why);
   void refer(NodeId User, Place Target);
   void referFrom(Place Field, Place Target);
   /// Returns whether the relocation is no plain reference, and has been lifted.
@@ -28,6 +29,9 @@ public:
   void addLiteralLookups(const Unit &U);
 
 private:
+  swift::ContextDescriptor contextOf(Place Inside);
+  /// Each is nothing unless it is certain.
+  std::pair<Place, Place> typeAndProtocolOf(Place Conformance);
   std::optional<NodeId> askedIfUsed(NodeId Protocol) const;
   std::optional<NodeId> askedBy(Place Target);
   bool addPrespecialization(Place Field, const Relocation &R, Place Target);
@@ -36,7 +40,7 @@ private:
 
   Places &Where;
   LiftedObjects &Out;
-  Graph &G;
+  CausedGraph &G;
   NodeId Lookup;
   llvm::DenseMap<NodeId, NodeId> AskedFor;
   /// Those that are not yet in `ByIdentifier`.

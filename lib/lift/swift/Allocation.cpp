@@ -1,6 +1,11 @@
 // A class that is only named, in a cast or as the type of a field, has no
 // instances, so nothing can call its instance methods.
 //
+//   class Cat { func purr() {} }     purr needs "instances of Cat"
+//   class Lion: Cat { override func purr() {} }
+//   let pet: Cat = Cat()             main makes "Cat is allocated" true
+//   if !(pet is Lion) { pet.purr() } Lion is named, yet its purr is dead
+//
 // Soundness: an object gets its class from one of a few runtime functions, and
 // the flow of values says which metadata each call of them gets. Where the flow
 // is unknown, the call may allocate any class that fits, and whose metadata
@@ -9,7 +14,6 @@
 // ManagedBufferPointer. An imported class is allocated if it is named.
 
 #include "lift/swift/Allocation.h"
-#include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
 #include "flow/swift/Flow.h"
 #include "llvm/IR/Constants.h"
@@ -20,7 +24,7 @@ using namespace xlto::swift;
 
 Allocation::Allocation(Module &M, const Program &P, const Flow *Values,
                        const Exposure &Types, Lifted &Out, NodeId Everything)
-    : Out(Out),
+    : Out(Out), T(P.target()),
       Unknown(Out.G.add(NodeKind::Fact, "an unknown class is allocated")) {
   Out.G.addUse(Everything, Unknown);
   for (const Nominal &Type : P.nominals())
@@ -33,7 +37,7 @@ Allocation::Allocation(Module &M, const Program &P, const Flow *Values,
     }
 
   for (Function &F : M) {
-    if (!allocatesObject(F.getName()))
+    if (!hasTrait(Trait::AllocatesObject, F.getName()))
       continue;
     for (Use &Operand : F.uses()) {
       auto *Call = dyn_cast<CallBase>(Operand.getUser());
@@ -72,7 +76,8 @@ void Allocation::addClass(const Nominal &Class, const Exposure &Types) {
   }
   std::optional<uint64_t> Size;
   if (Class.HasFixedLayout && Class.Metadata)
-    Size = readInteger(Class.Metadata + layout::metadata::InstanceSize, 4);
+    Size = readInteger(Class.Metadata + T.bytes(layout::metadata::InstanceSize),
+                       4);
   for (NodeId Site :
        {UnknownSubclass.at(&Class), unknownOfSize(Size.value_or(0))})
     Out.G.addCondition(Exact, {Site, Inspected});

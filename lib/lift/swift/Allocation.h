@@ -20,13 +20,13 @@ public:
   NodeId withoutFields() const { return UnknownOfSize.at(HeaderSize); }
 
 private:
-  static constexpr uint64_t HeaderSize = 16;
-
   void addClass(const Nominal &Class, const Exposure &Types);
   void addSite(llvm::CallBase &Call, const Flow *Values);
   NodeId unknownOfSize(uint64_t Size);
 
   Lifted &Out;
+  const Target &T;
+  uint64_t HeaderSize = T.bytes(layout::ObjectHeader);
   /// Facts that some class is allocated: any at all, one that fits in so many
   /// bytes, or one that has a given ancestor.
   NodeId Unknown;

@@ -13,12 +13,12 @@
 // A finding only ever keeps more. Addresses are followed through values,
 // arguments, results and global variables, but not through other memory.
 
-#include "lift/swift/ByHand.h"
 #include "abi/Libc.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "lift/Evidence.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -27,10 +27,6 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
-
-static bool isInvariant(const LoadInst &Load) {
-  return Load.hasMetadata(LLVMContext::MD_invariant_load);
-}
 
 /// Swift's `+` is an intrinsic that also tells of overflow.
 static bool isSum(const Value *V, const Value *&Left, const Value *&Right) {
@@ -130,23 +126,21 @@ static bool passesSwiftValuesToC(const CallBase &Call) {
 }
 
 static bool returnsMetadata(const Function &F) {
-  StringRef Name = F.getName();
-  return hasSuffix(F, "Ma") || Name.starts_with("__swift_instantiate") ||
-         Name.starts_with("swift_dynamicCastMetatype") ||
-         Name == "swift_getObjectType" || Name == "swift_getDynamicType";
+  return hasSuffix(F, suffix::Accessor) ||
+         hasTrait(Trait::ReturnsMetadata, F.getName());
 }
 
 /// Whether a store of an address in metadata keeps a place in a vtable for
 /// later, or fills the first word of what may be an object. swiftc does such
 /// things only with the frames of coroutines.
-static bool preparesPatch(const StoreInst &Store,
+static bool preparesPatch(const StoreInst &Store, const Target &T,
                           std::optional<int64_t> Offset) {
   const Function &F = *Store.getFunction();
   if (F.getCallingConv() == CallingConv::SwiftTail || isContinuation(F) ||
-      isRamp(F.getCallingConv(), F.getFunctionType(), F.getAttributes()))
+      isRamp(F))
     return false;
   return Offset == 0 ? isa<LoadInst>(Store.getPointerOperand())
-                     : Offset >= FirstClassMember &&
+                     : Offset >= T.bytes(layout::metadata::FirstClassMember) &&
                            isa<GEPOperator>(Store.getValueOperand());
 }
 
@@ -154,8 +148,9 @@ namespace {
 
 class Follower {
 public:
-  Follower(const DataLayout &DL, const Solution &Solved, World &Outside)
-      : DL(DL), Solved(Solved), Outside(Outside) {}
+  Follower(const Module &M, const Solution &Solved, World &Outside)
+      : DL(M.getDataLayout()), T(Target::of(M)), Solved(Solved),
+        Outside(Outside) {}
 
   /// `Offset` is from the metadata's address point. It is unset if it varies.
   void add(Value &V, std::optional<int64_t> Offset = 0) {
@@ -213,7 +208,7 @@ private:
         visitWrite(*Store, Offset);
       else if (isa<GlobalVariable>(Store->getPointerOperand()))
         addLoadsOf(*Store->getPointerOperand(), Offset);
-      else if (preparesPatch(*Store, Offset))
+      else if (preparesPatch(*Store, T, Offset))
         visitWrite(*Store, std::nullopt);
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(By)) {
       if (Operand.getOperandNo() == 0)
@@ -243,23 +238,26 @@ private:
   /// The same word may hold an object in another case of an enum, so the
   /// offsets of its first fields show nothing.
   void visitWrite(Instruction &Write, std::optional<int64_t> Offset) {
-    if (!Offset || *Offset < 0 || *Offset >= FirstClassMember)
+    if (!Offset || *Offset < 0 ||
+        *Offset >= T.bytes(layout::metadata::FirstClassMember))
       note(Outside.PatchedSwift,
            Write.getFunction()->getName() + " may write to a type's metadata");
   }
 
   void visitRead(LoadInst &Load, std::optional<int64_t> Offset) {
-    if (isInvariant(Load) || DL.getTypeStoreSize(Load.getType()) != WordSize)
+    if (isInvariant(Load) ||
+        DL.getTypeStoreSizeInBits(Load.getType()) != T.wordBits())
       return;
     StringRef Reader = Load.getFunction()->getName();
     // swiftc reads a superclass too, but only to read on from there.
-    if (Offset == layout::metadata::ClassDescriptor ||
-        (Offset == layout::metadata::ValueDescriptor &&
+    if (Offset == T.bytes(layout::metadata::ClassDescriptor) ||
+        (Offset == T.bytes(layout::metadata::ValueDescriptor) &&
          any_of(Load.users(),
                 IsaPred<GetElementPtrInst, CastInst, ReturnInst>) &&
          !any_of(Load.users(), isReadAsMetadata)))
       note(Outside.ReadsFields, Reader + " may read a type's descriptor");
-    else if ((!Offset || *Offset >= FirstClassMember) &&
+    else if ((!Offset ||
+              *Offset >= T.bytes(layout::metadata::FirstClassMember)) &&
              any_of(Load.users(), isUsedAsCode))
       note(Outside.PatchedSwift, Reader + " may read a vtable by hand");
   }
@@ -284,6 +282,7 @@ private:
   }
 
   const DataLayout &DL;
+  Target T;
   const Solution &Solved;
   World &Outside;
   DenseMap<Value *, std::optional<int64_t>> Offsets;
@@ -310,14 +309,15 @@ static void searchCode(Function &F, World &Outside) {
 
 void swift::noteHandiwork(Module &M, const Program &P, const Solution &Solved,
                           World &Outside) {
-  Follower Metadata(M.getDataLayout(), Solved, Outside);
+  Follower Metadata(M, Solved, Outside);
   for (const Nominal &Type : P.nominals())
     if (Type.Metadata)
       Metadata.add(*Type.Metadata.Base, -Type.Metadata.Offset);
   // A witness table is like the part of a class that holds its methods.
   for (const Conformance &C : P.conformances())
     if (C.Table)
-      Metadata.add(*C.Table, FirstClassMember);
+      Metadata.add(*C.Table,
+                   P.target().bytes(layout::metadata::FirstClassMember));
   for (LoadInst *Load : Solved.metadataLoads())
     if (Solved.isLive(*Load->getFunction()))
       Metadata.add(*Load);

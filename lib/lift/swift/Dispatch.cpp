@@ -1,6 +1,13 @@
 // A slot matters only if its function can be called, so the search starts from
 // the indirect calls and walks back to the loads that feed them.
 //
+//   %class = load ptr, ptr %cat              the flow says that %cat is a Cat
+//   %slot = getelementptr i8, ptr %class, i64 64
+//   %purr = load ptr, ptr %slot, !invariant.load
+//   call swiftcc void %purr(ptr swiftself %cat)      calls #Cat.1, or with no
+//                                            flow, #"any method at +64 like
+//                                            (s)"
+//
 // Soundness for witnesses: only a call with a witness's signature can reach a
 // witness, and every such call passes the table as its last argument. So each
 // such call is a site, wherever its callee came from. If the callee is not
@@ -8,7 +15,7 @@
 //
 // Soundness for class methods: a method looks just like a closure, and may be
 // passed on as one, even to the runtime. So besides the loads that are called,
-// each load that may read a vtable counts if its result escapes. swiftc marks
+// each load that may read a vtable counts if its result is lost. swiftc marks
 // every vtable load invariant. The optimizer drops that mark only when it
 // merges two loads, and that leaves a phi or a select in the address.
 //
@@ -72,7 +79,7 @@ static SmallVector<Location, 1> locationsOf(Value *Pointer,
       Entry->second = Offset = std::nullopt;
     }
     auto *Gep = dyn_cast<GetElementPtrInst>(Next);
-    APInt Step(64, 0);
+    APInt Step(DL.getPointerSizeInBits(), 0);
     if (Gep && Offset && Gep->accumulateConstantOffset(DL, Step)) {
       Pending.push_back(
           {Gep->getPointerOperand(), *Offset + Step.getSExtValue()});
@@ -88,15 +95,11 @@ static SmallVector<Location, 1> locationsOf(Value *Pointer,
   return Leaves;
 }
 
-static bool isInvariant(const LoadInst &Load) {
-  return Load.hasMetadata(LLVMContext::MD_invariant_load);
-}
-
 /// Whether the loaded value may be a function that goes somewhere other than
 /// into a call of it.
-static bool mayEscapeAsFunction(LoadInst &Load) {
+static bool mayBeLostAsFunction(LoadInst &Load) {
   const DataLayout &DL = Load.getDataLayout();
-  bool Escapes = false;
+  bool IsLost = false;
   SmallVector<Value *> Pending{&Load};
   SmallPtrSet<Value *, 8> Seen;
   while (!Pending.empty()) {
@@ -110,18 +113,18 @@ static bool mayEscapeAsFunction(LoadInst &Load) {
         if (Read->getType()->isPointerTy() &&
             Next->stripInBoundsConstantOffsets() == &Load)
           return false;
-        Escapes |= DL.getTypeStoreSize(Read->getType()) > 4;
+        IsLost |= DL.getTypeStoreSize(Read->getType()) > 4;
       } else if (auto *Call = dyn_cast<CallBase>(By)) {
-        Escapes |= !Call->isCallee(&Operand);
+        IsLost |= !Call->isCallee(&Operand);
       } else if (isa<PHINode, SelectInst, GetElementPtrInst, CastInst,
                      BinaryOperator>(By)) {
         Pending.push_back(By);
       } else {
-        Escapes |= !isa<ICmpInst>(By);
+        IsLost |= !isa<ICmpInst>(By);
       }
     }
   }
-  return Escapes;
+  return IsLost;
 }
 
 namespace {
@@ -190,7 +193,7 @@ private:
       Result.MetadataLoads.push_back(&Load);
     if (Load.getType()->isPointerTy()) {
       if ((isInvariant(Load) || mayBeMergedVTableLoad(Load)) &&
-          mayEscapeAsFunction(Load))
+          mayBeLostAsFunction(Load))
         addVTableRead(Load, /*Signature=*/"");
       return;
     }
@@ -198,17 +201,17 @@ private:
     if (Vector && Vector->isPtrOrPtrVectorTy() && isInvariant(Load))
       for (Location At : locationsOf(Load.getPointerOperand(), DL))
         for (unsigned Lane : seq(Vector->getNumElements()))
-          addVTableRead(At, Lane * WordSize, /*Signature=*/"");
+          addVTableRead(At, Lane * T.WordSize, /*Signature=*/"");
   }
 
   bool mayBeMergedVTableLoad(LoadInst &Load) const {
     Value *Pointer = Load.getPointerOperand();
     if (!isa<PHINode, SelectInst>(Pointer->stripInBoundsConstantOffsets()))
       return false;
-    return any_of(locationsOf(Pointer, DL), [](Location At) {
+    return any_of(locationsOf(Pointer, DL), [&](Location At) {
       auto *Isa = dyn_cast<LoadInst>(At.Base);
       return Isa && !isa<GetElementPtrInst>(Isa->getPointerOperand()) &&
-             At.Offset >= FirstClassMember;
+             At.Offset >= T.bytes(layout::metadata::FirstClassMember);
     });
   }
 
@@ -218,7 +221,7 @@ private:
     if (!Context || isInvariant(Function))
       return false;
     return Context->getPointerOperand()->getPointerOffsetFrom(
-               Function.getPointerOperand(), DL) == WordSize;
+               Function.getPointerOperand(), DL) == T.WordSize;
   }
 
   bool isClassOfObject(Value *Metadata) const {
@@ -228,7 +231,7 @@ private:
                   [](const Shape &S) { return S.Is == Shape::Instance; });
   }
 
-  /// `Signature` is empty if the function escapes.
+  /// `Signature` is empty if the function is lost.
   void addVTableRead(LoadInst &Load, StringRef Signature) {
     ResolvedLoad Resolved{&Load, {}};
     bool IsResolved = true;
@@ -247,7 +250,7 @@ private:
   bool addVTableRead(Location At, int64_t Extra, StringRef Signature,
                      SmallVectorImpl<Lookup> *Lookups = nullptr) {
     auto AddPattern = [&](std::optional<int64_t> Offset) {
-      if (!Offset || *Offset >= FirstClassMember)
+      if (!Offset || *Offset >= T.bytes(layout::metadata::FirstClassMember))
         Result.Patterns.push_back(
             {.Offset = Offset, .Signature = Signature.str()});
     };
@@ -294,7 +297,7 @@ private:
       Locations = locationsOf(Load->getPointerOperand(), DL);
     bool ReadsTable =
         Load && all_of(Locations, [&](Location At) {
-          return At.Offset >= WordSize &&
+          return At.Offset >= T.WordSize &&
                  (isInvariant(*Load) || is_contained(Tables, At.Base));
         });
     if (!ReadsTable) {
@@ -343,6 +346,7 @@ private:
 
   const DataLayout &DL;
   const Program &P;
+  const Target &T = P.target();
   const Flow *Values;
   Dispatch Result;
 };

@@ -10,6 +10,12 @@
 // Mangled names, their caches and GOT cells stand for what they mention, so it
 // is their users that count.
 //
+//   protocol P {}
+//   struct A: P {}; struct B: P {}   A's record needs "A may be inspected"
+//   let any: Any = A()               main inspects A,
+//   print(any is P)                  and asks for P, so A's record lives
+//   print(MemoryLayout<B>.size)      nothing inspects B, so B's is dead
+//
 // The runtime also searches when it builds a type from a name, to satisfy the
 // generic requirements of `Set<Key>` or `Slice<Base>`. There are three sources
 // of such requirements:
@@ -32,8 +38,6 @@
 // What the libraries cast to of their own accord is in RuntimeLookups.def.
 
 #include "lift/swift/Exposure.h"
-#include "image/References.h"
-#include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 
@@ -114,7 +118,8 @@ void Exposure::addConformanceRecord(const Conformance &C, NodeId Record) {
 void Exposure::addDescriptor(GlobalValue &Descriptor, Subjects &To) {
   if (const Nominal *Type = P.nominal(&Descriptor))
     To.Types.push_back(Type);
-  else if (hasSuffix(Descriptor, "Mp") || P.protocol(&Descriptor))
+  else if (hasSuffix(Descriptor, suffix::ProtocolDescriptor) ||
+           P.protocol(&Descriptor))
     To.Protocols.push_back(asked(Descriptor.getName()));
 }
 
@@ -130,7 +135,7 @@ std::optional<Exposure::Subjects> Exposure::findSubjects(GlobalValue &G) {
 
   std::optional<MangledName> Name = nameStoodForBy(G);
   if (!Name) {
-    if (!G.getName().starts_with("got."))
+    if (!isCell(G.getName()))
       return std::nullopt;
     Address Pointee = readPointer({&G});
     if (!Pointee)
@@ -201,14 +206,13 @@ bool Exposure::isStructural(Address Field, const Subjects &Named) const {
   if (const GlobalValue *Required = P.parameterRequirementIn(Field))
     return !P.protocol(Required) && (!C || C->Proto == Required);
   if (C)
-    return C->Descriptor == Field.Base &&
-           Field.Offset < layout::conformance::Table;
+    return C->Descriptor == Field.Base && Field.Offset < C->SubjectEnd;
   if (const Protocol *Proto = P.protocol(Field.Base))
     return Field.Offset < Proto->FirstRequirementDescriptor;
   const Nominal *Holder = P.nominal(Field.Base);
   if (!Holder)
     return false;
-  if (Field == Address{Holder->Descriptor, layout::context::Parent})
+  if (Field == Holder->ParentField)
     return true;
   // The type itself, or an ancestor with no generic arguments to build.
   return Named.Types.size() == 1 && Named.Protocols.empty() &&
@@ -218,7 +222,7 @@ bool Exposure::isStructural(Address Field, const Subjects &Named) const {
 bool Exposure::isFieldOrWitness(Address Field) const {
   const Conformance *C = P.conformance(Field.Base);
   if (!C)
-    return Field.Base->getSection() == "swift5_fieldmd";
+    return Field.Base->getSection() == section::Fields;
   return Field.Base == C->Table || Field.Offset >= C->ConditionsEnd;
 }
 
@@ -229,7 +233,7 @@ void Exposure::scanData(GlobalVariable &G) {
       (holdsRecords(sectionOf(G)) && subjectOfRecord(G)))
     return;
   // A name that cannot be read may require anything of any type.
-  if (G.getSection() == "swift5_typeref")
+  if (G.getSection() == section::TypeNames)
     Out.G.addUse(node(&G), Everything);
   forEachField(G, [&](int64_t Offset, Constant *Field) {
     forEachAddress(Field, G.getDataLayout(), [&](Address Target) {

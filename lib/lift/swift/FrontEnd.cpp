@@ -18,7 +18,6 @@
 // Through other sections, such as dynamic replacements. The World roots those.
 
 #include "lift/swift/FrontEnd.h"
-#include "abi/swift/MangledName.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 
@@ -29,13 +28,14 @@ using namespace xlto::swift;
 FrontEnd::FrontEnd(Module &M, const World &Outside, const Program &P,
                    const Flow *Values, Lifted &Out)
     : M(M), Outside(Outside), P(P), Values(Values), Out(Out), Selector(P, Out),
-      UnknownCode(Out.G.add(NodeKind::Fact, "unknown Swift code may run")),
-      SymbolLookup(Out.G.add(NodeKind::Fact, "symbols are looked up by name")),
-      TypeLookup(Out.G.add(NodeKind::Fact, "types are looked up by name")),
+      UnknownCode(Out.G.addFact({Cause::UnknownCode, "Swift"})),
+      SymbolLookup(Out.G.addFact({Cause::SymbolLookup})),
+      TypeLookup(Out.G.addFact({Cause::TypeLookup})),
       SectionWalk(Out.G.add(NodeKind::Fact, "sections are searched")),
       AnyUse(Out.G.add(NodeKind::Fact, "types are used out of sight")),
       Types(M, P, Out, AnyUse), Objects(M, P, Values, Types, Out, AnyUse),
       Reflection(addReflection(M, P, Types, Objects, Out)) {
+  assert(!P.target().SwiftName.empty() && "the ABI is a known one");
   Out.G.addUse(UnknownCode, AnyUse);
   Out.G.addUse(SectionWalk, TypeLookup);
   Out.G.addUse(TypeLookup, AnyUse);
@@ -133,7 +133,7 @@ void FrontEnd::addRecord(const Record &R) {
 /// out, that is a lookup by name.
 void FrontEnd::addSpelledNames() {
   for (GlobalVariable &G : M.globals()) {
-    if (!Out.reads(G) || G.getSection() != "swift5_typeref")
+    if (!Out.reads(G) || G.getSection() != section::TypeNames)
       continue;
     std::optional<MangledName> Name = MangledName::read({&G});
     // Whole symbols appear only in records that the runtime never reads.
@@ -146,25 +146,22 @@ void FrontEnd::addSpelledNames() {
 }
 
 void FrontEnd::addLookups() {
+  const std::pair<Trait, NodeId> Effects[] = {
+      {Trait::FindsTypes, TypeLookup},
+      {Trait::FindsSymbols, SymbolLookup},
+      {Trait::WalksSections, SectionWalk},
+      {Trait::LoadsCode, UnknownCode},
+      {Trait::AllocatesBuffers, Objects.withoutFields()},
+      {Trait::Mirrors, Reflection.Mirrors},
+      {Trait::ReadsFields, Reflection.ReadsFields}};
   auto ForEachFact = [&](StringRef Symbol, function_ref<void(NodeId)> Visit) {
-    Powers Can = powersOf(Symbol);
-    if (Can.FindsTypes)
-      Visit(TypeLookup);
-    if (Can.FindsSymbols)
-      Visit(SymbolLookup);
-    if (Can.WalksSections)
-      Visit(SectionWalk);
-    if (Can.LoadsCode)
-      Visit(UnknownCode);
-    if (Can.AllocatesBuffers)
-      Visit(Objects.withoutFields());
-    if (Can.Mirrors)
-      Visit(Reflection.Mirrors);
-    if (Can.ReadsFields)
-      Visit(Reflection.ReadsFields);
-    for (StringRef Protocol : Can.AsksFor)
+    for (auto [Effect, Fact] : Effects)
+      if (mayDo(Effect, Symbol))
+        Visit(Fact);
+    for (StringRef Protocol : protocolsAskedBy(Symbol))
       Visit(Types.asked(Protocol));
   };
+
   for (GlobalValue &G : M.global_values()) {
     // The program's own C may have a name like the runtime's.
     if (isNamedLikeRuntime(G.getName()) &&
@@ -194,6 +191,6 @@ void FrontEnd::addLookups() {
 
   // This is how `super` reaches a class in a module with library evolution. It
   // returns the function in a slot, with no load to be seen.
-  if (const Function *LookUp = M.getFunction("swift_lookUpClassMethod"))
+  if (const Function *LookUp = M.getFunction(symbol::LookUpClassMethod))
     Out.G.addUse(node(LookUp), Selector.of(MethodPattern{}));
 }

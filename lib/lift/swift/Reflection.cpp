@@ -12,8 +12,8 @@
 // descriptors are read only from outside the process, by debuggers.
 
 #include "lift/swift/Reflection.h"
-#include "abi/swift/Layout.h"
 #include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
@@ -30,7 +30,7 @@ static void addCaptureDescriptors(Module &M, Lifted &Out) {
       continue;
     forEachField(G, [&](int64_t Offset, Constant *Field) {
       auto *Target = dyn_cast<GlobalVariable>(Field);
-      if (Target && Target->getSection() == "swift5_capture")
+      if (Target && Target->getSection() == section::Captures)
         Out.OptionalFields[{&G, Offset}] = Target;
     });
   }
@@ -39,9 +39,8 @@ static void addCaptureDescriptors(Module &M, Lifted &Out) {
 ReflectionFacts swift::addReflection(Module &M, const Program &P,
                                      const Exposure &Types,
                                      const Allocation &Objects, Lifted &Out) {
-  ReflectionFacts Facts{
-      Out.G.add(NodeKind::Fact, "values are mirrored"),
-      Out.G.add(NodeKind::Fact, "field descriptors are read directly")};
+  ReflectionFacts Facts{Out.G.addFact({Cause::Mirrors}),
+                        Out.G.addFact({Cause::ReadsFields})};
   DenseSet<const Nominal *> HasDescription;
   for (const Conformance &C : P.conformances())
     if (!C.IsConditional && replacesPrinting(C.Proto->getName()))
@@ -50,7 +49,8 @@ ReflectionFacts swift::addReflection(Module &M, const Program &P,
   for (const Nominal &Type : P.nominals()) {
     if (!Type.Fields)
       continue;
-    Out.OptionalFields[{Type.Descriptor, layout::type::Fields}] = Type.Fields;
+    Out.OptionalFields[{Type.Descriptor, Type.FieldsField.Offset}] =
+        Type.Fields;
     NodeId Fields = Out.NodeOf.at(Type.Fields);
     NodeId Inspected = Types.inspected(Type);
     // A conformance may also depend on an argument being copyable, which shows

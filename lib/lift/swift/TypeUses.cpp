@@ -27,12 +27,13 @@ static bool isHarmless(Use &Handle, bool IsArrayStorage, Value *&Next) {
   // Numbers in metadata are kinds, sizes and field offsets.
   if (auto *Load = dyn_cast<LoadInst>(By))
     return Load->getType()->isIntegerTy(32) || loadsValueWitnesses(Load) ||
-           (Load->getType()->isIntegerTy(64) &&
+           (Load->getType()->isIntegerTy(
+                Load->getDataLayout().getPointerSizeInBits()) &&
             Load->hasMetadata(LLVMContext::MD_invariant_load));
   // A completion function returns the type that it waits for to the runtime.
   if (isa<ReturnInst>(By))
-    return hasSuffix(*By->getFunction(), "Mr") ||
-           hasSuffix(*By->getFunction(), "MrTm");
+    return hasSuffix(*By->getFunction(), suffix::Completion) ||
+           hasSuffix(*By->getFunction(), suffix::MergedCompletion);
   if (isa<PHINode, SelectInst, GetElementPtrInst, InsertValueInst>(By)) {
     Next = By;
     return true;
@@ -50,15 +51,15 @@ static bool isHarmless(Use &Handle, bool IsArrayStorage, Value *&Next) {
     return false;
   Function *Callee = Call->getCalledFunction();
   if (Call->isCallee(&Handle) ||
-      (Callee && returnsItsType(Callee->getName()))) {
+      (Callee && hasTrait(Trait::ReturnsItsType, Callee->getName()))) {
     Next = Call;
     return true;
   }
   if (!Callee)
     return callsValueWitness(*Call);
-  if (allocatesObject(Callee->getName()))
+  if (hasTrait(Trait::AllocatesObject, Callee->getName()))
     return IsArrayStorage;
-  if (usesOnlyLayout(Callee->getName()))
+  if (hasTrait(Trait::UsesOnlyLayout, Callee->getName()))
     return true;
   if (Callee->isDeclaration() || Callee->isInterposable() ||
       Handle.getOperandNo() >= Callee->arg_size())

@@ -8,10 +8,10 @@
 //
 // A finding only ever keeps more. Reads of single slots are in FrontEnd.cpp.
 
-#include "lift/tables/ByHand.h"
 #include "abi/Libc.h"
 #include "abi/swift/Convention.h"
 #include "flow/pointers/Operations.h"
+#include "lift/Evidence.h"
 #include "lift/tables/Sites.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -36,7 +36,7 @@ static bool mayCall(const InlineAsm &Asm) {
 /// Unoptimized code passes each value through memory, which hides its shape.
 static bool readsUnoptimized(const LoadInst &Load) {
   return Load.getFunction()->hasOptNone() &&
-         flow::carriesPointers(*Load.getType()) &&
+         flow::carriesPointers(*Load.getType(), Load.getDataLayout()) &&
          isa<LoadInst>(getUnderlyingObject(Load.getPointerOperand()));
 }
 
@@ -55,7 +55,7 @@ static bool isOnlyCopiedFrom(LoadInst &Table) {
       if (isa<GetElementPtrInst, PHINode, IntToPtrInst>(By))
         Pointers.insert(By);
       else if (Load)
-        IsCopied |= mayLoadSlot(*Load) && mayEscapeAsFunction(*Load) &&
+        IsCopied |= mayLoadSlot(*Load) && mayBeLostAsFunction(*Load) &&
                     any_of(Load->users(), IsaPred<StoreInst>);
       else if (Call && Operand.getOperandNo() == 1 &&
                flow::effectOf(*Call) == flow::Effect::Copies)
@@ -70,7 +70,8 @@ static bool isOnlyCopiedFrom(LoadInst &Table) {
 static bool replacesVtable(LoadInst &Table) {
   Value *Object = Table.getPointerOperand();
   if (isa<Constant, AllocaInst, GetElementPtrInst>(Object) ||
-      !flow::carriesPointers(*Table.getType()) || !mayBeVtable(Table))
+      !flow::carriesPointers(*Table.getType(), Table.getDataLayout()) ||
+      !mayBeVtable(Table))
     return false;
   auto Replaces = [&](User *By) {
     auto *Store = dyn_cast<StoreInst>(By);

@@ -23,7 +23,7 @@ struct LiftedCall {
   llvm::CallBase *Call;
   /// The functions that the flow of pointers brings here.
   llvm::SmallVector<llvm::Function *, 1> Followed;
-  /// The selectors that it calls in tables that have escaped, and their
+  /// The selectors that it calls in tables that are lost, and their
   /// offsets.
   llvm::SmallVector<NodeId, 1> Selectors;
   llvm::SmallVector<int64_t, 1> Offsets;
@@ -41,7 +41,7 @@ struct Facts {
   llvm::DenseMap<NodeId, llvm::SmallVector<unsigned>> SlotsOf;
   /// Functions that their addresses do not keep, and what holds those.
   llvm::MapVector<llvm::Function *, llvm::SmallVector<NodeId, 1>> Holders;
-  /// The functions that have escaped other than in a slot of an escaped table.
+  /// The functions that are lost other than in a slot of a lost table.
   llvm::SmallSetVector<llvm::Function *, 0> Loose;
   /// Those of them whose address the program takes by itself.
   std::vector<llvm::Function *> Stray;

@@ -1,9 +1,9 @@
 #include "lift/tables/Find.h"
-#include "image/References.h"
 #include "abi/itanium/Vtables.h"
 #include "abi/rust/Vtables.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
+#include "image/References.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 
@@ -14,14 +14,11 @@ bool tables::isOwnFunction(const Function &F) {
   return !F.isDeclaration() && F.hasLocalLinkage() &&
          !swift::isMangled(F.getName()) &&
          !swift::isSwiftConvention(F.getCallingConv()) &&
-         !F.getName().starts_with("__swift_") && !swift::isPlaceholder(F);
+         !swift::isHelper(F.getName()) && !swift::isPlaceholder(F);
 }
 
 bool tables::applyTo(const Module &M, const World &Outside) {
-  // The rules count in words of eight bytes, lowest first.
-  const DataLayout &DL = M.getDataLayout();
-  if (DL.getPointerSize() != 8 || DL.isBigEndian() ||
-      !Outside.PatchedTables.empty())
+  if (!Target::of(M).HasTableRules || !Outside.PatchedTables.empty())
     return false;
   return any_of(M, [](const Function &F) {
     return isOwnFunction(F) && F.hasAddressTaken();

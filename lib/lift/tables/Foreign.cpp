@@ -5,6 +5,7 @@
 
 #include "lift/tables/Foreign.h"
 #include "abi/Libc.h"
+#include "abi/rust/Vtables.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -13,31 +14,32 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
-static bool isRust(StringRef Name) {
-  // A legacy name ends in a hash: 17h, sixteen digits and E.
-  constexpr size_t HashSize = 20;
-  Name = Name.split(".llvm.").first;
-  return Name.starts_with("_R") ||
-         (Name.starts_with("_ZN") &&
-          Name.take_back(HashSize).starts_with("17h"));
-}
-
 /// For when no linker has said where a symbol comes from.
 static bool isNamedLikeRuntime(const GlobalValue &G) {
-  static constexpr StringLiteral Prefixes[] = {
-      "_ZSt",           "_ZNS",
-      "_ZNKS",          "_ZTVS",
-      "_ZTVNS",         "_ZTTS",
-      "_ZTTNS",         "_ZTIS",
-      "_ZTINS",         "_ZTVN10__cxxabiv1",
-      "__cxa_",         "__gxx_",
-      "_Unwind",        "pthread_",
-      "swift_",         "stdout",
-      "stderr",         "__dso_handle",
-      "__dynamic_cast", "__errno_location",
-      "__stack_chk_",   "__assert_fail"};
+  static constexpr StringLiteral Prefixes[] = {"_ZSt",
+                                               "_ZNS",
+                                               "_ZNKS",
+                                               "_ZTVS",
+                                               "_ZTVNS",
+                                               "_ZTTS",
+                                               "_ZTTNS",
+                                               "_ZTIS",
+                                               "_ZTINS",
+                                               "_ZTVN10__cxxabiv1",
+                                               "__cxa_",
+                                               "__gxx_",
+                                               "_Unwind",
+                                               "pthread_",
+                                               "stdout",
+                                               "stderr",
+                                               "__dso_handle",
+                                               "__dynamic_cast",
+                                               "__errno_location",
+                                               "__stack_chk_",
+                                               "__assert_fail"};
   StringRef Name = G.getName();
-  if (any_of(Prefixes, [&](StringRef Each) { return Name.starts_with(Each); }))
+  if (swift::isEntryPoint(Name) ||
+      any_of(Prefixes, [&](StringRef Each) { return Name.starts_with(Each); }))
     return true;
   if (swift::isMangled(Name))
     return swift::isInToolchainModule(Name);
@@ -55,10 +57,10 @@ Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   if (Name == "dlsym" || Name == "dlvsym" || Name.starts_with("__start_") ||
       Name.starts_with("__stop_"))
     IsForeign = Outside.MayFindForeignCode;
-  if (IsForeign || swift::powersOf(Name).LoadsCode)
+  if (IsForeign || swift::mayDo(swift::Trait::LoadsCode, Name))
     return {true, true, true};
   const auto *F = dyn_cast<Function>(&Declared);
-  return {false, isRust(Name),
+  return {false, rust::isMangled(Name),
           Name.starts_with("__ubsan_handle_dynamic_type") ||
               Name.starts_with("__ubsan_handle_cfi_check_fail") ||
               (Name == "__dynamic_cast" && F && F->hasAddressTaken())};

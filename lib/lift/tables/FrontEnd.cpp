@@ -1,13 +1,13 @@
 // Where a pointer is followed, the rule is exact. A function whose address
-// never escapes lives once something live holds that address and a live call
+// is never lost lives once something live holds that address and a live call
 // may get it. A slot of a table lives once a live load may read it.
 //
-// Most objects escape, and their vtables with them. Then the language decides:
-// a program reaches a slot only by calling it, at its distance from an address
-// point and with its signature. Those two make the selector, along with the
-// class if the compiler has named it. A call of a pointer that may have been
-// copied out of a table asks for every slot with its signature. A call that
-// reads its slot by hand may use any signature.
+// Most objects are lost, and their vtables with them. Then the language
+// decides: a program reaches a slot only by calling it, at its distance from an
+// address point and with its signature. Those two make the selector, along with
+// the class if the compiler has named it. A call of a pointer that may have
+// been copied out of a table asks for every slot with its signature. A call
+// that reads its slot by hand may use any signature.
 //
 //   struct Shape { virtual int sides(); virtual void draw(); };
 //   int count(Shape *S) { return S->sides(); }   // slot +0 (word) -> i32
@@ -33,21 +33,22 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
-static constexpr int64_t TypeInfoOffset = -8;
+static constexpr Extent TypeInfoOffset{-1};
 /// What a table answers to if its classes are not known.
 static constexpr StringLiteral SomeClass = "some class";
 
 FrontEnd::FrontEnd(Module &M, const World &Outside,
                    std::shared_ptr<const std::vector<DispatchTable>> Tables,
                    const flow::PointerFlow *Pointers, Lifted &Out)
-    : M(M), Outside(Outside), Pointers(Pointers), Out(Out),
-      ForeignCxx(Out.G.add(NodeKind::Fact, "unknown C++ code may run")),
-      ForeignRust(Out.G.add(NodeKind::Fact, "unknown Rust code may run")),
+    : M(M), T(Target::of(M)), Outside(Outside), Pointers(Pointers), Out(Out),
+      ForeignCxx(Out.G.addFact({Cause::UnknownCode, "C++"})),
+      ForeignRust(Out.G.addFact({Cause::UnknownCode, "Rust"})),
       MovedSlots(Out.G.add(NodeKind::Fact, "a slot may be copied by hand")),
       RuntimeObjects{
           Out.G.add(NodeKind::Fact, "the C++ runtime may make errors"),
           Out.G.add(NodeKind::Fact, "the C++ runtime may make streams"),
           Out.G.add(NodeKind::Fact, "the C++ runtime may make any object")} {
+  assert(T.HasTableRules && Outside.PatchedTables.empty());
   Out.Tables.Tables = std::move(Tables);
   for (const DispatchTable &Table : *Out.Tables.Tables) {
     TableOf[Table.Data] = &Table;
@@ -91,7 +92,7 @@ flow::Pointees FrontEnd::pointees(const Value &V) const {
 
 bool FrontEnd::claimsAddress(NodeId Holder, GlobalValue &Target) {
   auto *F = dyn_cast<Function>(&Target);
-  if (!Pointers || !F || !isOwnFunction(*F) || Pointers->hasEscaped(*F))
+  if (!Pointers || !F || !isOwnFunction(*F) || Pointers->isLost(*F))
     return false;
   SmallVector<NodeId, 1> &Holders = Out.Tables.Holders[F];
   if (Holders.empty() || Holders.back() != Holder) {
@@ -108,8 +109,8 @@ void FrontEnd::addRules() {
         visit(I);
   addThreats();
   for (auto [Index, Each] : enumerate(Out.Tables.Slots)) {
-    if (!Pointers || Pointers->hasEscaped(*Each.Table->Data))
-      addEscapedSlot(Index);
+    if (!Pointers || Pointers->isLost(*Each.Table->Data))
+      addLostSlot(Index);
     // clang may declare a method with no signature.
     if (Each.Slot->Target->isDeclaration())
       use(node(Each.Table->Data), node(Each.Slot->Target));
@@ -125,7 +126,7 @@ bool FrontEnd::isLoose(const Constant &Reference, bool CountsTables) const {
       return !Holder->hasAppendingLinkage() &&
              !Holder->getSection().starts_with("__llvm_prf_") &&
              (!TableOf.contains(Holder) ||
-              (CountsTables && !Pointers->hasEscaped(*Holder)));
+              (CountsTables && !Pointers->isLost(*Holder)));
     if (isa<Constant>(By) && !isa<GlobalObject>(By))
       return isLoose(*cast<Constant>(By), CountsTables);
     // A function's own operand is its personality.
@@ -140,7 +141,7 @@ bool FrontEnd::isLoose(const Constant &Reference, bool CountsTables) const {
 
 void FrontEnd::listLooseFunctions() {
   for (Function &F : M) {
-    if (!Pointers->hasEscaped(F))
+    if (!Pointers->isLost(F))
       continue;
     if (isLoose(F, /*CountsTables=*/true) ||
         (!F.isDeclaration() && Outside.sees(F)))
@@ -157,7 +158,7 @@ void FrontEnd::visit(Instruction &I) {
     addRead(I, *Load->getPointerOperand(),
             static_cast<int64_t>(
                 DL.getTypeStoreSize(I.getType()).getKnownMinValue()));
-    if (flow::carriesPointers(*Load->getType()))
+    if (flow::carriesPointers(*Load->getType(), DL))
       addPeek(*Load);
   } else if (auto *Call = dyn_cast<CallBase>(&I)) {
     if (Call->isIndirectCall()) {
@@ -192,7 +193,7 @@ void FrontEnd::addCall(CallBase &Call) {
     // That is how a program keeps `memset` from being optimized away.
     if (Pointers->isVolatile(*F))
       Lifted.OpenBecause = "its pointer is volatile";
-    if (isOwnFunction(*F) && !Pointers->hasEscaped(*F))
+    if (isOwnFunction(*F) && !Pointers->isLost(*F))
       use(User, pointerTo(*F));
   }
   if (Callees.HasOthers)
@@ -230,7 +231,7 @@ void FrontEnd::addOpenCall(LiftedCall &Lifted) {
     if (!Class.empty() && !itanium::isRuntimeClass(Class))
       continue;
     for (auto [Kind, Fact] : zip(itanium::AllFamilies, RuntimeObjects))
-      if (itanium::mayHaveSlot(Kind, *Offset, Signature, M.getTargetTriple()))
+      if (itanium::mayHaveSlot(Kind, *Offset, Signature, T))
         Lifted.Doubts.push_back(Fact);
   }
   for (int64_t Offset : Shape.Plain)
@@ -259,7 +260,7 @@ void FrontEnd::addRead(Instruction &I, Value &Address, int64_t Width) {
     if (!Table)
       continue;
     for (const DispatchTable::Slot &Slot : Table->Slots) {
-      if (Width && !flow::Span{At, Width}.overlaps({{Slot.Offset}, 8}))
+      if (Width && !flow::Span{At, Width}.overlaps({{Slot.Offset}, T.WordSize}))
         continue;
       NodeId Read = selector(G->getName() + " +" + Twine(Slot.Offset));
       use(node(I.getFunction()), Read);
@@ -274,7 +275,7 @@ void FrontEnd::addPeek(LoadInst &Load) {
   NodeId User = node(Load.getFunction());
   for (auto [Table, Offset] :
        placesOf(*Load.getPointerOperand(), M.getDataLayout())) {
-    if (Offset == TypeInfoOffset && mayLoadTypeInfo(Load, *Table))
+    if (Offset == T.bytes(TypeInfoOffset) && mayLoadTypeInfo(Load, *Table))
       use(User, selector("type information"));
     // Before the address point lie the distances to virtual bases.
     if (!mayLoadSlot(Load) || !mayBeVtable(*Table) || (Offset && *Offset < 0))
@@ -282,7 +283,7 @@ void FrontEnd::addPeek(LoadInst &Load) {
     bool IsMarked = isMarkedVtable(*Table);
     if (IsMarked
             ? !isOnlyCalled(Load)
-            : mayEscapeAsFunction(Load) && mayBeReadByHand(*Table, &Load)) {
+            : mayBeLostAsFunction(Load) && mayBeReadByHand(*Table, &Load)) {
       bool IsOneSlot = !Load.getType()->isVectorTy();
       use(User, readByHand(IsOneSlot ? Offset : std::nullopt));
       // A profile is told the targets of the compiler's own calls.
@@ -315,7 +316,7 @@ void FrontEnd::addSlot(unsigned Index, NodeId Selector) {
   Out.Tables.SlotsOf[Selector].push_back(Index);
 }
 
-void FrontEnd::addEscapedSlot(unsigned Index) {
+void FrontEnd::addLostSlot(unsigned Index) {
   const DispatchTable &Table = *Out.Tables.Slots[Index].Table;
   const DispatchTable::Slot &Slot = *Out.Tables.Slots[Index].Slot;
   auto IfCalled = [&](const Twine &Name) {

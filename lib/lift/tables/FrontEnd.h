@@ -14,7 +14,7 @@ namespace xlto::tables {
 class FrontEnd {
 public:
   /// `Out` must have a node for each global already. With no `Pointers`,
-  /// everything has escaped.
+  /// everything is lost.
   FrontEnd(llvm::Module &M, const World &Outside,
            std::shared_ptr<const std::vector<DispatchTable>> Tables,
            const flow::PointerFlow *Pointers, Lifted &Out);
@@ -43,12 +43,13 @@ private:
   void addPeek(llvm::LoadInst &Load);
   void addCopy(llvm::CallBase &Copy);
   void addSlot(unsigned Index, NodeId Selector);
-  void addEscapedSlot(unsigned Index);
+  void addLostSlot(unsigned Index);
   void addThreats();
   bool isLoose(const llvm::Constant &Reference, bool CountsTables) const;
   void listLooseFunctions();
 
   llvm::Module &M;
+  Target T;
   const World &Outside;
   const flow::PointerFlow *Pointers;
   Lifted &Out;

@@ -12,8 +12,8 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::tables;
 
-static void forEachPart(Type &Whole, const DataLayout &DL,
-                        function_ref<void(Type &)> Visit) {
+static void forEachScalar(Type &Whole, const DataLayout &DL,
+                          function_ref<void(Type &)> Visit) {
   // A longer array is passed in memory.
   uint64_t ElementsLeft = 16;
   IntegerType *Word = DL.getIntPtrType(Whole.getContext());
@@ -46,7 +46,7 @@ std::string tables::signatureOf(const FunctionType &Type,
   auto Spell = [&](ArrayRef<llvm::Type *> Types) {
     ListSeparator Comma;
     for (llvm::Type *Whole : Types)
-      forEachPart(*Whole, DL, [&](llvm::Type &Ty) {
+      forEachScalar(*Whole, DL, [&](llvm::Type &Ty) {
         OS << Comma;
         if (Ty.isIntegerTy(DL.getPointerSizeInBits()))
           OS << "word";
@@ -66,8 +66,8 @@ Registers::Registers(ArrayRef<Type *> Parameters, AttributeList Attributes,
                      const DataLayout &DL) {
   for (auto [Index, Parameter] : enumerate(Parameters))
     if (!Attributes.hasParamAttr(Index, Attribute::ByVal))
-      forEachPart(*Parameter, DL,
-                  [&](Type &Ty) { ++(isFloat(Ty) ? Floats : Words); });
+      forEachScalar(*Parameter, DL,
+                    [&](Type &Ty) { ++(isFloat(Ty) ? Floats : Words); });
 }
 
 Registers::Registers(const Function &F)

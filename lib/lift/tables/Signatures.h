@@ -8,8 +8,8 @@
 
 namespace xlto::tables {
 
-/// With the width of each part. One compiler spells one type alike everywhere,
-/// and so do all versions of clang.
+/// With the width of each scalar. One compiler spells one type alike
+/// everywhere, and so do all versions of clang.
 std::string signatureOf(const llvm::FunctionType &Type,
                         const llvm::DataLayout &DL);
 

@@ -4,9 +4,9 @@
 // through those finds every load of a virtual call.
 
 #include "lift/tables/Sites.h"
-#include "image/ConstantData.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
+#include "image/ConstantData.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InstIterator.h"
@@ -147,7 +147,8 @@ bool tables::mayBeVtable(const Value &Table) {
 
 bool tables::mayLoadSlot(const LoadInst &Load) {
   return (Load.getType()->isPtrOrPtrVectorTy() ||
-          Load.getType()->isIntOrIntVectorTy(64)) &&
+          Load.getType()->isIntOrIntVectorTy(
+              Load.getDataLayout().getPointerSizeInBits())) &&
          Access(Load).isWord();
 }
 
@@ -199,7 +200,7 @@ bool tables::mayLoadTypeInfo(const LoadInst &Load, const Value &Table) {
              : mayBeReadByHand(Table, &Load);
 }
 
-bool tables::mayEscapeAsFunction(const LoadInst &Load) {
+bool tables::mayBeLostAsFunction(const LoadInst &Load) {
   // No program reads or indexes code, or multiplies its address.
   return !isOnlyCalled(Load) && !all_of(Load.users(), IsaPred<CmpInst>) &&
          none_of(Load.users(), [&](const User *By) {
@@ -289,8 +290,8 @@ static bool passesThis(const CallBase &Call) {
 
 /// The intrinsics that take a table and an offset.
 static const IntrinsicInst *asSlotIntrinsic(const Value *V) {
-  if (const auto *Part = dyn_cast<ExtractValueInst>(V))
-    V = Part->getAggregateOperand();
+  if (const auto *Inner = dyn_cast<ExtractValueInst>(V))
+    V = Inner->getAggregateOperand();
   const auto *Call = dyn_cast<IntrinsicInst>(V);
   return Call && is_contained({Intrinsic::load_relative,
                                Intrinsic::type_checked_load,

@@ -53,7 +53,7 @@ bool mayBeReadByHand(const llvm::Value &Table, const llvm::LoadInst *Slot);
 bool mayLoadTypeInfo(const llvm::LoadInst &Load, const llvm::Value &Table);
 
 /// Whether the word may be a function that goes elsewhere than into a call.
-bool mayEscapeAsFunction(const llvm::LoadInst &Load);
+bool mayBeLostAsFunction(const llvm::LoadInst &Load);
 /// Whether it is compared with a function, or with the same slot of another
 /// table.
 bool isComparedWithSlot(llvm::LoadInst &Load, std::optional<int64_t> Offset);

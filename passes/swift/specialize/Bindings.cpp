@@ -26,8 +26,9 @@ bool Binder::isWorthBinding(const Known &Fact, const Function &Callee) {
   // takes to make those.
   if (GlobalValue *G = Fact.At.start())
     return G->getParent() == Callee.getParent() && isSwiftCode(Callee) &&
-           (isa<Function>(G) || hasSuffix(*G, "MD") || hasSuffix(*G, "WL") ||
-            hasSuffix(*G, "Mc"));
+           (isa<Function>(G) || hasSuffix(*G, suffix::NameCache) ||
+            hasSuffix(*G, suffix::TableCache) ||
+            hasSuffix(*G, suffix::ConformanceDescriptor));
   return Fact.Is == Known::Metadata || Fact.Is == Known::Table ||
          Fact.Is == Known::Context;
 }

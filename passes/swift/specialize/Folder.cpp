@@ -6,6 +6,7 @@
 
 #include "passes/swift/specialize/Folder.h"
 #include "abi/swift/Convention.h"
+#include "abi/swift/Symbols.h"
 #include "passes/common/Stack.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetOperations.h"
@@ -94,17 +95,19 @@ Folder::Change Folder::foldArrayCall(CallInst &Call, StringRef Operation) {
       Values.layouts().of(typeOperand(Call, Call.arg_size() - 1));
   if (!L)
     return nullptr;
-  if (Operation == "Destroy")
+  if (Operation == symbol::ArrayDestroy)
     return L->isTrivial() ? [&Call] { Call.eraseFromParent(); } : Change();
   if (Call.arg_size() != 4 ||
       !(L->isTrivial() ||
-        (L->isBitwiseTakable() && Operation.starts_with("InitWithTake"))))
+        (L->isBitwiseTakable() && hasTrait(Trait::TakesArray, Operation))))
     return nullptr;
   return [&Call, L] {
     IRBuilder<> B(&Call);
     B.CreateMemMove(
         Call.getArgOperand(0), Align(), Call.getArgOperand(1), Align(),
-        B.CreateMul(Call.getArgOperand(2), B.getInt64(L->stride())));
+        B.CreateMul(
+            Call.getArgOperand(2),
+            ConstantInt::get(Call.getArgOperand(2)->getType(), L->stride())));
     Call.eraseFromParent();
   };
 }
@@ -112,8 +115,8 @@ Folder::Change Folder::foldArrayCall(CallInst &Call, StringRef Operation) {
 /// `AnyHashable` and `Optional` hold values of other types.
 static bool isPlainValue(const ConcreteType &Type, const Reader &Data) {
   StringRef Name = Type.Decl ? Data.nameOf(Type.Decl->Descriptor) : "";
-  return Type.Decl && !Type.isClass() && Name != "$sSqMn" &&
-         Name != "$ss11AnyHashableVMn";
+  return Type.Decl && !Type.isClass() && Name != symbol::Optional &&
+         Name != symbol::AnyHashable;
 }
 
 Folder::Change Folder::foldCast(CallInst &Call) {
@@ -157,17 +160,12 @@ Folder::Change Folder::foldCast(CallInst &Call) {
 }
 
 Folder::Change Folder::foldRuntimeCall(CallInst &Call, StringRef Name) {
-  if (!Name.consume_front("swift_") && !Name.consume_front("_swift_"))
-    return nullptr;
-  if (Name.consume_front("array"))
-    return Name == "Destroy" || Name.starts_with("InitWith") ||
-                   Name.starts_with("AssignWith")
-               ? foldArrayCall(Call, Name)
-               : nullptr;
-  if (Name == "dynamicCast" && Call.arg_size() == 5)
+  if (Name == symbol::ArrayDestroy || hasTrait(Trait::CopiesArray, Name))
+    return foldArrayCall(Call, Name);
+  if (Name == symbol::Cast && Call.arg_size() == 5)
     return foldCast(Call);
-  bool Gets = Name == "getEnumCaseMultiPayload";
-  if (Gets || Name == "storeEnumTagMultiPayload") {
+  bool Gets = Name == symbol::GetCase;
+  if (Gets || Name == symbol::StoreCase) {
     const ConcreteType *Enum = typeOperand(Call, 1);
     if (!Enum)
       return nullptr;
@@ -175,16 +173,16 @@ Folder::Change Folder::foldRuntimeCall(CallInst &Call, StringRef Name) {
                                   : Witnesses.storeCase(*Enum));
   }
 
-  if (Name != "isOptionalType" && Name != "isClassType" &&
-      Name != "isClassOrObjCExistentialType")
+  if (Name != symbol::IsOptionalType && !hasTrait(Trait::TestsForClass, Name))
     return nullptr;
   const ConcreteType *Type = typeOperand(Call, 0);
   if (!Type || Type->Is == ConcreteType::Existential)
     return nullptr;
-  bool Answer = Name == "isOptionalType"
-                    ? Type->Decl && Values.model().data().nameOf(
-                                        Type->Decl->Descriptor) == "$sSqMn"
-                    : Type->isClass();
+  bool Answer =
+      Name == symbol::IsOptionalType
+          ? Type->Decl && Values.model().data().nameOf(
+                              Type->Decl->Descriptor) == symbol::Optional
+          : Type->isClass();
   return replace(Call, ConstantInt::get(Call.getType(), Answer));
 }
 
@@ -285,8 +283,7 @@ static std::function<void()> expectUnique(BranchInst &Branch) {
                     ? dyn_cast<CallInst>(Branch.getCondition())
                     : nullptr;
   if (!Check || Branch.hasMetadata(LLVMContext::MD_prof) ||
-      !Check->getCalledOperand()->getName().starts_with(
-          "swift_isUniquelyReferenced"))
+      !hasTrait(Trait::ChecksUniqueness, Check->getCalledOperand()->getName()))
     return nullptr;
   return [&Branch] {
     Branch.setMetadata(

@@ -54,9 +54,7 @@ static bool isGivenToC(const CallInst &Block) {
 }
 
 void xlto::prepareAccessor(Function &F) {
-  if (F.isDeclaration() || F.hasOptNone() ||
-      !swift::isRamp(F.getCallingConv(), F.getFunctionType(),
-                     F.getAttributes()))
+  if (F.isDeclaration() || F.hasOptNone() || !swift::isRamp(F))
     return;
   F.removeFnAttr(Attribute::NoInline);
   for (Instruction &I : instructions(F))

@@ -50,7 +50,8 @@ static SmallVector<std::pair<LoadInst *, int64_t>> firstLoads(Argument &Self) {
 }
 
 static int64_t countWords(const LoadInst &Load) {
-  return Load.getDataLayout().getTypeStoreSize(Load.getType()) / WordSize;
+  return Load.getDataLayout().getTypeStoreSize(Load.getType()) /
+         Load.getDataLayout().getPointerSize();
 }
 
 static bool readsClassOf(Argument &Self) {
@@ -76,7 +77,7 @@ static bool isSurelyCopyable(const ConcreteType &Type, const Reader &Data) {
   if (Type.isClass())
     return true;
   if (Type.Decl && Type.Decl->MayBeNoncopyable &&
-      !is_contained({"$sSqMn", "$ss6ResultOMn"},
+      !is_contained({symbol::Optional, symbol::Result},
                     Data.nameOf(Type.Decl->Descriptor)))
     return false;
   return all_of(Type.Arguments, [&](const ConcreteType *Argument) {
@@ -151,16 +152,16 @@ std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F,
     if (auto *Pair = isa<InsertValueInst>(I)
                          ? dyn_cast<ConstantStruct>(I.getOperand(0))
                          : nullptr)
-      for (Value *Part : Pair->operands())
-        if (isa<Function>(Part) && isForwarder(*cast<Function>(Part)))
-          InPairs.insert(cast<Function>(Part));
+      for (Value *Inner : Pair->operands())
+        if (isa<Function>(Inner) && isForwarder(*cast<Function>(Inner)))
+          InPairs.insert(cast<Function>(Inner));
   convertUsersOfConstantsToInstructions(InPairs.getArrayRef(), &F);
 
   std::vector<EscapingClosure> Found;
   CallInst *LastContext = nullptr;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallInst>(&I);
-    if (Call && Call->getCalledOperand()->getName() == "swift_allocObject")
+    if (Call && Call->getCalledOperand()->getName() == symbol::AllocObject)
       if (Address Type =
               resolveAddress(Call->getArgOperand(0), F.getDataLayout());
           Type && isContextMetadata(*Type.Base))
@@ -180,7 +181,8 @@ std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F,
       SmallVector<int64_t> Offsets;
       for (auto [Load, First] : firstLoads(*Forwarder->getArg(*Self)))
         for (int64_t Lane : seq(countWords(*Load)))
-          Offsets.push_back(First + Lane * WordSize);
+          Offsets.push_back(First +
+                            Lane * Load->getDataLayout().getPointerSize());
       if (Known Context = Values.typesStoredIn(*LastContext, Offsets))
         Found.push_back({&Operand, Context});
     }
@@ -234,7 +236,8 @@ void xlto::foldCheckedWords(Argument &Self, const Known &Context,
     IRBuilder<> B(Load->getNextNode());
     SmallVector<Use *> Uses(make_pointer_range(Load->uses()));
     for (int64_t Lane : seq(countWords(*Load))) {
-      auto Word = Context.Words->At.find(First + Lane * WordSize);
+      auto Word = Context.Words->At.find(
+          First + Lane * Load->getDataLayout().getPointerSize());
       if (Word == Context.Words->At.end())
         continue;
       Constant *Checked = Constants.of(Word->second, B.getPtrTy());

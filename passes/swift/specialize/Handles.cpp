@@ -1,7 +1,7 @@
 // Most metadata and tables are made at run time, so they have no address that
 // code could be specialized for. A placeholder stands in until folding ends.
-// No metadata is ever written: a type that escapes gets the runtime's own, so
-// it keeps its identity.
+// No metadata is ever written: a type that is passed on gets the runtime's own,
+// so it keeps its identity.
 //
 // A placeholder has no significant address, so LLVM cannot fold a comparison
 // with it. A getter waits for complete metadata, as does the code it replaces.
@@ -21,24 +21,25 @@ using namespace xlto::swift;
 static constexpr uint64_t Complete = 0;
 static constexpr uint64_t Abstract = 255;
 
-static Constant *offsetBy(Constant *Base, int64_t Offset) {
-  LLVMContext &Context = Base->getContext();
+static Constant *offsetBy(GlobalValue *Base, int64_t Offset) {
   return ConstantExpr::getGetElementPtr(
-      Type::getInt8Ty(Context), Base,
-      ConstantInt::getSigned(Type::getInt64Ty(Context), Offset));
+      Type::getInt8Ty(Base->getContext()), Base,
+      ConstantInt::getSigned(
+          Base->getDataLayout().getIndexType(Base->getType()), Offset));
 }
 
-/// A getter checks its cache, and then makes a call for each part of the type.
+/// A getter checks its cache, and then makes a call for each type within its
+/// own.
 static int64_t estimateGetterSize(const Known &Fact) {
   constexpr int64_t Fixed = 7;
-  constexpr int64_t ForEachPart = 3;
-  SmallSetVector<const ConcreteType *, 8> Parts;
+  constexpr int64_t ForEachType = 3;
+  SmallSetVector<const ConcreteType *, 8> Types;
   if (const ConcreteType *Whole =
           Fact.Witnesses ? Fact.Witnesses->Conformer : Fact.Type)
-    Parts.insert(Whole);
-  for (size_t At = 0; At < Parts.size(); ++At)
-    Parts.insert_range(Parts[At]->Arguments);
-  return Fixed + ForEachPart * static_cast<int64_t>(Parts.size());
+    Types.insert(Whole);
+  for (size_t At = 0; At < Types.size(); ++At)
+    Types.insert_range(Types[At]->Arguments);
+  return Fixed + ForEachType * static_cast<int64_t>(Types.size());
 }
 
 Constant *Handles::addressOf(Address At) {
@@ -52,21 +53,22 @@ Constant *Handles::staticAddressOf(const Known &Fact) {
   if (const WitnessTable *Table = Fact.Witnesses) {
     Address At = Table->Decl->Pattern;
     bool IsReachable =
-        At && (Data.isInProgram(At) || Data.symbol(At.Base->getName()));
+        At.Base && (Data.isInProgram(At) || Data.symbol(At.Base->getName()));
     return !Table->Decl->IsInstantiated && IsReachable ? addressOf(At)
                                                        : nullptr;
   }
   const ConcreteType &Type = *Fact.Type;
   if (Type.Is == ConcreteType::Tuple && Type.Arguments.empty())
-    return offsetBy(Library.declareData("$sytN"), WordSize);
+    return offsetBy(Library.declareData(symbol::Void), Data.target().WordSize);
   if (Type.Is == ConcreteType::Existential && !Type.Proto)
-    return offsetBy(Library.declareData(Type.IsAnyObject ? "$syXlN" : "$sypN"),
-                    WordSize);
+    return offsetBy(
+        Library.declareData(Type.IsAnyObject ? symbol::AnyObject : symbol::Any),
+        Data.target().WordSize);
   Address At = Model.metadataOf(Type);
   if (!At || Data.isInProgram(At))
     return At ? addressOf(At) : nullptr;
   return Library.declareData(Data.nameOf(Type.Decl->Descriptor).drop_back(2) +
-                             "N");
+                             suffix::Metadata);
 }
 
 Constant *Handles::of(const ConcreteType &Type) {
@@ -123,7 +125,7 @@ Value *Handles::emit(const Known &Fact, uint64_t Request, IRBuilderBase &B,
 Value *Handles::emitRequest(const Known &Fact, uint64_t Request,
                             IRBuilderBase &B, Made &Done) {
   const Reader &Data = Model.data();
-  auto Part = [&](auto *Entity) {
+  auto Inner = [&](auto *Entity) {
     return emit(Known::of(Entity), Abstract, B, Done);
   };
   auto Call = [&](const Twine &Name, CallingConv::ID Convention, Type *Result,
@@ -136,43 +138,43 @@ Value *Handles::emitRequest(const Known &Fact, uint64_t Request,
     Made->setCallingConv(Callee->getCallingConv());
     return Result->isStructTy() ? B.CreateExtractValue(Made, 0) : Made;
   };
+  auto Word = [&](uint64_t Number) {
+    return B.getIntN(Data.target().wordBits(), Number);
+  };
   Value *Null = ConstantPointerNull::get(B.getPtrTy());
 
-  SmallVector<Value *> Parts;
+  SmallVector<Value *> Operands;
   if (const WitnessTable *Table = Fact.Witnesses) {
     for (size_t Index : seq(Table->Decl->Conditions.size()))
-      Parts.push_back(Part(Model.condition(*Table, Index)));
-    return Call("swift_getWitnessTable", CallingConv::C, B.getPtrTy(),
+      Operands.push_back(Inner(Model.condition(*Table, Index)));
+    return Call(symbol::GetWitnessTable, CallingConv::C, B.getPtrTy(),
                 {addressOf(Table->Decl->Descriptor),
-                 Table->Conformer ? Part(Table->Conformer) : Null,
-                 Parts.empty() ? Null : emitArray(Parts, B)});
+                 Table->Conformer ? Inner(Table->Conformer) : Null,
+                 Operands.empty() ? Null : emitArray(Operands, B)});
   }
 
   const ConcreteType &Type = *Fact.Type;
   if (Type.Is == ConcreteType::Existential)
-    return Call("swift_getExistentialTypeMetadata", CallingConv::C,
-                B.getPtrTy(),
-                {B.getInt1(!Type.Proto->IsClassBound), Null, B.getInt64(1),
+    return Call(symbol::GetExistentialType, CallingConv::C, B.getPtrTy(),
+                {B.getInt1(!Type.Proto->IsClassBound), Null, Word(1),
                  emitArray({addressOf(Type.Proto->Descriptor)}, B)});
   for (const ConcreteType *Argument : Type.Arguments)
-    Parts.push_back(Part(Argument));
+    Operands.push_back(Inner(Argument));
   for (const WitnessTable *Table : Type.Tables)
-    Parts.push_back(Part(Table));
+    Operands.push_back(Inner(Table));
   if (Type.Is == ConcreteType::Tuple)
     return Call(
-        "swift_getTupleTypeMetadata", CallingConv::Swift,
-        Library.responseType(),
-        {B.getInt64(Request), B.getInt64(Parts.size()), emitArray(Parts, B),
+        symbol::GetTupleType, CallingConv::Swift, Library.responseType(),
+        {Word(Request), Word(Operands.size()), emitArray(Operands, B),
          Type.Text.empty() ? Null : B.CreateGlobalString(Type.Text), Null});
 
-  if (Parts.size() > MaxAccessorArguments)
-    Parts = {emitArray(Parts, B)};
-  Parts.insert(Parts.begin(), B.getInt64(Request));
+  if (Operands.size() > MaxAccessorArguments)
+    Operands = {emitArray(Operands, B)};
+  Operands.insert(Operands.begin(), Word(Request));
   Address Descriptor = Type.Decl->Descriptor;
-  return Call(Data.nameOf(Descriptor).drop_back(2) + "Ma", CallingConv::Swift,
-              Library.responseType(), Parts,
-              dyn_cast_or_null<Function>(
-                  Data.relative(Descriptor + layout::type::Accessor).Base));
+  return Call(Data.nameOf(Descriptor).drop_back(2) + suffix::Accessor,
+              CallingConv::Swift, Library.responseType(), Operands,
+              dyn_cast_or_null<Function>(Type.Decl->Accessor.Base));
 }
 
 Function *Handles::makeGetter(const Known &Fact) {

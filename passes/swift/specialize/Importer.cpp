@@ -6,25 +6,25 @@
 using namespace llvm;
 using namespace xlto;
 
-static bool isResponse(Type *Ty) {
+static bool isResponse(Type *Ty, Type *Word) {
   auto *Struct = dyn_cast<StructType>(Ty);
   return Struct && !Struct->isLiteral() && Struct->getNumElements() == 2 &&
          Struct->getElementType(0)->isPointerTy() &&
-         Struct->getElementType(1)->isIntegerTy(64);
+         Struct->getElementType(1) == Word;
 }
 
 Importer::Importer(Module &M, swift::StandardLibrary &Library)
     : M(M), Library(Library) {
-  auto Accessor = find_if(M, [](const Function &F) {
+  Type *Word = M.getDataLayout().getIntPtrType(M.getContext());
+  auto Accessor = find_if(M, [&](const Function &F) {
     return F.getCallingConv() == CallingConv::Swift &&
-           isResponse(F.getReturnType());
+           isResponse(F.getReturnType(), Word);
   });
   LLVMContext &Context = M.getContext();
   Response = Accessor != M.end()
                  ? cast<StructType>(Accessor->getReturnType())
                  : StructType::create("swift.metadata_response",
-                                      PointerType::getUnqual(Context),
-                                      Type::getInt64Ty(Context));
+                                      PointerType::getUnqual(Context), Word);
 }
 
 /// The two modules name their types apart, and only this one is in signatures.
@@ -32,7 +32,7 @@ Type *Importer::remapType(Type *Ty) {
   if (auto *Signature = dyn_cast<FunctionType>(Ty))
     return FunctionType::get(remapType(Signature->getReturnType()),
                              Signature->params(), Signature->isVarArg());
-  return isResponse(Ty) &&
+  return isResponse(Ty, Response->getElementType(1)) &&
                  Ty->getStructName().starts_with("swift.metadata_response")
              ? Response
              : Ty;
@@ -94,7 +94,9 @@ Value *Importer::materialize(Value *V) {
   StringRef Name = G->getName();
   if (!G->isDeclaration() && !Library.image()->exported(Name)) {
     // The analyses know these helpers by their names.
-    Own = swift::instantiatesName(Name) ? M.getFunction(Name) : nullptr;
+    Own = swift::hasTrait(swift::Trait::InstantiatesName, Name)
+              ? M.getFunction(Name)
+              : nullptr;
     return Own ? Own : Own = startCopy(*G);
   }
   if (!F)
@@ -153,7 +155,7 @@ Function *Importer::bodyOf(const Function &Declaration) {
   // The analyses learn from the symbol what such a function may do.
   StringRef Name = Declaration.getName();
   if (!Library.image() || !Library.image()->exported(Name) ||
-      swift::powersOf(Name).any() || !Library.bodies())
+      swift::hasHiddenEffects(Name) || !Library.bodies())
     return nullptr;
   Function *Source = Library.bodies()->getFunction(Name);
   if (!Source || Source->isDeclaration() ||

@@ -1,4 +1,4 @@
-// Brings parts of the standard library's bitcode into the program.
+// Brings functions of the standard library's bitcode into the program.
 
 #ifndef XLTO_PASSES_SWIFT_SPECIALIZE_IMPORTER_H
 #define XLTO_PASSES_SWIFT_SPECIALIZE_IMPORTER_H

@@ -16,15 +16,15 @@
 #include "abi/swift/Convention.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
-#include "query/Heat.h"
-#include "passes/swift/Passes.h"
-#include "passes/common/Simplifier.h"
-#include "passes/swift/specialize/Bindings.h"
 #include "passes/common/Copyable.h"
+#include "passes/common/Growth.h"
+#include "passes/common/Simplifier.h"
+#include "passes/swift/Passes.h"
+#include "passes/swift/specialize/Bindings.h"
 #include "passes/swift/specialize/Folder.h"
 #include "passes/swift/specialize/Frames.h"
-#include "passes/common/Growth.h"
 #include "passes/swift/specialize/Guards.h"
+#include "query/Heat.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
@@ -229,7 +229,8 @@ private:
     // Accessors are folded whole, or else left to the runtime.
     if (Known Result = Values.evaluate(&Call);
         Result.Is == Known::Table || Call.getType() == Library.responseType() ||
-        instantiatesName(Callee.getName()) || hasSuffix(Callee, "WlTm"))
+        hasTrait(Trait::InstantiatesName, Callee.getName()) ||
+        hasSuffix(Callee, suffix::MergedTableAccessor))
       return false;
     if (Callee.isDeclaration() && Runs * LoopWeight < Heat::Hot)
       return false;
@@ -353,17 +354,16 @@ private:
         isFallback(Call))
       return false;
     bool IsHot = Runs >= Heat::Hot && Budget.allows(0);
-    bool IsAccessorPart =
-        isRamp(Call.getCallingConv(), Call.getFunctionType(),
-               Callee.getAttributes())
+    bool IsAccessorHalf =
+        isRamp(Call)
             ? isCopy(Callee) || IsHot
             : isContinuation(Callee) && isa<AllocaInst>(Call.getArgOperand(0));
-    if (IsAccessorPart) {
+    if (IsAccessorHalf) {
       prepareAccessor(Callee);
       Call.removeFnAttr(Attribute::NoInline);
     }
     unsigned Limit =
-        IsAccessorPart ? AccessorSize : (IsHot ? SmallSize : ThunkSize);
+        IsAccessorHalf ? AccessorSize : (IsHot ? SmallSize : ThunkSize);
     return hasNItemsOrLess(instructions(Callee), Limit) &&
            canInline(Call, Callee);
   }
@@ -451,7 +451,9 @@ private:
 
 } // namespace
 
-void xlto::specialize(Module &M, const WholeProgram &Facts, StandardLibrary &Library, Rewrites &Log, double GrowthPercent) {
+void xlto::specialize(Module &M, const WholeProgram &Facts,
+                      StandardLibrary &Library, Rewrites &Log,
+                      double GrowthPercent) {
   TimeTraceScope Timer("xlto specialize");
   Specializer(M, Facts, Log, Library, GrowthPercent).run();
 }

@@ -1,13 +1,14 @@
-// Each function handles one level of a layout and calls those of its parts, in
-// the order in which the runtime would, so that deinits keep their order. A
-// part uses the compiler's own witness if the bitcode has it, then one written
-// here, and last the one in its run-time table.
+// Each function handles one level of a layout and calls those of its members,
+// in the order in which the runtime would, so that deinits keep their order. A
+// member uses the compiler's own witness if the bitcode has it, then one
+// written here, and last the one in its run-time table.
 //
 // Tags follow Swift's stdlib/public/runtime/EnumImpl.h. A value used as the
 // payload of an enum has tag 0. The first empty cases take its extra
 // inhabitants. The rest are numbered in its bytes, and flagged after its end.
 
 #include "passes/swift/specialize/ValueWitnesses.h"
+#include "abi/swift/Callbacks.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -60,11 +61,11 @@ static void emitIf(IRBuilderBase &B, Value *Condition,
 
 /// An empty case's number starts in the payload, and goes on in the tag.
 static Value *readEmptyCase(IRBuilderBase &B, Value *At, uint64_t PayloadSize,
-                            Value *TagPart) {
+                            Value *TagBits) {
   Value *Low = loadBytes(B, At, 0, std::min<uint64_t>(PayloadSize, 4));
   return PayloadSize >= 4
              ? Low
-             : B.CreateOr(Low, B.CreateShl(TagPart, PayloadSize * CHAR_BIT));
+             : B.CreateOr(Low, B.CreateShl(TagBits, PayloadSize * CHAR_BIT));
 }
 
 static Value *writeEmptyCase(IRBuilderBase &B, Value *At, uint64_t PayloadSize,
@@ -126,11 +127,12 @@ Function *ValueWitnesses::define(const ValueLayout &L, unsigned Which,
   return F;
 }
 
-bool ValueWitnesses::canCall(const Part &P, Slot Which, unsigned EmptyCases) {
+bool ValueWitnesses::canCall(const Member &P, Slot Which, unsigned EmptyCases) {
   return P.Type->IsExact || get(*P.Type, Which, EmptyCases);
 }
 
-bool ValueWitnesses::canWrite(const Part &P, Slot Which, unsigned EmptyCases) {
+bool ValueWitnesses::canWrite(const Member &P, Slot Which,
+                              unsigned EmptyCases) {
   const ValueLayout &L = *P.Layout;
   switch (Which) {
   case Take:
@@ -145,7 +147,7 @@ bool ValueWitnesses::canWrite(const Part &P, Slot Which, unsigned EmptyCases) {
   case Copy:
   case Destroy:
     return L.isTrivial() || (L.Is != ValueLayout::Opaque &&
-                             all_of(L.Parts, [&](const Part &Each) {
+                             all_of(L.Members, [&](const Member &Each) {
                                return canCall(Each, Which, 0) &&
                                       (L.Is != ValueLayout::SinglePayload ||
                                        canCall(Each, GetTag, L.NumEmptyCases));
@@ -156,8 +158,8 @@ bool ValueWitnesses::canWrite(const Part &P, Slot Which, unsigned EmptyCases) {
         L.Is == ValueLayout::MultiPayload)
       return true;
     return L.Is != ValueLayout::Opaque &&
-           canCall(L.Is == ValueLayout::Aggregate ? L.inhabitedPart()
-                                                  : L.Parts.front(),
+           canCall(L.Is == ValueLayout::Aggregate ? L.inhabitedMember()
+                                                  : L.Members.front(),
                    Which,
                    std::min(EmptyCases, L.ExtraInhabitants) + L.NumEmptyCases);
   }
@@ -166,12 +168,12 @@ bool ValueWitnesses::canWrite(const Part &P, Slot Which, unsigned EmptyCases) {
 
 Function *ValueWitnesses::get(const ConcreteType &Type, unsigned Which,
                               std::optional<unsigned> EmptyCases) {
-  Part Whole{&Type, Layouts.of(&Type)};
+  Member Whole{&Type, Layouts.of(&Type)};
   if (!Whole.Layout)
     return nullptr;
   const ValueLayout &L = *Whole.Layout;
   auto *Compiled = dyn_cast_or_null<Function>(
-      readPointer(L.Witnesses + Which * WordSize).start());
+      readPointer(L.Witnesses + Which * T.WordSize).start());
   if (Compiled &&
       (Compiled->isDeclaration() || Compiled->arg_empty() ||
        !(Type.IsExact || std::prev(Compiled->arg_end())->use_empty())))
@@ -193,7 +195,7 @@ Function *ValueWitnesses::get(const ConcreteType &Type, unsigned Which,
 }
 
 /// The last of `Arguments` to a tag function is the number of empty cases.
-Value *ValueWitnesses::call(IRBuilderBase &B, const Part &P, Slot Which,
+Value *ValueWitnesses::call(IRBuilderBase &B, const Member &P, Slot Which,
                             ArrayRef<Value *> Arguments) {
   std::optional<unsigned> EmptyCases;
   if (isAboutTags(Which))
@@ -210,17 +212,20 @@ Value *ValueWitnesses::call(IRBuilderBase &B, const Part &P, Slot Which,
   }
   auto Load = [&](Value *Table, int64_t Offset) {
     LoadInst *Word = B.CreateLoad(
-        B.getPtrTy(), Offset < 0 ? B.CreatePtrAdd(Table, B.getInt64(Offset))
-                                 : offsetBy(B, Table, Offset));
+        B.getPtrTy(),
+        Offset < 0
+            ? B.CreatePtrAdd(Table, ConstantInt::getSigned(
+                                        B.getIntNTy(T.wordBits()), Offset))
+            : offsetBy(B, Table, Offset));
     Word->setMetadata(LLVMContext::MD_invariant_load,
                       MDNode::get(B.getContext(), {}));
     return Word;
   };
-  Value *Table = Load(All.back(), layout::metadata::ValueWitnesses);
-  return B.CreateCall(signatureOf(Which), Load(Table, Which * WordSize), All);
+  Value *Table = Load(All.back(), T.bytes(layout::metadata::ValueWitnesses));
+  return B.CreateCall(signatureOf(Which), Load(Table, Which * T.WordSize), All);
 }
 
-Value *ValueWitnesses::write(IRBuilderBase &B, const Part &P, Slot Which,
+Value *ValueWitnesses::write(IRBuilderBase &B, const Member &P, Slot Which,
                              unsigned EmptyCases) {
   const ValueLayout &L = *P.Layout;
   Function &F = *B.GetInsertBlock()->getParent();
@@ -272,7 +277,7 @@ void ValueWitnesses::writeCounting(IRBuilderBase &B, const ValueLayout &L,
   if (L.isTrivial())
     return;
   Value *Source = From ? From : To;
-  auto Count = [&](const Part &P) {
+  auto Count = [&](const Member &P) {
     if (From)
       call(B, P, Copy,
            {offsetBy(B, To, P.Offset), offsetBy(B, From, P.Offset)});
@@ -281,27 +286,25 @@ void ValueWitnesses::writeCounting(IRBuilderBase &B, const ValueLayout &L,
   };
 
   if (L.Is == ValueLayout::Scalar) {
-    std::string Verb = From ? "Retain" : "Release";
+
     auto *Signature = FunctionType::get(From ? B.getPtrTy() : B.getVoidTy(),
                                         {B.getPtrTy()}, false);
     B.CreateCall(Signature,
-                 Library.declareFunction(
-                     "swift_" + (L.Counter->empty() ? StringRef(Verb).lower()
-                                                    : L.Counter->str() + Verb),
-                     Signature, CallingConv::C),
+                 Library.declareFunction(From ? L.Retain : releaseFor(L.Retain),
+                                         Signature, CallingConv::C),
                  B.CreateLoad(B.getPtrTy(), offsetBy(B, To, L.ReferenceOffset)))
         ->setDoesNotThrow();
   } else if (L.Is == ValueLayout::Aggregate) {
-    for_each(L.Parts, Count);
+    for_each(L.Members, Count);
   } else {
     Value *Tag = L.Is == ValueLayout::MultiPayload
                      ? readPayloadTag(B, L, Source)
-                     : call(B, L.Parts.front(), GetTag,
+                     : call(B, L.Members.front(), GetTag,
                             {Source, B.getInt32(L.NumEmptyCases)});
-    for (size_t Index : seq(L.Parts.size()))
-      if (!L.Parts[Index].Layout->isTrivial())
+    for (size_t Index : seq(L.Members.size()))
+      if (!L.Members[Index].Layout->isTrivial())
         emitIf(B, B.CreateICmpEQ(Tag, B.getInt32(Index)),
-               [&] { Count(L.Parts[Index]); });
+               [&] { Count(L.Members[Index]); });
   }
 }
 
@@ -312,12 +315,13 @@ Value *ValueWitnesses::readExtraInhabitant(IRBuilderBase &B,
   if (!Count)
     return B.getInt32(0);
   if (L.Is == ValueLayout::Aggregate)
-    return call(B, L.inhabitedPart(), GetTag,
-                {offsetBy(B, At, L.inhabitedPart().Offset), B.getInt32(Count)});
+    return call(
+        B, L.inhabitedMember(), GetTag,
+        {offsetBy(B, At, L.inhabitedMember().Offset), B.getInt32(Count)});
   if (L.Is == ValueLayout::SinglePayload)
     return B.CreateBinaryIntrinsic(
         Intrinsic::usub_sat,
-        call(B, L.Parts.front(), GetTag,
+        call(B, L.Members.front(), GetTag,
              {At, B.getInt32(Count + L.NumEmptyCases)}),
         B.getInt32(L.NumEmptyCases));
 
@@ -327,7 +331,7 @@ Value *ValueWitnesses::readExtraInhabitant(IRBuilderBase &B,
         readPayloadTag(B, L, At),
         maskTrailingOnes<uint32_t>((L.Size - L.PayloadSize) * CHAR_BIT));
   } else {
-    Type *Word = B.getIntNTy(std::min<uint64_t>(L.Size, WordSize) * CHAR_BIT);
+    Type *Word = B.getIntNTy(std::min<uint64_t>(L.Size, T.WordSize) * CHAR_BIT);
     Index = B.CreateSub(B.CreateLoad(Word, At),
                         ConstantInt::get(Word, L.FirstExtraInhabitant));
   }
@@ -344,10 +348,10 @@ void ValueWitnesses::writeExtraInhabitant(IRBuilderBase &B,
                                           Value *Tag, unsigned Count) {
   Value *Index = B.CreateSub(Tag, B.getInt32(1));
   if (L.Is == ValueLayout::Aggregate)
-    call(B, L.inhabitedPart(), StoreTag,
-         {offsetBy(B, At, L.inhabitedPart().Offset), Tag, B.getInt32(Count)});
+    call(B, L.inhabitedMember(), StoreTag,
+         {offsetBy(B, At, L.inhabitedMember().Offset), Tag, B.getInt32(Count)});
   else if (L.Is == ValueLayout::SinglePayload)
-    call(B, L.Parts.front(), StoreTag,
+    call(B, L.Members.front(), StoreTag,
          {At, B.CreateAdd(Tag, B.getInt32(L.NumEmptyCases)),
           B.getInt32(Count + L.NumEmptyCases)});
   else if (L.Is == ValueLayout::MultiPayload)
@@ -355,7 +359,7 @@ void ValueWitnesses::writeExtraInhabitant(IRBuilderBase &B,
                L.Size - L.PayloadSize);
   else
     storeBytes(B, B.CreateAdd(Index, B.getInt32(L.FirstExtraInhabitant)), At, 0,
-               std::min<uint64_t>(L.Size, WordSize));
+               std::min<uint64_t>(L.Size, T.WordSize));
 }
 
 Value *ValueWitnesses::writeGetTag(IRBuilderBase &B, const ValueLayout &L,
@@ -410,7 +414,7 @@ Function *ValueWitnesses::getCase(const ConcreteType &Enum) {
   return define(*L, StoreTag + 1, 0, Signature, [&](IRBuilderBase &B) {
     Value *At = B.GetInsertBlock()->getParent()->getArg(0);
     Value *Tag = readPayloadTag(B, *L, At);
-    Value *Payloads = B.getInt32(L->Parts.size());
+    Value *Payloads = B.getInt32(L->Members.size());
     B.CreateRet(L->NumEmptyCases <= 1
                     ? Tag
                     : B.CreateSelect(
@@ -432,7 +436,7 @@ Function *ValueWitnesses::storeCase(const ConcreteType &Enum) {
   return define(*L, StoreTag + 2, 0, Signature, [&](IRBuilderBase &B) {
     Value *At = B.GetInsertBlock()->getParent()->getArg(0);
     Value *Case = B.GetInsertBlock()->getParent()->getArg(2);
-    Value *Payloads = B.getInt32(L->Parts.size());
+    Value *Payloads = B.getInt32(L->Members.size());
     auto Store = [&](Value *Tag) {
       storeBytes(B, Tag, At, L->PayloadSize, L->Size - L->PayloadSize);
     };

@@ -36,18 +36,18 @@ public:
   llvm::Function *storeCase(const swift::ConcreteType &Enum);
 
 private:
-  using Part = swift::ValueLayout::Part;
+  using Member = swift::ValueLayout::Member;
 
   llvm::FunctionType *signatureOf(Slot Which) const;
   llvm::Function *define(const swift::ValueLayout &L, unsigned Which,
                          unsigned EmptyCases, llvm::FunctionType *Signature,
                          llvm::function_ref<void(llvm::IRBuilderBase &)> Write);
-  bool canCall(const Part &P, Slot Which, unsigned EmptyCases);
-  bool canWrite(const Part &P, Slot Which, unsigned EmptyCases);
-  llvm::Value *call(llvm::IRBuilderBase &B, const Part &P, Slot Which,
+  bool canCall(const Member &P, Slot Which, unsigned EmptyCases);
+  bool canWrite(const Member &P, Slot Which, unsigned EmptyCases);
+  llvm::Value *call(llvm::IRBuilderBase &B, const Member &P, Slot Which,
                     llvm::ArrayRef<llvm::Value *> Arguments);
 
-  llvm::Value *write(llvm::IRBuilderBase &B, const Part &P, Slot Which,
+  llvm::Value *write(llvm::IRBuilderBase &B, const Member &P, Slot Which,
                      unsigned EmptyCases);
   void writeCounting(llvm::IRBuilderBase &B, const swift::ValueLayout &L,
                      llvm::Value *To, llvm::Value *From);
@@ -62,6 +62,7 @@ private:
                      llvm::Value *At, llvm::Value *Tag, unsigned EmptyCases);
 
   llvm::Module &M;
+  Target T = Target::of(M);
   swift::ValueLayouts &Layouts;
   Handles &Constants;
   Importer &Library;

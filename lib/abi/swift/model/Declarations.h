@@ -18,14 +18,14 @@ struct TableRequirement {
 };
 
 struct TypeDecl {
-  enum Kind : uint8_t { Struct, Enum, Class };
+  using enum ContextDescriptor::Kind;
   struct Field {
     /// Null for a case with no payload.
     Address TypeName;
     bool IsIndirect = false;
   };
 
-  Kind Is = Struct;
+  ContextDescriptor::Kind Is = Struct;
   Address Descriptor;
   /// Its metadata holds a type for each parameter, then a table for each of
   /// these requirements.
@@ -44,16 +44,15 @@ struct TypeDecl {
   bool IsActor = false;
   /// Whether the metadata of a type that is not generic is set up at run time.
   bool NeedsInitialization = false;
-  Address Pattern;
-  Address SuperclassName;
+  Address Accessor, PatternWitnessesField, SuperclassName;
   /// Missing if the module was built without reflection.
   std::optional<std::vector<Field>> Fields;
 };
 
 struct ProtocolDecl {
   struct Requirement {
-    enum Kind : uint8_t { Inherited, Function, Type, Conformance };
-    Kind Is = Function;
+    using enum ProtocolDescriptor::Entry::Kind;
+    ProtocolDescriptor::Entry::Kind Is;
     /// For an inherited or associated conformance.
     Address Proto;
     /// For an associated type.
@@ -86,7 +85,7 @@ struct ConformanceDecl {
   /// An instance keeps these tables before its first word, in reverse.
   llvm::SmallVector<TableRequirement, 0> Conditions;
   /// Witnesses that the runtime puts in their slots.
-  llvm::SmallDenseMap<unsigned, Address, 1> ResilientWitnesses;
+  llvm::SmallDenseMap<unsigned, Address, 1> ResilientWitnesses{0};
 };
 
 class Declarations {
@@ -103,13 +102,10 @@ public:
 private:
   template <typename Decl> using Cache = std::map<Address, std::optional<Decl>>;
 
-  uint32_t word(Address At) const { return Data.integer(At, 4).value_or(0); }
   std::optional<TypeDecl> readType(Address At);
-  bool readGenerics(Address Header, TypeDecl &Type);
-  void readDepths(TypeDecl &Type) const;
-  void readFields(TypeDecl &Type) const;
-  bool readRequirements(Address First, unsigned Count,
-                        llvm::SmallVectorImpl<TableRequirement> &Tables);
+  void readDepths(TypeDecl &Type, Address ParentField) const;
+  bool readTables(llvm::ArrayRef<GenericRequirement> Requirements,
+                  llvm::SmallVectorImpl<TableRequirement> &Tables);
   std::optional<ProtocolDecl> readProtocol(Address At) const;
   std::optional<ConformanceDecl> readConformance(Address At);
 

@@ -20,14 +20,6 @@ using namespace xlto;
 using namespace xlto::swift;
 
 static constexpr unsigned MaxSteps = 400;
-static constexpr int64_t ObjectHeaderSize = 2 * WordSize;
-
-static std::pair<Value *, int64_t> split(Value *Pointer, const DataLayout &DL) {
-  APInt Offset(DL.getIndexTypeSizeInBits(Pointer->getType()), 0);
-  Value *Base = Pointer->stripAndAccumulateConstantOffsets(
-      DL, Offset, /*AllowNonInbounds=*/true);
-  return {Base, Offset.getSExtValue()};
-}
 
 Known Evaluator::evaluate(Value *V, unsigned Lane) {
   Fuel = MaxSteps;
@@ -118,9 +110,10 @@ Known Evaluator::join(ArrayRef<Value *> Values, const Frame *In) {
   return !ReadsCache || FillsCache ? All : Known{};
 }
 
-Known Evaluator::read(Value *Pointer, int64_t Offset, uint64_t Bytes,
+Known Evaluator::read(Value *Pointer, int64_t Offset, int64_t Bytes,
                       const Frame *In) {
-  auto [Base, Step] = split(Pointer, Model.data().program().getDataLayout());
+  auto [Base, Step] =
+      splitOffset(Pointer, Model.data().program().getDataLayout());
   Offset += Step;
   Known Holder = valueOf(Base, In);
   // Static metadata starts before the address that code passes around.
@@ -132,8 +125,8 @@ Known Evaluator::read(Value *Pointer, int64_t Offset, uint64_t Bytes,
     }
   // So does that of `Any` and `()`.
   if (Holder.Is == Known::Global && Holder.At.start()) {
-    Offset -= WordSize;
-    Holder = Known::of(Model.typeAt(Holder.At + WordSize));
+    Offset -= T.WordSize;
+    Holder = Known::of(Model.typeAt(Holder.At + T.WordSize));
   }
   if (Holder.Is != Known::Context)
     return readRuntimeData(Holder, Offset, Bytes, Model, Layouts);
@@ -141,7 +134,7 @@ Known Evaluator::read(Value *Pointer, int64_t Offset, uint64_t Bytes,
   auto *Self = dyn_cast<Argument>(Base);
   auto Word = Holder.Words->At.find(Offset);
   return Self && Self->hasSwiftSelfAttr() && isForwarder(*Self->getParent()) &&
-                 Bytes == WordSize && Word != Holder.Words->At.end()
+                 Bytes == T.WordSize && Word != Holder.Words->At.end()
              ? Word->second
              : Known{};
 }
@@ -155,9 +148,8 @@ Known Evaluator::loadedBy(LoadInst &Load, const Frame *In, unsigned Lane) {
       Variable && Load.getType()->isPointerTy())
     if (Known Object = objectIn(*Variable))
       return Object;
-  uint64_t Bytes = Load.getDataLayout().getTypeStoreSize(Scalar);
-  return read(Load.getPointerOperand(), static_cast<int64_t>(Lane * Bytes),
-              Bytes, In);
+  int64_t Bytes = Load.getDataLayout().getTypeStoreSize(Scalar);
+  return read(Load.getPointerOperand(), Lane * Bytes, Bytes, In);
 }
 
 /// A variable that starts as nil and is only ever given objects of one class.
@@ -175,7 +167,8 @@ Known Evaluator::objectIn(GlobalVariable &Variable) {
     if (Store && Store->getValueOperand() != &Variable)
       Stored.push_back(Store->getValueOperand());
     else if (!isa<LoadInst>(By) &&
-             !(Call && Call->getCalledOperand()->getName() == BeginAccess))
+             !(Call &&
+               Call->getCalledOperand()->getName() == symbol::BeginAccess))
       return {};
   }
   Known Object = join(Stored, nullptr);
@@ -190,9 +183,9 @@ Known Evaluator::passedWord(CallBase &Call, unsigned Operand, unsigned Index,
   Value *Array = Call.getArgOperand(Operand);
   if (auto *Parameter = dyn_cast<Argument>(Array); Parameter && In)
     return passedWord(In->Call, Parameter->getArgNo(), Index, In->Caller);
-  int64_t Wanted = Index * WordSize;
+  int64_t Wanted = Index * T.WordSize;
   if (!isa<AllocaInst>(Array))
-    return read(Array, Wanted, WordSize, In);
+    return read(Array, Wanted, T.WordSize, In);
 
   for (Instruction *I = Call.getPrevNode(); I; I = I->getPrevNode()) {
     auto *Store = dyn_cast<StoreInst>(I);
@@ -201,17 +194,19 @@ Known Evaluator::passedWord(CallBase &Call, unsigned Operand, unsigned Index,
         break;
       continue;
     }
-    auto [Base, Offset] = split(Store->getPointerOperand(), DL);
+    auto [Base, Offset] = splitOffset(Store->getPointerOperand(), DL);
     if (!isa<AllocaInst>(Base))
       break;
     Type *Stored = Store->getValueOperand()->getType();
     auto Size = static_cast<int64_t>(DL.getTypeStoreSize(Stored));
-    if (Base != Array || Offset >= Wanted + WordSize || Offset + Size <= Wanted)
+    if (Base != Array || Offset >= Wanted + T.WordSize ||
+        Offset + Size <= Wanted)
       continue;
-    if (DL.getTypeStoreSize(Stored->getScalarType()) != WordSize ||
-        Offset % WordSize)
+    if (DL.getTypeSizeInBits(Stored->getScalarType()) != T.wordBits() ||
+        Offset % T.WordSize)
       break;
-    return valueOf(Store->getValueOperand(), In, (Wanted - Offset) / WordSize);
+    return valueOf(Store->getValueOperand(), In,
+                   (Wanted - Offset) / T.WordSize);
   }
   return {};
 }
@@ -266,7 +261,7 @@ Known Evaluator::resultOfRuntime(StringRef Name, CallBase &Call,
     return Data.define(Operand(Index).At);
   };
 
-  if (instantiatesName(Name))
+  if (hasTrait(Trait::InstantiatesName, Name))
     return Known::of(Model.named(Data.relative(Operand(0).At)));
   if (Name == "swift_checkMetadataState")
     return Known::of(Operand(1).metadata());
@@ -354,7 +349,8 @@ Known Evaluator::resultOf(CallBase &Call, const Frame *In) {
                                            : dyn_cast<Function>(Target);
   if (!Callee || Callee->arg_size() != Call.arg_size())
     return {};
-  if (Callee->isDeclaration() || instantiatesName(Callee->getName()))
+  if (Callee->isDeclaration() ||
+      hasTrait(Trait::InstantiatesName, Callee->getName()))
     return resultOfRuntime(Callee->getName(), Call, In);
   constexpr size_t MaxBlocks = 64;
   if (Callee->isInterposable() || !hasNItemsOrLess(*Callee, MaxBlocks))
@@ -392,7 +388,7 @@ Known Evaluator::evaluateContext(Value *Function, Value *Context) {
   return contextOf(Function, Context, MaxNesting);
 }
 
-Evaluator::StoredWords Evaluator::storesTo(Instruction &Context) {
+Evaluator::StoredWords Evaluator::storesTo(Instruction &Context) const {
   const DataLayout &DL = Context.getDataLayout();
   StoredWords Stored;
   SmallVector<Value *> Pointers{&Context};
@@ -403,16 +399,17 @@ Evaluator::StoredWords Evaluator::storesTo(Instruction &Context) {
       auto *Store = dyn_cast<StoreInst>(By);
       if (!Store || Store->getPointerOperand() != Pointers[At])
         continue;
-      auto [Base, Offset] = split(Pointers[At], DL);
+      auto [Base, Offset] = splitOffset(Pointers[At], DL);
       // No code writes the header of a context.
-      if (Base != &Context || Offset < ObjectHeaderSize)
+      if (Base != &Context || Offset < T.bytes(layout::ObjectHeader))
         return {};
       Value *V = Store->getValueOperand();
-      uint64_t Bytes = DL.getTypeStoreSize(V->getType());
-      for (unsigned Lane : seq<unsigned>(divideCeil(Bytes, WordSize))) {
+      int64_t Bytes = DL.getTypeStoreSize(V->getType());
+      for (unsigned Lane : seq<unsigned>(divideCeil(Bytes, T.WordSize))) {
         auto [Entry, IsNew] = Stored.try_emplace(
-            Offset - Offset % WordSize + Lane * WordSize, V, Lane);
-        if (!IsNew || !V->getType()->isPtrOrPtrVectorTy() || Offset % WordSize)
+            Offset - Offset % T.WordSize + Lane * T.WordSize, V, Lane);
+        if (!IsNew || !V->getType()->isPtrOrPtrVectorTy() ||
+            Offset % T.WordSize)
           Entry->second.first = nullptr;
       }
     }
@@ -446,7 +443,7 @@ Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {
   ContextWords Words;
   for (auto [Offset, Word] : Stored) {
     Known Fact = evaluate(Word.first, Word.second);
-    if (auto Before = Stored.find(Offset - WordSize);
+    if (auto Before = Stored.find(Offset - T.WordSize);
         !Fact && Word.first && Before != Stored.end() && Before->second.first)
       Fact = contextOf(Before->second.first, Word.first, Depth - 1);
     if (Fact && Fact.Is != Known::Number &&

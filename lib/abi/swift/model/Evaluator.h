@@ -4,8 +4,8 @@
 #define XLTO_ABI_SWIFT_MODEL_EVALUATOR_H
 
 #include "abi/swift/model/Known.h"
+#include "image/References.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/ValueMap.h"
 
 namespace xlto::swift {
 
@@ -47,7 +47,7 @@ private:
   Known constantOf(llvm::Constant &C);
   Known join(llvm::ArrayRef<llvm::Value *> Values, const Frame *In);
   Known loadedBy(llvm::LoadInst &Load, const Frame *In, unsigned Lane);
-  Known read(llvm::Value *Pointer, int64_t Offset, uint64_t Bytes,
+  Known read(llvm::Value *Pointer, int64_t Offset, int64_t Bytes,
              const Frame *In);
   Known objectIn(llvm::GlobalVariable &Variable);
   Known passedWord(llvm::CallBase &Call, unsigned Operand, unsigned Index,
@@ -63,18 +63,14 @@ private:
   bool onlyFillsCaches(llvm::Function &F, const Frame &Inside);
   /// The value and its lane in each word. Null for one that is written twice.
   using StoredWords = std::map<int64_t, std::pair<llvm::Value *, unsigned>>;
-  static StoredWords storesTo(llvm::Instruction &Context);
+  StoredWords storesTo(llvm::Instruction &Context) const;
   Known intern(ContextWords Words, Known::Kind Is);
   Known contextOf(llvm::Value *Function, llvm::Value *Context, unsigned Depth);
 
-  /// A fact stays with its value when the value's uses are replaced.
-  struct StaysPut : llvm::ValueMapConfig<llvm::Value *> {
-    enum : uint8_t { FollowRAUW = false };
-  };
-
   TypeModel &Model;
+  const Target &T = Model.target();
   ValueLayouts &Layouts;
-  llvm::ValueMap<llvm::Value *, Known, StaysPut> Given;
+  StableMap<Known> Given;
   std::set<ContextWords> Contexts;
   /// The steps left for the current question.
   unsigned Fuel = 0;

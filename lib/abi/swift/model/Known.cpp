@@ -5,42 +5,36 @@ using namespace xlto;
 using namespace xlto::swift;
 using namespace xlto::swift::layout;
 
-/// The element that starts `Offset` bytes into an array.
-template <typename Range>
-static auto elementAt(const Range &Elements, int64_t Offset, int64_t Stride) {
-  bool Fits = Offset >= 0 && Offset % Stride == 0 &&
-              Offset / Stride < static_cast<int64_t>(Elements.size());
-  return Fits ? &Elements[Offset / Stride] : nullptr;
-}
-
 static Known readValueWitnesses(const ConcreteType *Type, const ValueLayout *L,
-                                int64_t Offset, uint64_t Bytes) {
+                                int64_t Offset, int64_t Bytes,
+                                const Target &T) {
   if (!L || Offset < 0)
     return {};
-  if (Bytes == 4 && Offset == witnesses::FlagsOffset)
+  if (Bytes == 4 && Offset == T.bytes(witnesses::FlagsOffset))
     return Known::number(L->Flags);
-  if (Bytes == 4 && Offset == witnesses::ExtraInhabitantsOffset)
+  if (Bytes == 4 && Offset == T.bytes(witnesses::ExtraInhabitantsOffset))
     return Known::number(L->ExtraInhabitants);
-  if (Bytes != WordSize || Offset % WordSize ||
-      Offset == witnesses::FlagsOffset)
+  if (Bytes != T.WordSize || Offset % T.WordSize ||
+      Offset == T.bytes(witnesses::FlagsOffset))
     return {};
-  if (Offset == witnesses::SizeOffset)
+  if (Offset == T.bytes(witnesses::SizeOffset))
     return Known::number(L->Size);
-  if (Offset == witnesses::StrideOffset)
+  if (Offset == T.bytes(witnesses::StrideOffset))
     return Known::number(L->stride());
   return {.Is = Known::ValueWitness,
           .Type = Type,
-          .Value = static_cast<uint64_t>(Offset / WordSize)};
+          .Value = static_cast<uint64_t>(Offset / T.WordSize)};
 }
 
-static Known readArgument(const ConcreteType &Type, int64_t Offset) {
+static Known readArgument(const ConcreteType &Type, int64_t Offset,
+                          const Target &T) {
   if (!Type.Decl->ArgumentsOffset)
     return {};
   Offset -= *Type.Decl->ArgumentsOffset;
-  if (const auto *Argument = elementAt(Type.Arguments, Offset, WordSize))
+  if (const auto *Argument = elementAt(Type.Arguments, Offset, T.WordSize))
     return Known::of(*Argument);
   const auto *Table = elementAt(
-      Type.Tables, Offset - WordSize * Type.Decl->NumParameters, WordSize);
+      Type.Tables, Offset - T.WordSize * Type.Decl->NumParameters, T.WordSize);
   return Table ? Known::of(*Table) : Known{};
 }
 
@@ -56,25 +50,25 @@ static Known readMethod(const Nominal *Class, int64_t Offset) {
   return {};
 }
 
-static Known readClass(const ConcreteType &Class, int64_t Offset,
-                       uint64_t Bytes, TypeModel &Model,
-                       ValueLayouts &Layouts) {
+static Known readClass(const ConcreteType &Class, int64_t Offset, int64_t Bytes,
+                       TypeModel &Model, ValueLayouts &Layouts) {
+  const Target &T = Model.target();
   const ValueLayout *Own = Layouts.ofInstance(Class);
-  if (Own && Offset == metadata::InstanceSize && Bytes == 4)
+  if (Own && Offset == T.bytes(metadata::InstanceSize) && Bytes == 4)
     return Known::number(Own->Size);
-  if (Own && Offset == metadata::InstanceAlignmentMask && Bytes == 2)
+  if (Own && Offset == T.bytes(metadata::InstanceAlignmentMask) && Bytes == 2)
     return Known::number(Own->alignment() - 1);
-  if (Bytes != WordSize)
+  if (Bytes != T.WordSize)
     return {};
 
   // A class's metadata starts with the members of its ancestors.
   for (const ConcreteType *Each = &Class; Each;
        Each = Model.superclassOf(*Each)) {
-    if (Known Argument = readArgument(*Each, Offset))
+    if (Known Argument = readArgument(*Each, Offset, T))
       return Argument;
     if (const ValueLayout *L = Layouts.ofInstance(*Each))
       if (const auto *Field = elementAt(
-              L->Parts, Offset - Each->Decl->FieldOffsetsOffset, WordSize))
+              L->Members, Offset - Each->Decl->FieldOffsetsOffset, T.WordSize))
         return Field->Layout->Size ? Known::number(Field->Offset) : Known{};
   }
   return readMethod(Model.program().nominal(Class.Decl->Descriptor.Base),
@@ -82,29 +76,30 @@ static Known readClass(const ConcreteType &Class, int64_t Offset,
 }
 
 static Known readMetadata(const ConcreteType &Type, int64_t Offset,
-                          uint64_t Bytes, TypeModel &Model,
+                          int64_t Bytes, TypeModel &Model,
                           ValueLayouts &Layouts) {
-  if (Offset == metadata::ValueWitnesses && Bytes == WordSize)
+  const Target &T = Model.target();
+  if (Offset == T.bytes(metadata::ValueWitnesses) && Bytes == T.WordSize)
     return Known::of(&Type, Known::ValueWitnesses);
   if (Type.isClass())
     return readClass(Type, Offset, Bytes, Model, Layouts);
-  if (Type.Decl && Bytes == WordSize)
-    return readArgument(Type, Offset);
-  if (Type.Is == ConcreteType::Tuple && Bytes == WordSize)
+  if (Type.Decl && Bytes == T.WordSize)
+    return readArgument(Type, Offset, T);
+  if (Type.Is == ConcreteType::Tuple && Bytes == T.WordSize)
     if (const auto *Element =
-            elementAt(Type.Arguments, Offset - metadata::TupleElements,
-                      metadata::TupleElementSize))
+            elementAt(Type.Arguments, Offset - T.bytes(metadata::TupleElements),
+                      T.bytes(metadata::TupleElementSize)))
       return Known::of(*Element);
 
   const ValueLayout *L = Bytes == 4 ? Layouts.of(&Type) : nullptr;
   if (!L || L->Is != ValueLayout::Aggregate)
     return {};
-  const ValueLayout::Part *Field =
-      Type.Decl ? elementAt(L->Parts, Offset - Type.Decl->FieldOffsetsOffset, 4)
-                : elementAt(L->Parts,
-                            Offset - metadata::TupleElements -
-                                metadata::TupleElementOffset,
-                            metadata::TupleElementSize);
+  const ValueLayout::Member *Field =
+      Type.Decl
+          ? elementAt(L->Members, Offset - Type.Decl->FieldOffsetsOffset, 4)
+          : elementAt(L->Members,
+                      Offset - T.bytes(metadata::TupleElements) - T.WordSize,
+                      T.bytes(metadata::TupleElementSize));
   // The compiler gives an empty field of a fixed layout any offset it likes.
   return Field && (Field->Layout->Size || !L->IsFixed)
              ? Known::number(Field->Offset)
@@ -113,9 +108,10 @@ static Known readMetadata(const ConcreteType &Type, int64_t Offset,
 
 static Known readTable(const WitnessTable &Table, int64_t Offset,
                        TypeModel &Model) {
-  if (Offset % WordSize)
+  const Target &T = Model.target();
+  if (Offset % T.WordSize)
     return {};
-  int64_t Slot = Offset / WordSize;
+  int64_t Slot = Offset / T.WordSize;
   if (Slot < 0)
     return Known::of(Model.condition(Table, -1 - Slot));
   if (GlobalValue *Witness = Model.witness(Table, Slot))
@@ -123,18 +119,20 @@ static Known readTable(const WitnessTable &Table, int64_t Offset,
   return Known::of(Model.inherited(Table, Slot));
 }
 
-Known swift::readRuntimeData(const Known &Base, int64_t Offset, uint64_t Bytes,
+Known swift::readRuntimeData(const Known &Base, int64_t Offset, int64_t Bytes,
                              TypeModel &Model, ValueLayouts &Layouts) {
+  const Target &T = Model.target();
   switch (Base.Is) {
   case Known::Metadata:
     return readMetadata(*Base.Type, Offset, Bytes, Model, Layouts);
   case Known::ValueWitnesses:
-    return readValueWitnesses(Base.Type, Layouts.of(Base.Type), Offset, Bytes);
+    return readValueWitnesses(Base.Type, Layouts.of(Base.Type), Offset, Bytes,
+                              T);
   case Known::Table:
-    return Bytes == WordSize ? readTable(*Base.Witnesses, Offset, Model)
-                             : Known{};
+    return Bytes == T.WordSize ? readTable(*Base.Witnesses, Offset, Model)
+                               : Known{};
   case Known::Object:
-    return Offset == 0 && Bytes == WordSize ? Known::of(Base.Type) : Known{};
+    return Offset == 0 && Bytes == T.WordSize ? Known::of(Base.Type) : Known{};
   default:
     return {};
   }

@@ -64,7 +64,7 @@ struct ContextWords {
 
 /// What the runtime holds in these bytes of metadata, of a table or of an
 /// object's header, once it has finished making them.
-Known readRuntimeData(const Known &Base, int64_t Offset, uint64_t Bytes,
+Known readRuntimeData(const Known &Base, int64_t Offset, int64_t Bytes,
                       TypeModel &Model, ValueLayouts &Layouts);
 
 } // namespace xlto::swift

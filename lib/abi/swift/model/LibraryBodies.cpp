@@ -4,10 +4,10 @@
 // to run outside: names reach descriptors through a cell, and a function that
 // needs something which is neither exported nor free to copy loses its body.
 
-#include "abi/swift/model/LibraryBodies.h"
+#include "abi/swift/Symbols.h"
+#include "abi/swift/model/StandardLibrary.h"
 #include "image/ConstantData.h"
 #include "image/References.h"
-#include "abi/swift/Symbols.h"
 #include "support/Subprocess.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
@@ -79,7 +79,7 @@ static bool isInEveryProgram(StringRef Name) {
 }
 
 /// Whether a program can neither link to `G` nor have a copy of its own.
-static bool isOutOfReach(const GlobalValue &G, const CoreImage &Image) {
+static bool isOutOfReach(const GlobalValue &G, const SharedLibrary &Image) {
   if (Image.exported(G.getName()))
     return false;
   if (G.isDeclaration())
@@ -89,7 +89,7 @@ static bool isOutOfReach(const GlobalValue &G, const CoreImage &Image) {
          hasSuffix(G, "Mc");
 }
 
-static void dropWhatCannotBeCopied(Module &M, const CoreImage &Image) {
+static void dropWhatCannotBeCopied(Module &M, const SharedLibrary &Image) {
   SetVector<Value *> Tainted;
   for (GlobalValue &G : M.global_values())
     if (isOutOfReach(G, Image) && !(isa<Function>(G) && !G.isDeclaration()))
@@ -137,7 +137,7 @@ static void dropUnusedRecords(Module &M) {
 }
 
 Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
-                               const CoreImage &Image, raw_ostream &Out) {
+                               const SharedLibrary &Image, raw_ostream &Out) {
   Expected<std::string> Bitcode = compile(Compiler, SwiftModule);
   if (!Bitcode)
     return Bitcode.takeError();

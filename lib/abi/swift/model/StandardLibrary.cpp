@@ -1,5 +1,4 @@
 #include "abi/swift/model/StandardLibrary.h"
-#include "abi/swift/model/LibraryBodies.h"
 #include "support/Cache.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/FileSystem.h"
@@ -34,9 +33,9 @@ std::string StandardLibrary::imagePath() const {
              : inToolchain("lib/swift/linux/libswiftCore.so");
 }
 
-const CoreImage *StandardLibrary::image() {
+const SharedLibrary *StandardLibrary::image() {
   if (!std::exchange(HasTriedImage, true) && !CorePath.empty())
-    if (Error Failure = CoreImage::open(imagePath()).moveInto(Image))
+    if (Error Failure = SharedLibrary::open(imagePath()).moveInto(Image))
       giveUp(std::move(Failure));
   return Image ? &*Image : nullptr;
 }
@@ -65,11 +64,11 @@ Expected<std::unique_ptr<MemoryBuffer>> StandardLibrary::readBodies() const {
                      digestOf(Image->file()))
                         .str();
   return cached(Key, [&](raw_ostream &OS) {
-    return emitLibraryBodies(
-        inToolchain("bin/swiftc"),
-        inToolchain("lib/swift/linux/Swift.swiftmodule/"
-                    "x86_64-unknown-linux-gnu.swiftmodule"),
-        *Image, OS);
+    return emitLibraryBodies(inToolchain("bin/swiftc"),
+                             inToolchain("lib/swift/linux/Swift.swiftmodule/" +
+                                         Target::of(Client).SwiftName +
+                                         ".swiftmodule"),
+                             *Image, OS);
   });
 }
 

@@ -1,11 +1,11 @@
 // What the toolchain of a link's libswiftCore can tell of its standard library.
-// Each part is loaded on first use. If that fails the user is warned once, and
-// the part is null.
+// Each half is loaded on first use. If that fails the user is warned once, and
+// that half is null.
 
 #ifndef XLTO_ABI_SWIFT_MODEL_STANDARDLIBRARY_H
 #define XLTO_ABI_SWIFT_MODEL_STANDARDLIBRARY_H
 
-#include "abi/swift/model/CoreImage.h"
+#include "image/SharedLibrary.h"
 #include "llvm/IR/Module.h"
 
 namespace xlto::swift {
@@ -19,7 +19,7 @@ public:
       : CorePath(CorePath), Client(Client), Warn(std::move(Warn)) {}
 
   /// Has the descriptors of types and protocols.
-  const CoreImage *image();
+  const SharedLibrary *image();
 
   /// Has the inlinable functions, still to be materialized, and the
   /// conformances. Whatever it defines is either exported by the image or free
@@ -45,9 +45,18 @@ private:
   std::function<void(const llvm::Twine &)> Warn;
   bool HasTriedImage = false;
   bool HasTriedBodies = false;
-  std::optional<CoreImage> Image;
+  std::optional<SharedLibrary> Image;
   std::unique_ptr<llvm::Module> Bodies;
 };
+
+/// Changes whenever the same toolchain would give other bitcode.
+inline constexpr unsigned LibraryBodiesVersion = 3;
+
+/// `SwiftModule` is the binary module of the library that `Image` shows.
+llvm::Error emitLibraryBodies(llvm::StringRef Compiler,
+                              llvm::StringRef SwiftModule,
+                              const SharedLibrary &Image,
+                              llvm::raw_ostream &Out);
 
 } // namespace xlto::swift
 

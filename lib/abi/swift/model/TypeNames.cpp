@@ -3,7 +3,7 @@
 // simple existentials, generic parameters and their associated types. Any other
 // operator fails the whole name, so nothing is ever misread.
 
-#include "abi/swift/model/TypeNames.h"
+#include "abi/swift/model/Types.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -41,7 +41,7 @@ private:
   static constexpr char Unreadable = '\x7f';
 
   char peek() const {
-    return static_cast<char>(Data.integer(Next, 1).value_or(Unreadable));
+    return static_cast<char>(readInteger(Next, 1).value_or(Unreadable));
   }
 
   char take() {
@@ -235,9 +235,9 @@ private:
   }
 
   const ConcreteType *popFunction() {
-    auto PopPart = [&] { return popIf(Node::EmptyList) || popType(); };
-    bool HasParameters = PopPart();
-    return HasParameters && PopPart() ? Model.function() : nullptr;
+    auto PopSide = [&] { return popIf(Node::EmptyList) || popType(); };
+    bool HasParameters = PopSide();
+    return HasParameters && PopSide() ? Model.function() : nullptr;
   }
 
   const ConcreteType *parameter(unsigned Depth, unsigned Index) const {

@@ -4,9 +4,7 @@
 // and no other could hide in native code.
 
 #include "abi/swift/model/Types.h"
-#include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
-#include "abi/swift/model/TypeNames.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -122,21 +120,22 @@ Address TypeModel::metadataOf(const ConcreteType &Type) {
 }
 
 const ConcreteType *TypeModel::typeAt(Address Metadata) {
-  if (!Metadata ||
+  if (!Metadata.Base ||
       !(hasSuffix(*Metadata.Base, "N") || hasSuffix(*Metadata.Base, "Mf")))
     return nullptr;
   // These three symbols start at their value witnesses.
   StringRef Name = Metadata.Base->getName();
-  if (Metadata.Offset == WordSize && Name == "$sytN")
+  if (Metadata.Offset == target().WordSize && Name == "$sytN")
     return tuple({}, "");
-  if (Metadata.Offset == WordSize && (Name == "$sypN" || Name == "$syXlN"))
+  if (Metadata.Offset == target().WordSize &&
+      (Name == "$sypN" || Name == "$syXlN"))
     return existential(nullptr, /*IsAnyObject=*/Name == "$syXlN");
 
   Metadata = Data.define(Metadata);
-  for (int64_t Offset :
+  for (Extent Offset :
        {layout::metadata::ValueDescriptor, layout::metadata::ClassDescriptor}) {
-    const ConcreteType *Type =
-        nominal(Decls.type(Data.pointer(Metadata + Offset)), {});
+    const ConcreteType *Type = nominal(
+        Decls.type(Data.pointer(Metadata + target().bytes(Offset))), {});
     if (Type && metadataOf(*Type) == Metadata)
       return Type;
   }
@@ -226,7 +225,7 @@ const WitnessTable *TypeModel::conformance(const ConcreteType *Type,
 Address TypeModel::slot(const WitnessTable &Table, unsigned Slot) const {
   if (Address Resilient = Table.Decl->ResilientWitnesses.lookup(Slot))
     return Resilient;
-  return Data.pointer(Table.Decl->Pattern + Slot * WordSize);
+  return Data.pointer(Table.Decl->Pattern + Slot * target().WordSize);
 }
 
 const WitnessTable *TypeModel::condition(const WitnessTable &Table,

@@ -60,6 +60,7 @@ public:
       : Data(Data), P(P), Decls(Data), IsClosedWorld(IsClosedWorld) {}
 
   const Reader &data() const { return Data; }
+  const Target &target() const { return Data.target(); }
   const Program &program() const { return P; }
   Declarations &declarations() { return Decls; }
 
@@ -120,6 +121,10 @@ private:
   bool HasOwnConformances = false;
   bool HasLibraryConformances = false;
 };
+
+/// Use `TypeModel::named`, which remembers the answer.
+const ConcreteType *readTypeName(TypeModel &Model, Address Name,
+                                 const ConcreteType *Context);
 
 } // namespace xlto::swift
 

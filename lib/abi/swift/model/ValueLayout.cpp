@@ -5,6 +5,7 @@
 // Swift's stdlib/public/runtime/Metadata.cpp and Enum.cpp.
 
 #include "abi/swift/model/ValueLayout.h"
+#include "abi/swift/Symbols.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
@@ -15,8 +16,8 @@ using namespace xlto::swift::layout::witnesses;
 /// No object or function lies in the first page.
 static constexpr uint32_t NumInvalidPointers = 4096;
 static constexpr uint32_t MaxExtraInhabitants = 0x7FFFFFFF;
-static constexpr uint64_t BufferSize = 3 * WordSize;
-/// A whole has these if any part has.
+
+/// A whole has these if any member has.
 static constexpr uint32_t InheritedFlags =
     AlignmentMask | IsNontrivial | IsNotBitwiseTakable |
     IsNotBitwiseBorrowable | IsAddressable;
@@ -40,22 +41,23 @@ unsigned swift::countTagBytes(uint64_t PayloadSize, unsigned NumEmptyCases,
   return Tags < 1U << 8 ? 1 : (Tags < 1U << 16 ? 2 : 4);
 }
 
-const ValueLayout::Part &ValueLayout::inhabitedPart() const {
-  return *find_if(Parts, [&](const Part &P) {
+const ValueLayout::Member &ValueLayout::inhabitedMember() const {
+  return *find_if(Members, [&](const Member &P) {
     return P.Layout->ExtraInhabitants == ExtraInhabitants;
   });
 }
 
-/// Completes a layout whose parts are placed, unless it is past the limits.
-static std::optional<ValueLayout> finish(ValueLayout L) {
-  for (const ValueLayout::Part &P : L.Parts) {
+/// Completes a layout whose members are placed, unless it is past the limits.
+ValueLayouts::Result ValueLayouts::finish(ValueLayout L) const {
+  for (const ValueLayout::Member &P : L.Members) {
     L.Depth = std::max(L.Depth, P.Layout->Depth + 1);
     L.NumNodes += P.Layout->NumNodes;
   }
   if (L.Depth > ValueLayouts::MaxDepth || L.NumNodes > ValueLayouts::MaxNodes ||
       L.Size >= MaxObjectSize)
     return std::nullopt;
-  if (L.Size > BufferSize || L.alignment() > WordSize || !L.isBitwiseTakable())
+  if (L.Size > layout::ValueBuffer.Words * Word || L.alignment() > Word ||
+      !L.isBitwiseTakable())
     L.Flags |= IsOutOfLine;
   return L;
 }
@@ -69,39 +71,41 @@ static ValueLayout bits(uint32_t Bytes, uint32_t ExtraInhabitants = 0,
           .FirstExtraInhabitant = FirstExtraInhabitant};
 }
 
-static ValueLayout reference(StringRef Counter, uint64_t Words = 1,
-                             uint64_t CountedWord = 0) {
+ValueLayout ValueLayouts::reference(StringRef Retain, uint64_t Words,
+                                    uint64_t CountedWord) const {
   return {.Is = ValueLayout::Scalar,
-          .Size = Words * WordSize,
-          .Flags = (WordSize - 1) | IsNontrivial,
+          .Size = Words * Word,
+          .Flags = (Word - 1) | IsNontrivial,
           .ExtraInhabitants = NumInvalidPointers,
-          .Counter = Counter,
-          .ReferenceOffset = CountedWord * WordSize};
+          .Retain = Retain,
+          .ReferenceOffset = CountedWord * Word};
 }
 
-static std::optional<ValueLayout> builtinLayout(StringRef Name) {
+ValueLayouts::Result ValueLayouts::builtinLayout(StringRef Name) const {
   return StringSwitch<std::optional<ValueLayout>>(Name)
       .Case("Bi1_", bits(1, 254, 2))
       .Case("Bi8_", bits(1))
       .Cases({"Bi16_", "Bf16_"}, bits(2))
       .Cases({"Bi32_", "Bf32_"}, bits(4))
-      .Cases({"Bi64_", "Bf64_", "Bw"}, bits(8))
+      .Cases({"Bi64_", "Bf64_"}, bits(sizeof(uint64_t)))
+      .Case("Bw", bits(Word))
       .Case("yt", ValueLayout{.Is = ValueLayout::Aggregate})
-      .Case("Bp", bits(8, 1))
-      .Case("Bo", reference(""))
-      .Case("Bb", reference("bridgeObject"))
-      .Case("yyc", reference("", 2, 1))
+      .Case("Bp", bits(Word, 1))
+      .Case("Bo", reference(symbol::Retain))
+      .Case("Bb", reference(symbol::BridgeObjectRetain))
+      .Case("yyc", reference(symbol::Retain, 2, 1))
       .Default(std::nullopt);
 }
 
-static ValueLayout existentialLayout(const ConcreteType &Type) {
+ValueLayout ValueLayouts::existentialLayout(const ConcreteType &Type) const {
   uint64_t NumTables = Type.Proto ? 1 : 0;
   if (Type.Proto && Type.Proto->IsError)
-    return reference("error");
+    return reference(symbol::ErrorRetain);
   if (Type.IsAnyObject || (Type.Proto && Type.Proto->IsClassBound))
-    return reference("", 1 + NumTables);
-  return {.Size = BufferSize + (1 + NumTables) * WordSize,
-          .Flags = (WordSize - 1) | IsNontrivial | IsOutOfLine,
+    return reference(symbol::Retain, 1 + NumTables);
+  return {.Size = static_cast<uint64_t>(
+              (layout::ValueBuffer.Words + 1 + NumTables) * Word),
+          .Flags = (Word - 1) | IsNontrivial | IsOutOfLine,
           .ExtraInhabitants = NumInvalidPointers};
 }
 
@@ -130,17 +134,18 @@ ValueLayouts::Result ValueLayouts::compute(const ConcreteType &Type) {
     break;
   }
   if (Type.isClass())
-    return reference("");
+    return reference(symbol::Retain);
 
   const Reader &Data = Model.data();
   const TypeDecl &Decl = *Type.Decl;
-  Address Table =
-      Decl.NumParameters
-          ? Data.indirectable(Decl.Pattern + layout::pattern::ValueWitnesses)
-          : Data.pointer(Model.metadataOf(Type) +
-                         layout::metadata::ValueWitnesses);
+  Address Table = Decl.NumParameters
+                      ? Data.indirectable(Decl.PatternWitnessesField)
+                      : Data.pointer(Model.metadataOf(Type) +
+                                     Model.target().bytes(
+                                         layout::metadata::ValueWitnesses));
   if (Decl.NeedsInitialization ||
-      Data.integer(Table + FlagsOffset, 4).value_or(0) & IsIncomplete) {
+      readInteger(Table + Model.target().bytes(FlagsOffset), 4).value_or(0) &
+          IsIncomplete) {
     // The library's types are copyable whenever their arguments are.
     if (Decl.MayBeNoncopyable && Data.isInProgram(Decl.Descriptor))
       return std::nullopt;
@@ -172,10 +177,12 @@ ValueLayouts::Result ValueLayouts::fromWitnesses(Address Table) {
   if (const ConcreteType *Builtin = builtinWithWitnesses(Table))
     return builtinLayout(Builtin->Text);
   const Reader &Data = Model.data();
-  std::optional<uint64_t> Size = Data.integer(Table + SizeOffset, 8);
-  std::optional<uint64_t> Flags = Data.integer(Table + FlagsOffset, 4);
+  std::optional<uint64_t> Size =
+      readInteger(Table + Model.target().bytes(SizeOffset), Word);
+  std::optional<uint64_t> Flags =
+      readInteger(Table + Model.target().bytes(FlagsOffset), 4);
   std::optional<uint64_t> Count =
-      Data.integer(Table + ExtraInhabitantsOffset, 4);
+      readInteger(Table + Model.target().bytes(ExtraInhabitantsOffset), 4);
   if (!Size || !Flags || !Count || *Size >= MaxObjectSize ||
       !isPowerOf2_64((*Flags & AlignmentMask) + 1) ||
       *Flags & ~(InheritedFlags | IsOutOfLine | HasEnumWitnesses))
@@ -213,18 +220,18 @@ ValueLayouts::aggregate(ArrayRef<const ConcreteType *> Types, ValueLayout L) {
   bool HasHeader = L.Size;
   L.Is = ValueLayout::Aggregate;
   for (const ConcreteType *Type : Types) {
-    const ValueLayout *Part = of(Type);
-    if (!Part)
+    const ValueLayout *Member = of(Type);
+    if (!Member)
       return std::nullopt;
     // Unlike a struct, a class gives an empty field no place.
-    if (HasHeader && !Part->Size) {
-      L.Parts.push_back({Type, Part});
+    if (HasHeader && !Member->Size) {
+      L.Members.push_back({Type, Member});
       continue;
     }
-    L.Parts.push_back({Type, Part, alignTo(L.Size, Part->alignment())});
-    L.Size = L.Parts.back().Offset + Part->Size;
-    L.Flags |= Part->Flags & InheritedFlags;
-    L.ExtraInhabitants = std::max(L.ExtraInhabitants, Part->ExtraInhabitants);
+    L.Members.push_back({Type, Member, alignTo(L.Size, Member->alignment())});
+    L.Size = L.Members.back().Offset + Member->Size;
+    L.Flags |= Member->Flags & InheritedFlags;
+    L.ExtraInhabitants = std::max(L.ExtraInhabitants, Member->ExtraInhabitants);
   }
   return finish(std::move(L));
 }
@@ -234,12 +241,12 @@ ValueLayouts::enumeration(ArrayRef<const ConcreteType *> Payloads,
                           unsigned NumEmptyCases) {
   ValueLayout L{.Flags = HasEnumWitnesses, .NumEmptyCases = NumEmptyCases};
   for (const ConcreteType *Type : Payloads) {
-    const ValueLayout *Part = of(Type);
-    if (!Part)
+    const ValueLayout *Member = of(Type);
+    if (!Member)
       return std::nullopt;
-    L.Parts.push_back({Type, Part});
-    L.PayloadSize = std::max(L.PayloadSize, Part->Size);
-    L.Flags |= Part->Flags & InheritedFlags;
+    L.Members.push_back({Type, Member});
+    L.PayloadSize = std::max(L.PayloadSize, Member->Size);
+    L.Flags |= Member->Flags & InheritedFlags;
   }
   if (Payloads.empty())
     return std::nullopt;
@@ -247,7 +254,7 @@ ValueLayouts::enumeration(ArrayRef<const ConcreteType *> Payloads,
   unsigned TagBytes = 0;
   if (Payloads.size() == 1) {
     L.Is = ValueLayout::SinglePayload;
-    uint32_t Spare = L.Parts.front().Layout->ExtraInhabitants;
+    uint32_t Spare = L.Members.front().Layout->ExtraInhabitants;
     if (Spare >= NumEmptyCases)
       L.ExtraInhabitants = Spare - NumEmptyCases;
     else
@@ -271,7 +278,9 @@ const ValueLayout *ValueLayouts::ofInstance(const ConcreteType &Class) {
   // Only a generic root class is modelled. An actor has hidden storage.
   if (IsNew && Decl.NumParameters && Decl.ArgumentsOffset &&
       !Decl.SuperclassName && !Decl.IsActor)
-    Entry->second = aggregate(fieldTypes(Class),
-                              {.Size = 2 * WordSize, .Flags = WordSize - 1});
+    Entry->second = aggregate(
+        fieldTypes(Class),
+        {.Size = static_cast<uint64_t>(layout::ObjectHeader.Words * Word),
+         .Flags = Word - 1});
   return Entry->second ? &*Entry->second : nullptr;
 }

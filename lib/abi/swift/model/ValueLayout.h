@@ -14,13 +14,13 @@ struct ValueLayout {
     Opaque,
     /// Plain bits around at most one counted reference.
     Scalar,
-    /// Parts side by side.
+    /// Members side by side.
     Aggregate,
-    /// An enum whose parts are the payloads of its cases.
+    /// An enum whose members are the payloads of its cases.
     SinglePayload,
     MultiPayload,
   };
-  struct Part {
+  struct Member {
     const ConcreteType *Type;
     const ValueLayout *Layout;
     uint64_t Offset = 0;
@@ -38,15 +38,15 @@ struct ValueLayout {
   /// The value witness table, if the bitcode has one that is complete.
   Address Witnesses;
 
-  std::vector<Part> Parts;
-  /// The height and the size of the tree of its parts.
+  std::vector<Member> Members;
+  /// The height and the size of the tree of its members.
   unsigned Depth = 1;
   uint64_t NumNodes = 1;
   unsigned NumEmptyCases = 0;
   uint64_t PayloadSize = 0;
 
-  /// A scalar's reference is counted by `swift_<Counter>Retain`.
-  std::optional<llvm::StringRef> Counter;
+  /// The function that retains a scalar's reference, if it has one.
+  llvm::StringRef Retain;
   uint64_t ReferenceOffset = 0;
   /// A scalar's extra inhabitants are the numbers from this one up, in its
   /// first word.
@@ -63,8 +63,8 @@ struct ValueLayout {
   bool isBitwiseTakable() const {
     return !(Flags & layout::witnesses::IsNotBitwiseTakable);
   }
-  /// The first part of an aggregate that has the most extra inhabitants.
-  const Part &inhabitedPart() const;
+  /// The first member of an aggregate that has the most extra inhabitants.
+  const Member &inhabitedMember() const;
 };
 
 /// The bytes after its payload that an enum needs to tell these cases apart.
@@ -73,14 +73,14 @@ unsigned countTagBytes(uint64_t PayloadSize, unsigned NumEmptyCases,
 
 class ValueLayouts {
 public:
-  /// Bounds on the tree of a layout's parts, and so on any walk through it.
+  /// Bounds on the tree of a layout's members, and so on any walk through it.
   static constexpr unsigned MaxDepth = 128;
   static constexpr uint64_t MaxNodes = 65536;
 
   explicit ValueLayouts(TypeModel &Model) : Model(Model) {}
 
   const ValueLayout *of(const ConcreteType *Type);
-  /// An object with its header. The parts are the fields that its class adds.
+  /// An object with its header. The members are the fields that its class adds.
   const ValueLayout *ofInstance(const ConcreteType &Class);
 
   /// Many types share the value witness table of a builtin type.
@@ -89,6 +89,11 @@ public:
 private:
   using Result = std::optional<ValueLayout>;
 
+  Result finish(ValueLayout L) const;
+  ValueLayout reference(llvm::StringRef Retain, uint64_t Words = 1,
+                        uint64_t CountedWord = 0) const;
+  Result builtinLayout(llvm::StringRef Name) const;
+  ValueLayout existentialLayout(const ConcreteType &Type) const;
   Result compute(const ConcreteType &Type);
   Result fromWitnesses(Address Table);
   Result fromFields(const ConcreteType &Type);
@@ -99,6 +104,7 @@ private:
   std::vector<const ConcreteType *> fieldTypes(const ConcreteType &Type);
 
   TypeModel &Model;
+  uint32_t Word = Model.target().WordSize;
   Descent Nesting{MaxDepth};
   std::map<const ConcreteType *, Result> Values;
   std::map<const ConcreteType *, Result> Instances;

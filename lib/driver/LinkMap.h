@@ -1,20 +1,17 @@
-// Where lld writes the program, and its map of it.
+// lld's map of the output, which says where each byte came from.
 
-#ifndef XLTO_DRIVER_LINKOUTPUT_H
-#define XLTO_DRIVER_LINKOUTPUT_H
+#ifndef XLTO_DRIVER_LINKMAP_H
+#define XLTO_DRIVER_LINKMAP_H
 
-#include "link/CommandLine.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "link/Flavor.h"
 #include "llvm/ADT/SmallString.h"
-#include <string>
 
 namespace xlto {
 
-class LinkOutput {
+class LinkMap {
 public:
-  explicit LinkOutput(const CommandLine &Line);
-
-  llvm::StringRef path() const { return Path; }
+  explicit LinkMap(const LinkOptions &Line)
+      : MapPath(Line.Map), PrintsMap(Line.PrintsMap) {}
 
   /// Has lld write a temporary map, unless the user wants one as well.
   void askForMap(llvm::SmallVectorImpl<const char *> &Arguments);
@@ -23,7 +20,6 @@ public:
   void removeMap() const;
 
 private:
-  llvm::StringRef Path;
   llvm::SmallString<128> MapPath;
   bool PrintsMap;
   /// Empty unless the map is xlto's own.

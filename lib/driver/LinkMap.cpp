@@ -1,4 +1,4 @@
-#include "driver/LinkOutput.h"
+#include "driver/LinkMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Signals.h"
@@ -6,12 +6,7 @@
 using namespace llvm;
 using namespace xlto;
 
-LinkOutput::LinkOutput(const CommandLine &Line)
-    : Path(Line.has({"o"}) ? Line.lastValue("o") : "a.out"),
-      MapPath(Line.lastValue("Map")),
-      PrintsMap(Line.has({"print-map", "cref"})) {}
-
-void LinkOutput::askForMap(SmallVectorImpl<const char *> &Arguments) {
+void LinkMap::askForMap(SmallVectorImpl<const char *> &Arguments) {
   // With a map file, these would no longer print.
   if (!MapPath.empty() || PrintsMap ||
       sys::fs::createTemporaryFile("xlto", "map", MapPath))
@@ -21,14 +16,14 @@ void LinkOutput::askForMap(SmallVectorImpl<const char *> &Arguments) {
   Arguments.push_back(MapOption.c_str());
 }
 
-std::string LinkOutput::map() const {
+std::string LinkMap::map() const {
   if (!sys::fs::is_regular_file(MapPath))
     return "";
   auto File = MemoryBuffer::getFile(MapPath);
   return File ? (*File)->getBuffer().str() : "";
 }
 
-void LinkOutput::removeMap() const {
+void LinkMap::removeMap() const {
   if (!MapOption.empty())
     std::ignore = sys::fs::remove(MapPath);
 }

@@ -1,9 +1,6 @@
-// The `.llvmbc` section of an object holds the module that it was compiled
-// from. rustc's own LTO reads the same section, and leaves out the same crate:
-// compiler_builtins, which code generation calls when LTO is over.
-
-#include "link/RustLibraries.h"
+#include "link/EmbeddedBitcode.h"
 #include "merge/Mergeable.h"
+#include "object/Object.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ArchiveWriter.h"
@@ -22,14 +19,15 @@ static bool isReadable(MemoryBufferRef Bitcode) {
   return Major && *Major <= LLVM_VERSION_MAJOR;
 }
 
-static std::optional<MemoryBufferRef> bitcodeIn(MemoryBufferRef Member) {
+static std::optional<MemoryBufferRef> bitcodeIn(StringRef Wanted,
+                                                MemoryBufferRef Member) {
   if (identify_magic(Member.getBuffer()) != file_magic::elf_relocatable)
     return std::nullopt;
   auto Object = expectedToOptional(ObjectFile::createELFObjectFile(Member));
   if (!Object)
     return std::nullopt;
   for (const SectionRef &Section : (*Object)->sections()) {
-    if (expectedToOptional(Section.getName()) != ".llvmbc")
+    if (expectedToOptional(Section.getName()) != Wanted)
       continue;
     MemoryBufferRef Bitcode(
         expectedToOptional(Section.getContents()).value_or(""),
@@ -40,11 +38,12 @@ static std::optional<MemoryBufferRef> bitcodeIn(MemoryBufferRef Member) {
   return std::nullopt;
 }
 
-std::unique_ptr<MemoryBuffer>
-xlto::withEmbeddedBitcode(MemoryBufferRef File, const CommandLine &Line) {
-  StringRef Name = sys::path::filename(File.getBufferIdentifier());
-  if (!Name.ends_with(".rlib") || Name.starts_with("libcompiler_builtins-") ||
-      !Line.has({"plugin-opt=mcpu"}) || !Line.makesWholeProgram())
+std::unique_ptr<MemoryBuffer> xlto::withBitcodeFrom(StringRef Section,
+                                                    MemoryBufferRef File) {
+  if (std::optional<MemoryBufferRef> Bitcode = bitcodeIn(Section, File))
+    return MemoryBuffer::getMemBuffer(*Bitcode,
+                                      /*RequiresNullTerminator=*/false);
+  if (identify_magic(File.getBuffer()) != file_magic::archive)
     return nullptr;
   auto Library = expectedToOptional(Archive::create(File));
   if (!Library || (*Library)->isThin())
@@ -52,19 +51,13 @@ xlto::withEmbeddedBitcode(MemoryBufferRef File, const CommandLine &Line) {
 
   std::vector<NewArchiveMember> Members;
   bool HasBitcode = false;
-  Error Failure = Error::success();
-  for (const Archive::Child &Child : (*Library)->children(Failure)) {
-    auto Member = expectedToOptional(Child.getMemoryBufferRef());
-    if (!Member) {
-      HasBitcode = false;
-      break;
-    }
-    std::optional<MemoryBufferRef> Bitcode = bitcodeIn(*Member);
+  bool IsWhole = native::forEachMember(File, [&](MemoryBufferRef Member) {
+    std::optional<MemoryBufferRef> Bitcode = bitcodeIn(Section, Member);
     HasBitcode |= Bitcode.has_value();
-    Members.emplace_back(Bitcode.value_or(*Member));
-  }
+    Members.emplace_back(Bitcode.value_or(Member));
+  });
   // lld reports a damaged archive.
-  if (errorToBool(std::move(Failure)) || !HasBitcode)
+  if (!IsWhole || !HasBitcode)
     return nullptr;
 
   SmallVector<char, 0> Bytes;
@@ -76,4 +69,15 @@ xlto::withEmbeddedBitcode(MemoryBufferRef File, const CommandLine &Line) {
   return std::make_unique<SmallVectorMemoryBuffer>(
       std::move(Bytes), File.getBufferIdentifier(),
       /*RequiresNullTerminator=*/false);
+}
+
+/// rustc's own LTO reads the same section, and leaves out the same crate:
+/// compiler_builtins, which code generation calls when LTO is over.
+std::unique_ptr<MemoryBuffer> xlto::withRustBitcode(MemoryBufferRef File,
+                                                    const LinkOptions &Line) {
+  StringRef Name = sys::path::filename(File.getBufferIdentifier());
+  if (!Name.ends_with(".rlib") || Name.starts_with("libcompiler_builtins-") ||
+      !Line.IsFromRustWithLto || !Line.MakesWholeProgram)
+    return nullptr;
+  return withBitcodeFrom(".llvmbc", File);
 }

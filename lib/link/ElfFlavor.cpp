@@ -1,8 +1,13 @@
-#include "link/CommandLine.h"
+// lld's command line for ELF, read with lld's own table of options.
+
+#include "link/Flavor.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/StringSaver.h"
+
+LLD_HAS_DRIVER(elf)
 
 using namespace llvm;
 using namespace xlto;
@@ -37,7 +42,32 @@ static bool is(const opt::Arg &Argument, StringRef Name) {
   return is_contained(Meaning->second, Argument.getOption().getID());
 }
 
-CommandLine::CommandLine(ArrayRef<const char *> Words) : Words(Words) {
+namespace {
+
+/// An option is named without dashes, and stands for all its spellings.
+struct CommandLine {
+  explicit CommandLine(ArrayRef<const char *> Words);
+
+  bool has(ArrayRef<StringRef> Names) const;
+  /// Whether `--NAME` or `--no-NAME` comes last, if either is there.
+  std::optional<bool> choice(StringRef Name) const;
+  /// The same for `-z KEYWORD` and `-z noKEYWORD`.
+  std::optional<bool> keyword(StringRef Keyword) const;
+  std::vector<std::string> values(StringRef Name) const;
+  std::string lastValue(StringRef Name, StringRef Default = "") const;
+
+  bool exportsAsSwiftcDoes() const;
+  Folding folding() const;
+  std::string findLibrary(StringRef Name, bool IsStatic) const;
+  std::vector<LinkOptions::Input> inputs() const;
+
+  BumpPtrAllocator Storage;
+  opt::InputArgList Parsed;
+};
+
+} // namespace
+
+CommandLine::CommandLine(ArrayRef<const char *> Words) {
   // As lld does, since its table has `--plugin-opt=VALUE` alone.
   StringSaver Saver(Storage);
   SmallVector<const char *> Joined;
@@ -82,16 +112,9 @@ std::vector<std::string> CommandLine::values(StringRef Name) const {
   return All;
 }
 
-StringRef CommandLine::lastValue(StringRef Name) const {
-  for (const opt::Arg *Argument : reverse(Parsed))
-    if (is(*Argument, Name))
-      return Argument->getValue();
-  return "";
-}
-
-bool CommandLine::makesWholeProgram() const {
-  return !has({"relocatable", "thinlto-index-only", "thinlto-emit-index-files",
-               "thinlto-single-module"});
+std::string CommandLine::lastValue(StringRef Name, StringRef Default) const {
+  std::vector<std::string> All = values(Name);
+  return All.empty() ? Default.str() : All.back();
 }
 
 bool CommandLine::exportsAsSwiftcDoes() const {
@@ -125,7 +148,7 @@ std::string CommandLine::findLibrary(StringRef Name, bool IsStatic) const {
   else
     Files = {("lib" + Name + ".so").str(), ("lib" + Name + ".a").str()};
   for (StringRef Folder : values("library-path")) {
-    StringRef Root = Folder.consume_front("=") ? lastValue("sysroot") : "";
+    std::string Root = Folder.consume_front("=") ? lastValue("sysroot") : "";
     for (const std::string &File : Files)
       if (std::string Path = (Root + Folder + "/" + File).str();
           sys::fs::exists(Path))
@@ -134,14 +157,16 @@ std::string CommandLine::findLibrary(StringRef Name, bool IsStatic) const {
   return "";
 }
 
-std::vector<CommandLine::Input> CommandLine::inputs() const {
-  std::vector<Input> All;
+std::vector<LinkOptions::Input> CommandLine::inputs() const {
+  std::vector<LinkOptions::Input> All;
   bool IsData = false;
   // --push-state saves the top.
   SmallVector<bool> IsStatic{false};
   for (const opt::Arg *Each : Parsed) {
     if (Each->getOption().getKind() == opt::Option::InputClass) {
       All.push_back({Each->getValue(), IsData});
+    } else if (is(*Each, "just-symbols")) {
+      All.push_back({Each->getValue(), /*IsData=*/true});
     } else if (is(*Each, "library")) {
       if (std::string Path = findLibrary(Each->getValue(), IsStatic.back());
           !Path.empty())
@@ -158,4 +183,66 @@ std::vector<CommandLine::Input> CommandLine::inputs() const {
     }
   }
   return All;
+}
+
+static LinkOptions parse(ArrayRef<const char *> Words) {
+  CommandLine Line(Words);
+  std::vector<std::string> Values;
+  for (const opt::Arg *Each : Line.Parsed)
+    append_range(Values, Each->getValues());
+  bool HasScript = Line.has({"script", "default-script"});
+  return {.Inputs = Line.inputs(),
+          .Values = std::move(Values),
+          .Output = Line.lastValue("o", "a.out"),
+          .Map = Line.lastValue("Map"),
+          .ShowsHelp = Line.has({"help"}),
+          .ShowsVersion = Line.has({"version"}),
+          .PrintsMap = Line.has({"print-map", "cref"}),
+          .HasWindowsQuoting = Line.lastValue("rsp-quoting") == "windows",
+          .MakesWholeProgram =
+              !Line.has({"relocatable", "thinlto-index-only",
+                         "thinlto-emit-index-files", "thinlto-single-module"}),
+          .IsShared = Line.has({"shared"}),
+          .KeepsRelocations = Line.has({"relocatable", "emit-relocs"}),
+          .HasWritableConstants =
+              Line.choice("omagic") == true || Line.keyword("relro") == false,
+          // A sample profile and remarks go by line numbers.
+          .StripsDebugInfo =
+              Line.has({"strip-all", "strip-debug"}) &&
+              !Line.has({"lto-sample-profile", "opt-remarks-filename",
+                         "lto-emit-llvm", "lto-emit-asm", "lto-obj-path",
+                         "save-temps", "plugin-opt=dwo_dir"}),
+          .Folds = Line.folding(),
+          .Collects = Line.choice("gc-sections"),
+          .CollectsBoundedSections = Line.keyword("start-stop-gc") != false,
+          .HasScript = HasScript,
+          .MayRenameData = is_contained(Line.values("format"), "binary") &&
+                           (HasScript || Line.has({"chroot", "remap-inputs",
+                                                   "remap-inputs-file"})),
+          .HasSymbolPatterns = Line.has(
+              {"dynamic-list", "version-script", "export-dynamic-symbol-list"}),
+          .TakesEveryMember = Line.has({"whole-archive", "undefined-glob"}),
+          .TakesFatObjects = Line.choice("fat-lto-objects") == true,
+          .IsFromRustWithLto = Line.has({"plugin-opt=mcpu"}),
+          .Exports =
+              Line.has({"export-dynamic", "dynamic-list",
+                        "export-dynamic-symbol", "export-dynamic-symbol-list"}),
+          .HidesArchives = is_contained(Line.values("exclude-libs"), "ALL"),
+          .ExportsAsSwiftcDoes = Line.exportsAsSwiftcDoes(),
+          .NeedsOneModule = Line.has({"lto-emit-llvm", "lto-partitions"}),
+          .IsDistributed = Line.has({"thinlto-distributor"}),
+          .RemoteCompiler =
+              Line.lastValue("thinlto-remote-compiler") +
+              join(Line.values("thinlto-remote-compiler-prepend-arg"), " ") +
+              join(Line.values("thinlto-remote-compiler-arg"), " ")};
+}
+
+Expected<Flavor> xlto::takeFlavor(SmallVectorImpl<const char *> &Words) {
+  if (Words.size() >= 2 && StringRef(Words[0]) == "-flavor") {
+    if (!is_contained({"gnu", "ld", "ld.lld"}, StringRef(Words[1]).lower()))
+      return createStringError("xlto links only ELF, and not the flavor '" +
+                               Twine(Words[1]) + "'");
+    Words.erase(Words.begin(), Words.begin() + 2);
+  }
+  return Flavor{parse, lld::elf::link, measureOutput};
 }

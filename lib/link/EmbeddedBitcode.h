@@ -1,0 +1,21 @@
+// Native objects that carry their bitcode: fat ones, and those of Rust.
+
+#ifndef XLTO_LINK_EMBEDDEDBITCODE_H
+#define XLTO_LINK_EMBEDDEDBITCODE_H
+
+#include "link/Flavor.h"
+
+namespace xlto {
+
+/// The object or the archive, with the bitcode in that section for each object
+/// that has some. Null if none has.
+std::unique_ptr<llvm::MemoryBuffer> withBitcodeFrom(llvm::StringRef Section,
+                                                    llvm::MemoryBufferRef File);
+
+/// The same, if `File` is an rlib and the link uses LTO.
+std::unique_ptr<llvm::MemoryBuffer> withRustBitcode(llvm::MemoryBufferRef File,
+                                                    const LinkOptions &Line);
+
+} // namespace xlto
+
+#endif

@@ -1,0 +1,61 @@
+// All that differs between lld's drivers, of which xlto has the one for ELF.
+
+#ifndef XLTO_LINK_FLAVOR_H
+#define XLTO_LINK_FLAVOR_H
+
+#include "lld/Common/Driver.h"
+#include "object/Output.h"
+#include "world/World.h"
+
+namespace xlto {
+
+/// What xlto needs to know of lld's command line.
+struct LinkOptions {
+  struct Input {
+    std::string Path;
+    /// Whether lld takes no code from it, as with `--format=binary`.
+    bool IsData;
+  };
+  /// The files that are named, and the libraries that the search path has.
+  /// Scripts and objects may add others.
+  std::vector<Input> Inputs;
+  /// Of every option. Any of them may name a symbol.
+  std::vector<std::string> Values;
+  /// A script may still choose another output.
+  std::string Output, Map;
+  bool ShowsHelp, ShowsVersion, PrintsMap, HasWindowsQuoting;
+
+  /// Some options make only a piece of a program, or no code at all.
+  bool MakesWholeProgram, IsShared, KeepsRelocations, HasWritableConstants;
+  /// Set if nothing that LTO does or writes will use it.
+  bool StripsDebugInfo;
+  Folding Folds;
+  /// Unset unless the user has said.
+  std::optional<bool> Collects;
+  bool CollectsBoundedSections;
+
+  bool HasScript, MayRenameData, HasSymbolPatterns, TakesEveryMember;
+  bool TakesFatObjects, IsFromRustWithLto;
+  bool Exports, HidesArchives;
+  /// Whether the one `--export-dynamic` is that of swiftc's `-static-stdlib`.
+  bool ExportsAsSwiftcDoes;
+
+  /// Whether LTO is asked for the merged module, or to split that itself.
+  bool NeedsOneModule;
+  bool IsDistributed;
+  std::string RemoteCompiler;
+};
+
+struct Flavor {
+  /// lld reports what is wrong with the words.
+  LinkOptions (*Parse)(llvm::ArrayRef<const char *> Words);
+  lld::Driver Link;
+  MeasureOutput Measure;
+};
+
+/// Takes away a leading `-flavor NAME`, as rustc passes when it runs lld.
+llvm::Expected<Flavor> takeFlavor(llvm::SmallVectorImpl<const char *> &Words);
+
+} // namespace xlto
+
+#endif

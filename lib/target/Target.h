@@ -1,0 +1,44 @@
+// All that the rules know of the machine that a module is for.
+
+#ifndef XLTO_TARGET_TARGET_H
+#define XLTO_TARGET_TARGET_H
+
+#include "llvm/IR/Module.h"
+
+namespace xlto {
+
+/// No object is this large, and sums of smaller offsets do not overflow.
+inline constexpr int64_t MaxObjectSize = int64_t{1} << 46;
+
+/// An offset or a size that an ABI gives in words.
+struct Extent {
+  int64_t Words = 0;
+  int64_t Bytes = 0;
+};
+
+/// What is left unset turns its rules off.
+struct Target {
+  int64_t WordSize = 0;
+  /// Whether the rules for the tables of C++, Rust and C hold.
+  bool HasTableRules = false;
+  /// Whether RuntimeSlots.def lists the slots of its C++ runtimes.
+  bool HasListedSlots = false;
+  /// Its name in Swift's module files, if the rules for Swift hold.
+  llvm::StringRef SwiftName;
+  /// Whether LLVM 22 loses the stack arguments of `musttail` calls to async
+  /// functions.
+  bool LosesTailCallArguments = false;
+  /// The number of the system call.
+  uint64_t Mprotect = 0;
+
+  static Target of(const llvm::Module &M);
+
+  int64_t bytes(Extent Size) const {
+    return Size.Words * WordSize + Size.Bytes;
+  }
+  unsigned wordBits() const { return WordSize * CHAR_BIT; }
+};
+
+} // namespace xlto
+
+#endif
