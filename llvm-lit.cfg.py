@@ -51,6 +51,8 @@ elif lit_config.params.get("require-all"):
 # A test can then make a small disk of its own. Many containers forbid it.
 if subprocess.run("unshare -rm mount -t tmpfs none /tmp", shell=True, capture_output=True).returncode == 0:
     config.available_features.add("mounts")
+elif lit_config.params.get("require-all"):
+    lit_config.fatal("`unshare -rm` cannot mount a disk, so the test of a full one would be skipped")
 
 xlto = os.path.join(bin_dir, "ld.xlto")
 lld = os.path.join(config.llvm_bin_dir, "ld.lld")

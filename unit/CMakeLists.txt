@@ -1,14 +1,17 @@
 add_executable(xlto-unit
   ConstantDataTest.cpp
   DepthTest.cpp
+  DescriptorsTest.cpp
   LifterTest.cpp
   NamesTest.cpp
   ObjectTest.cpp
+  PipelineTest.cpp
   PointerSetsTest.cpp
   RetainedTest.cpp
   SolverTest.cpp
   SwiftAbiTest.cpp
   SwiftLimitsTest.cpp
+  SwiftSymbolsTest.cpp
   TextTest.cpp)
 target_link_libraries(xlto-unit PRIVATE xltoPipeline xltoReport xltoLink GTest::gtest_main)
 target_precompile_headers(xlto-unit REUSE_FROM xltoGraph)

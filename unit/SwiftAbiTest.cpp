@@ -2,7 +2,6 @@
 #include "abi/swift/Convention.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/MangledName.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "flow/swift/Shape.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -48,16 +47,6 @@ TEST(SwiftMangledName, ReadsReferencesThatHoldZeroBytes) {
 TEST(SwiftMangledName, TellsAModuleFromATupleLabel) {
   EXPECT_TRUE(MangledName{"Say3Lib3CatVG"}.spellsDeclarationOf("Lib"));
   EXPECT_FALSE(MangledName{"Si3Lib_SS4namet"}.spellsDeclarationOf("Lib"));
-}
-
-TEST(SwiftSymbols, ARuntimeSymbolThatIsNotListedMayDoAnything) {
-  for (StringRef Name : {"swift_retain", "swift_task_switch", "swiftly"})
-    EXPECT_FALSE(hasHiddenEffects(Name)) << Name.str();
-  for (StringRef Name : {"swift_notYetInvented", "_swift_setClassMetadata",
-                         "_ZN5swift20initializeConformanceEv"})
-    EXPECT_TRUE(mayDo(Trait::LoadsCode, Name) &&
-                mayDo(Trait::WalksSections, Name))
-        << Name.str();
 }
 
 TEST(SwiftShapes, JoinIsTheSameInBothOrders) {

@@ -125,9 +125,9 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
 /// lld writes through a mapping of a sparse file, so a full disk would look
 /// like a crash. Claiming the pages first makes it an error.
 CreatedFile wrapCreateOutput(StringRef Path, size_t Size, unsigned Flags) {
-  // An import library may follow the program.
-  if (currentLink().Output.empty())
-    currentLink().Output = Path;
+  // lld tries its paths out first, and an import library may follow.
+  if (Link &L = currentLink(); L.IsResolved && L.Output.empty())
+    L.Output = Path;
   CreatedFile File = realCreateOutput(Path, Size, Flags);
   if (File && madvise((*File)->getBufferStart(), Size, MADV_POPULATE_WRITE) &&
       errno == EFAULT)
