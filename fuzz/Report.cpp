@@ -4,7 +4,6 @@
 #include "fuzz/Fuzz.h"
 #include "report/Formats.h"
 #include "report/Scope.h"
-#include "report/Why.h"
 
 using namespace llvm;
 using namespace xlto;

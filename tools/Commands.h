@@ -36,6 +36,15 @@ llvm::Error runWhy(const Request &R);
 /// Returns 2 if the program has grown past the limit.
 llvm::Expected<int> runReport(const Request &R);
 
+struct RunRequest {
+  std::vector<std::string> Command;
+  bool OnlyPrints = false;
+  bool Compares = true;
+};
+
+/// Returns the build's exit status. `Self` is the path of this program.
+llvm::Expected<int> runBuild(const RunRequest &R, llvm::StringRef Self);
+
 } // namespace xlto
 
 #endif

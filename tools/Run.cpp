@@ -1,7 +1,7 @@
-#include "tools/Run.h"
 #include "driver/RunLog.h"
 #include "report/Formats.h"
 #include "tools/BuildPlan.h"
+#include "tools/Commands.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,7 +2,7 @@
 #include "abi/rust/Vtables.h"
 #include "abi/swift/Symbols.h"
 #include "object/Object.h"
-#include "support/Subprocess.h"
+#include "support/System.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Object/SymbolicFile.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,6 @@
 // xlto: the standalone driver.
 
 #include "tools/Commands.h"
-#include "tools/Run.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include <CLI/CLI.hpp>

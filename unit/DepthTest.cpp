@@ -6,7 +6,7 @@
 #include "flow/swift/Flow.h"
 #include "image/References.h"
 #include "ir/Text.h"
-#include "lift/tables/Find.h"
+#include "lift/tables/FrontEnd.h"
 #include "lift/tables/Signatures.h"
 #include "report/Formats.h"
 #include "solve/Explain.h"

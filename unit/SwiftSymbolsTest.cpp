@@ -28,7 +28,8 @@ TEST(SwiftSymbols, EachHasItsEffectsAndNoOthers) {
       {"swift_getGenericMetadata", CallsBack::None, {}},
       {"swift_getTypeByMangledNameInContext", CallsBack::None, {FindsTypes}},
       {"swift_getTypeByMangledNameInContext2", CallsBack::None, {}},
-      {"swift_getKeyPath", CallsBack::Any, {ReadsFields}},
+      {"swift_getKeyPath", CallsBack::Any, {ReadsFields, ChecksAccesses}},
+      {"_swift_retain", CallsBack::Any, {InstallsHook}},
       {"swift_enumerateAllMetadataSections",
        CallsBack::Any,
        {FindsTypes, WalksSections}},
@@ -40,9 +41,21 @@ TEST(SwiftSymbols, EachHasItsEffectsAndNoOthers) {
       {"$sSh15reserveCapacityyySiF", CallsBack::Any, {}}};
   for (const auto &[Symbol, Runs, Effects] : Rows) {
     EXPECT_EQ(callbacksOf(Symbol), Runs) << Symbol.str();
-    for (Trait Effect : {FindsTypes, FindsSymbols, LoadsCode, WalksSections,
-                         AllocatesBuffers, Mirrors, ReadsFields})
+    for (Trait Effect :
+         {FindsTypes, FindsSymbols, LoadsCode, WalksSections, AllocatesBuffers,
+          Mirrors, ReadsFields, AsksForHashable, AsksAsFoundation,
+          ChecksAccesses, InstallsHook})
       EXPECT_EQ(mayDo(Effect, Symbol), is_contained(Effects, Effect))
           << Symbol.str() << ", trait " << int{to_underlying(Effect)};
   }
+}
+
+TEST(SwiftSymbols, OnlyHelpersThatReturnTheValueOpenABuffer) {
+  auto Opens = [](StringRef Verb) {
+    return hasTrait(Trait::OpensBuffer,
+                    ("__swift_" + Verb + "_boxed_opaque_existential_1").str());
+  };
+  EXPECT_TRUE(Opens("allocate") && Opens("project") &&
+              Opens("mutable_project"));
+  EXPECT_FALSE(Opens("deallocate") || Opens("destroy"));
 }

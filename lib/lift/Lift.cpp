@@ -22,7 +22,6 @@
 #include "lift/Lift.h"
 #include "flow/swift/Flow.h"
 #include "lift/swift/FrontEnd.h"
-#include "lift/tables/Find.h"
 #include "lift/tables/FrontEnd.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/TimeProfiler.h"

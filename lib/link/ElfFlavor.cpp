@@ -1,6 +1,7 @@
 // lld's command line for ELF, read with lld's own table of options.
 
 #include "link/Flavor.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
@@ -46,144 +47,132 @@ namespace {
 
 /// An option is named without dashes, and stands for all its spellings.
 struct CommandLine {
-  explicit CommandLine(ArrayRef<const char *> Words);
+  explicit CommandLine(ArrayRef<const char *> Words) {
+    // As lld does, since its table has `--plugin-opt=VALUE` alone.
+    StringSaver Saver(Storage);
+    SmallVector<const char *> Joined;
+    for (const char *Word : Words)
+      if (!Joined.empty() &&
+          is_contained<StringRef>({"-plugin-opt", "--plugin-opt"},
+                                  Joined.back()))
+        Joined.back() = Saver.save(Twine(Joined.back()) + "=" + Word).data();
+      else
+        Joined.push_back(Word);
+    unsigned MissingIndex = 0;
+    unsigned MissingCount = 0;
+    Parsed = table().ParseArgs(Joined, MissingIndex, MissingCount);
+  }
 
-  bool has(ArrayRef<StringRef> Names) const;
+  bool has(ArrayRef<StringRef> Names) const {
+    return any_of(Parsed, [&](const opt::Arg *Argument) {
+      return any_of(Names, [&](StringRef Name) { return is(*Argument, Name); });
+    });
+  }
+
   /// Whether `--NAME` or `--no-NAME` comes last, if either is there.
-  std::optional<bool> choice(StringRef Name) const;
-  /// The same for `-z KEYWORD` and `-z noKEYWORD`.
-  std::optional<bool> keyword(StringRef Keyword) const;
-  std::vector<std::string> values(StringRef Name) const;
-  std::string lastValue(StringRef Name, StringRef Default = "") const;
+  std::optional<bool> choice(StringRef Name) const {
+    std::string Opposite = ("no-" + Name).str();
+    for (const opt::Arg *Argument : reverse(Parsed))
+      if (is(*Argument, Name) || is(*Argument, Opposite))
+        return is(*Argument, Name);
+    return std::nullopt;
+  }
 
-  bool exportsAsSwiftcDoes() const;
-  Folding folding() const;
-  std::string findLibrary(StringRef Name, bool IsStatic) const;
-  std::vector<LinkOptions::Input> inputs() const;
+  /// The same for `-z KEYWORD` and `-z noKEYWORD`.
+  std::optional<bool> keyword(StringRef Keyword) const {
+    std::optional<bool> Last;
+    for (const std::string &Value : values("z"))
+      if (Value == Keyword || Value == ("no" + Keyword).str())
+        Last = Value == Keyword;
+    return Last;
+  }
+
+  std::vector<std::string> values(StringRef Name) const {
+    std::vector<std::string> All;
+    for (const opt::Arg *Argument : Parsed)
+      if (is(*Argument, Name))
+        append_range(All, Argument->getValues());
+    return All;
+  }
+
+  std::string lastValue(StringRef Name, StringRef Default = "") const {
+    std::vector<std::string> All = values(Name);
+    return All.empty() ? Default.str() : All.back();
+  }
+
+  bool exportsAsSwiftcDoes() const {
+    SmallVector<const opt::Arg *> All(Parsed.begin(), Parsed.end());
+    auto Exports = [](const opt::Arg *Each) {
+      return is(*Each, "export-dynamic");
+    };
+    if (has({"shared"}) || count_if(All, Exports) != 1)
+      return false;
+    auto Rest = ArrayRef(All).drop_until(Exports).drop_front();
+    return !Rest.empty() && is(*Rest.front(), "exclude-libs") &&
+           Rest.front()->containsValue("ALL");
+  }
+
+  Folding folding() const {
+    for (const opt::Arg *Argument : reverse(Parsed)) {
+      if (is(*Argument, "icf=none"))
+        return Folding::Refused;
+      if (is(*Argument, "icf=safe") || is(*Argument, "icf=all"))
+        return Folding::Asked;
+    }
+    return Folding::NotSaid;
+  }
+
+  std::string findLibrary(StringRef Name, bool IsStatic) const {
+    SmallVector<std::string, 2> Files;
+    if (Name.consume_front(":"))
+      Files = {Name.str()};
+    else if (IsStatic)
+      Files = {("lib" + Name + ".a").str()};
+    else
+      Files = {("lib" + Name + ".so").str(), ("lib" + Name + ".a").str()};
+    for (StringRef Folder : values("library-path")) {
+      std::string Root = Folder.consume_front("=") ? lastValue("sysroot") : "";
+      for (const std::string &File : Files)
+        if (std::string Path = (Root + Folder + "/" + File).str();
+            sys::fs::exists(Path))
+          return Path;
+    }
+    return "";
+  }
+
+  std::vector<LinkOptions::Input> inputs() const {
+    std::vector<LinkOptions::Input> All;
+    bool IsData = false;
+    // --push-state saves the top.
+    SmallVector<bool> IsStatic{false};
+    for (const opt::Arg *Each : Parsed) {
+      if (Each->getOption().getKind() == opt::Option::InputClass) {
+        All.push_back({Each->getValue(), IsData});
+      } else if (is(*Each, "just-symbols")) {
+        All.push_back({Each->getValue(), /*IsData=*/true});
+      } else if (is(*Each, "library")) {
+        if (std::string Path = findLibrary(Each->getValue(), IsStatic.back());
+            !Path.empty())
+          All.push_back({Path, IsData});
+      } else if (is(*Each, "format")) {
+        IsData = Each->containsValue("binary");
+      } else if (is(*Each, "Bstatic") || is(*Each, "Bdynamic") ||
+                 is(*Each, "omagic") || is(*Each, "nmagic")) {
+        IsStatic.back() = !is(*Each, "Bdynamic");
+      } else if (is(*Each, "push-state")) {
+        IsStatic.push_back(IsStatic.back());
+      } else if (is(*Each, "pop-state") && IsStatic.size() > 1) {
+        IsStatic.pop_back();
+      }
+    }
+    return All;
+  }
 
   BumpPtrAllocator Storage;
   opt::InputArgList Parsed;
 };
 
 } // namespace
-
-CommandLine::CommandLine(ArrayRef<const char *> Words) {
-  // As lld does, since its table has `--plugin-opt=VALUE` alone.
-  StringSaver Saver(Storage);
-  SmallVector<const char *> Joined;
-  for (const char *Word : Words)
-    if (!Joined.empty() &&
-        is_contained<StringRef>({"-plugin-opt", "--plugin-opt"}, Joined.back()))
-      Joined.back() = Saver.save(Twine(Joined.back()) + "=" + Word).data();
-    else
-      Joined.push_back(Word);
-  unsigned MissingIndex = 0;
-  unsigned MissingCount = 0;
-  Parsed = table().ParseArgs(Joined, MissingIndex, MissingCount);
-}
-
-bool CommandLine::has(ArrayRef<StringRef> Names) const {
-  return any_of(Parsed, [&](const opt::Arg *Argument) {
-    return any_of(Names, [&](StringRef Name) { return is(*Argument, Name); });
-  });
-}
-
-std::optional<bool> CommandLine::choice(StringRef Name) const {
-  std::string Opposite = ("no-" + Name).str();
-  for (const opt::Arg *Argument : reverse(Parsed))
-    if (is(*Argument, Name) || is(*Argument, Opposite))
-      return is(*Argument, Name);
-  return std::nullopt;
-}
-
-std::optional<bool> CommandLine::keyword(StringRef Keyword) const {
-  std::optional<bool> Last;
-  for (const std::string &Value : values("z"))
-    if (Value == Keyword || Value == ("no" + Keyword).str())
-      Last = Value == Keyword;
-  return Last;
-}
-
-std::vector<std::string> CommandLine::values(StringRef Name) const {
-  std::vector<std::string> All;
-  for (const opt::Arg *Argument : Parsed)
-    if (is(*Argument, Name))
-      append_range(All, Argument->getValues());
-  return All;
-}
-
-std::string CommandLine::lastValue(StringRef Name, StringRef Default) const {
-  std::vector<std::string> All = values(Name);
-  return All.empty() ? Default.str() : All.back();
-}
-
-bool CommandLine::exportsAsSwiftcDoes() const {
-  SmallVector<const opt::Arg *> All(Parsed.begin(), Parsed.end());
-  auto Exports = [](const opt::Arg *Each) {
-    return is(*Each, "export-dynamic");
-  };
-  if (has({"shared"}) || count_if(All, Exports) != 1)
-    return false;
-  auto Rest = ArrayRef(All).drop_until(Exports).drop_front();
-  return !Rest.empty() && is(*Rest.front(), "exclude-libs") &&
-         Rest.front()->containsValue("ALL");
-}
-
-Folding CommandLine::folding() const {
-  for (const opt::Arg *Argument : reverse(Parsed)) {
-    if (is(*Argument, "icf=none"))
-      return Folding::Refused;
-    if (is(*Argument, "icf=safe") || is(*Argument, "icf=all"))
-      return Folding::Asked;
-  }
-  return Folding::NotSaid;
-}
-
-std::string CommandLine::findLibrary(StringRef Name, bool IsStatic) const {
-  SmallVector<std::string, 2> Files;
-  if (Name.consume_front(":"))
-    Files = {Name.str()};
-  else if (IsStatic)
-    Files = {("lib" + Name + ".a").str()};
-  else
-    Files = {("lib" + Name + ".so").str(), ("lib" + Name + ".a").str()};
-  for (StringRef Folder : values("library-path")) {
-    std::string Root = Folder.consume_front("=") ? lastValue("sysroot") : "";
-    for (const std::string &File : Files)
-      if (std::string Path = (Root + Folder + "/" + File).str();
-          sys::fs::exists(Path))
-        return Path;
-  }
-  return "";
-}
-
-std::vector<LinkOptions::Input> CommandLine::inputs() const {
-  std::vector<LinkOptions::Input> All;
-  bool IsData = false;
-  // --push-state saves the top.
-  SmallVector<bool> IsStatic{false};
-  for (const opt::Arg *Each : Parsed) {
-    if (Each->getOption().getKind() == opt::Option::InputClass) {
-      All.push_back({Each->getValue(), IsData});
-    } else if (is(*Each, "just-symbols")) {
-      All.push_back({Each->getValue(), /*IsData=*/true});
-    } else if (is(*Each, "library")) {
-      if (std::string Path = findLibrary(Each->getValue(), IsStatic.back());
-          !Path.empty())
-        All.push_back({Path, IsData});
-    } else if (is(*Each, "format")) {
-      IsData = Each->containsValue("binary");
-    } else if (is(*Each, "Bstatic") || is(*Each, "Bdynamic") ||
-               is(*Each, "omagic") || is(*Each, "nmagic")) {
-      IsStatic.back() = !is(*Each, "Bdynamic");
-    } else if (is(*Each, "push-state")) {
-      IsStatic.push_back(IsStatic.back());
-    } else if (is(*Each, "pop-state") && IsStatic.size() > 1) {
-      IsStatic.pop_back();
-    }
-  }
-  return All;
-}
 
 static LinkOptions parse(ArrayRef<const char *> Words) {
   CommandLine Line(Words);

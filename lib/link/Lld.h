@@ -8,6 +8,12 @@
 #include "llvm/IR/Module.h"
 #include "llvm/LTO/LTO.h"
 
+// Declares both sides of a function that lib/CMakeLists.txt wraps. In the
+// Itanium ABI a method is a function that takes the object first.
+#define XLTO_WRAP(Result, Name, Parameters, Symbol)                            \
+  Result real##Name Parameters asm("__real_" Symbol);                          \
+  Result wrap##Name Parameters asm("__wrap_" Symbol)
+
 namespace xlto {
 
 /// A bitcode file in the link, with lld's verdict on each of its symbols.

@@ -1,5 +1,5 @@
 #include "link/Reproducer.h"
-#include "link/Wrap.h"
+#include "link/Lld.h"
 #include "lld/Common/Reproduce.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/TarWriter.h"

@@ -9,7 +9,6 @@
 #include "object/CodeSplitter.h"
 #include "world/Linked.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/LEB128.h"
 

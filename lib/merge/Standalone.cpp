@@ -2,7 +2,6 @@
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "merge/Mergeable.h"
-#include "merge/UsedLists.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DiagnosticInfo.h"

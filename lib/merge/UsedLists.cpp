@@ -1,4 +1,4 @@
-#include "merge/UsedLists.h"
+#include "merge/Mergeable.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 

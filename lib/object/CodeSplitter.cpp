@@ -16,7 +16,6 @@
 
 #include "object/CodeSplitter.h"
 #include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/StringExtras.h"
 #include <map>
 
 using namespace llvm;

@@ -9,7 +9,7 @@
 #include "parts/Parts.h"
 #include "abi/swift/Dialect.h"
 #include "link/ThinModules.h"
-#include "support/WriteFile.h"
+#include "support/System.h"
 #include "llvm/Analysis/ModuleSummaryAnalysis.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"

@@ -9,7 +9,6 @@
 
 #include "parts/Split.h"
 #include "parts/DebugUnits.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 

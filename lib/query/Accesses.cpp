@@ -19,9 +19,9 @@
 // other access that outlives its function, as across an `await`, counts as in
 // progress everywhere. Native code that checks may access and hold any field.
 
-#include "query/Accesses.h"
 #include "abi/swift/Convention.h"
-#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
+#include "query/Calls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

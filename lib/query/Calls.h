@@ -66,6 +66,17 @@ private:
   llvm::DenseMap<const Method *, llvm::SmallVector<Node, 2>> GroupsOfMethod;
 };
 
+/// A call to `swift_beginAccess`.
+struct Access {
+  llvm::CallInst *Begin;
+  /// Whether it stays registered until a call to `swift_endAccess`.
+  bool IsTracked;
+  bool CanFail = true;
+  bool CanFailOthers = true;
+};
+
+std::vector<Access> findAccesses(const Calls &Graph);
+
 } // namespace xlto::swift
 
 #endif

@@ -2,7 +2,6 @@
 // in mangled ones change from build to build.
 
 #include "report/Formats.h"
-#include "report/Why.h"
 #include "solve/Explain.h"
 #include "solve/Liveness.h"
 #include "llvm/ADT/MapVector.h"

@@ -1,5 +1,5 @@
 #include "report/Formats.h"
-#include "support/WriteFile.h"
+#include "support/System.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;

@@ -3,6 +3,7 @@
 #ifndef XLTO_REPORT_FORMATS_H
 #define XLTO_REPORT_FORMATS_H
 
+#include "report/Names.h"
 #include "report/Report.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -33,6 +34,18 @@ void printDiff(llvm::raw_ostream &OS, const Report &Old, const Report &New);
 
 /// Reads "2000", "10K", "1.5MiB" or "5%" as bytes. A percentage is of `Base`.
 llvm::Expected<uint64_t> parseLimit(llvm::StringRef Text, uint64_t Base);
+
+/// Prints why each match lives or was removed, and what the passes said of its
+/// calls. `All` asks for every reason. Returns whether there was a match.
+bool printWhy(llvm::raw_ostream &OS, const Report &R,
+              const NamePattern &Pattern, bool All = false);
+
+/// The end of a message about a pattern with no match: the nearest names, or
+/// nothing.
+std::string suggestNames(const Report &R, const NamePattern &Pattern);
+
+/// The name, with the file and line if they are known.
+std::string placedNameOf(const Report &R, NodeId Id);
 
 } // namespace xlto
 

@@ -1,7 +1,7 @@
 #include "report/Names.h"
 #include "abi/swift/Symbols.h"
 #include "report/Scope.h"
-#include "support/Subprocess.h"
+#include "support/System.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Demangle/ItaniumDemangle.h"

@@ -142,7 +142,8 @@ private:
       });
       if (All.empty())
         fail("when");
-      Out.G.addCondition(Id, std::move(All));
+      else
+        Out.G.addCondition(Id, std::move(All));
     });
   }
 

@@ -1,4 +1,4 @@
-#include "report/Why.h"
+#include "report/Formats.h"
 #include "report/Scope.h"
 #include "solve/Explain.h"
 #include "solve/Liveness.h"

@@ -1,5 +1,4 @@
 #include "solve/Liveness.h"
-#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace xlto;

@@ -3,7 +3,7 @@
 // only to save each other the work, and the system drops it if they are killed.
 
 #include "support/Cache.h"
-#include "support/WriteFile.h"
+#include "support/System.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

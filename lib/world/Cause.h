@@ -6,6 +6,7 @@
 
 #include "ir/Graph.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Twine.h"
 
 namespace xlto {
 

@@ -13,7 +13,6 @@
 #include "abi/swift/Symbols.h"
 #include "passes/remove/Passes.h"
 #include "query/Identity.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/Transforms/IPO/MergeFunctions.h"
 
 using namespace llvm;

@@ -4,7 +4,7 @@
 // calls, but only if it is hot, and only if each target is small enough to be
 // inlined. Elsewhere the comparisons cost more than the indirect call.
 //
-// lift/swift/Targets.cpp has the argument that the targets are complete.
+// query/SwiftTargets.cpp has the argument that the targets are complete.
 
 #include "abi/swift/Convention.h"
 #include "passes/swift/Passes.h"

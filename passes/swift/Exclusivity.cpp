@@ -1,10 +1,9 @@
 // Removes each exclusivity check that can neither fail nor make another one
-// fail. lift/swift/Accesses.cpp has the argument.
+// fail. query/Accesses.cpp has the argument.
 
-#include "abi/swift/Callbacks.h"
-#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
 #include "passes/swift/Passes.h"
-#include "query/Accesses.h"
+#include "query/Calls.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,7 +1,6 @@
 #include "passes/common/Copyable.h"
 #include "passes/common/Simplifier.h"
 #include "passes/swift/Passes.h"
-#include "passes/swift/specialize/Frames.h"
 #include "query/Heat.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"

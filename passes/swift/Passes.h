@@ -6,6 +6,7 @@
 #include "abi/swift/model/StandardLibrary.h"
 #include "lift/Lift.h"
 #include "passes/common/Rewrites.h"
+#include "llvm/IR/Function.h"
 
 namespace xlto {
 
@@ -44,6 +45,18 @@ void cacheMetadata(llvm::Module &M, swift::StandardLibrary &Library,
 /// Inlining has put the two halves of accessors, and of retains, side by side.
 /// This joins them, and optimizes the loops again that `Log` notes as changed.
 void finishInlinedCode(llvm::Module &M, Rewrites &Log);
+
+/// swiftc forbids inlining an accessor because it must not happen before the
+/// split. This allows it again, and marks the frames for `moveFramesToStack`.
+void prepareAccessor(llvm::Function &F);
+
+/// Puts each marked frame on the stack that is freed before `F` returns.
+/// Returns whether there was any.
+bool moveFramesToStack(llvm::Function &F);
+
+/// An accessor that calls another keeps its continuation in the frame. This
+/// makes those calls direct, and returns whether there was any.
+bool forwardContinuations(llvm::Function &F);
 
 } // namespace xlto
 

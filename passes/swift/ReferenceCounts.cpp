@@ -9,9 +9,7 @@
 // which ends the search too.
 
 #include "abi/swift/Callbacks.h"
-#include "abi/swift/Runtime.h"
 #include "passes/swift/Passes.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 

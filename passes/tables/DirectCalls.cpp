@@ -3,8 +3,8 @@
 // they save. But if none of them can throw, it needs no landing pad, and nor
 // may its callers' calls.
 //
-// Targets.cpp has the argument that the targets are complete, and Unwinding.cpp
-// the one about exceptions.
+// query/TableTargets.cpp has the argument that the targets are complete, and
+// Unwinding.cpp the one about exceptions.
 
 #include "passes/common/Copyable.h"
 #include "passes/tables/Passes.h"

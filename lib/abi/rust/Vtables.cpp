@@ -5,7 +5,6 @@
 #include "abi/rust/Vtables.h"
 #include "image/ConstantData.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace xlto;

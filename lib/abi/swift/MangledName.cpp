@@ -1,9 +1,7 @@
 #include "abi/swift/MangledName.h"
 #include "abi/swift/Program.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/DataLayout.h"
 
 using namespace llvm;
 using namespace xlto;

@@ -1,5 +1,4 @@
 #include "abi/swift/Runtime.h"
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

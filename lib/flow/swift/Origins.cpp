@@ -1,8 +1,6 @@
 #include "flow/swift/Origins.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "image/References.h"
-#include "llvm/IR/Constants.h"
 
 using namespace llvm;
 using namespace xlto;

@@ -14,7 +14,7 @@
 // ManagedBufferPointer. An imported class is allocated if it is named.
 
 #include "lift/swift/Allocation.h"
-#include "abi/swift/Runtime.h"
+#include "abi/swift/Symbols.h"
 #include "flow/swift/Flow.h"
 #include "llvm/IR/Constants.h"
 

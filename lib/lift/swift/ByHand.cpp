@@ -16,7 +16,6 @@
 #include "abi/Libc.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Layout.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "lift/Evidence.h"
 #include "llvm/IR/InstIterator.h"

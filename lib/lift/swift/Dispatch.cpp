@@ -25,9 +25,7 @@
 #include "lift/swift/Dispatch.h"
 #include "abi/swift/Convention.h"
 #include "flow/swift/Flow.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

@@ -9,7 +9,6 @@
 
 #include "lift/swift/TypeUses.h"
 #include "abi/swift/Callbacks.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"

@@ -1,9 +1,9 @@
-#include "lift/tables/Find.h"
 #include "abi/itanium/Vtables.h"
 #include "abi/rust/Vtables.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
 #include "image/References.h"
+#include "lift/tables/FrontEnd.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 

@@ -24,7 +24,6 @@
 #include "abi/swift/Convention.h"
 #include "abi/swift/Dialect.h"
 #include "flow/pointers/Operations.h"
-#include "lift/tables/Find.h"
 #include "lift/tables/Foreign.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"

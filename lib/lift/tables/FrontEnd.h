@@ -3,11 +3,13 @@
 #ifndef XLTO_LIFT_TABLES_FRONTEND_H
 #define XLTO_LIFT_TABLES_FRONTEND_H
 
+#include "abi/DispatchTable.h"
 #include "abi/itanium/Runtime.h"
 #include "flow/pointers/PointerFlow.h"
 #include "lift/Lift.h"
 #include "lift/tables/Signatures.h"
 #include "lift/tables/Sites.h"
+#include "world/World.h"
 
 namespace xlto::tables {
 
@@ -63,6 +65,16 @@ private:
   llvm::DenseSet<std::pair<NodeId, NodeId>> Uses;
   llvm::DenseSet<std::pair<unsigned, NodeId>> AddedSlots;
 };
+
+/// Whether `F` is internal, and not Swift's.
+bool isOwnFunction(const llvm::Function &F);
+
+/// Whether the rules hold for the module, and it takes the address of such a
+/// function.
+bool applyTo(const llvm::Module &M, const World &Outside);
+
+std::vector<DispatchTable> findDispatchTables(llvm::Module &M,
+                                              const World &Outside);
 
 } // namespace xlto::tables
 

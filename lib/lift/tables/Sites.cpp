@@ -6,7 +6,6 @@
 #include "lift/tables/Sites.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
-#include "image/ConstantData.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InstIterator.h"

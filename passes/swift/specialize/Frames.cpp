@@ -3,12 +3,12 @@
 // lives as long as the memory did, wherever the pointer goes in between. A path
 // that ends the program must not call a continuation, which would free it.
 
-#include "passes/swift/specialize/Frames.h"
 #include "abi/Libc.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "passes/common/Stack.h"
+#include "passes/swift/Passes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"

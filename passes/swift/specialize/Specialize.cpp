@@ -14,7 +14,6 @@
 // observe which copy of a function runs. Folder.cpp argues for the folds.
 
 #include "abi/swift/Convention.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "passes/common/Copyable.h"
 #include "passes/common/Growth.h"
@@ -22,7 +21,6 @@
 #include "passes/swift/Passes.h"
 #include "passes/swift/specialize/Bindings.h"
 #include "passes/swift/specialize/Folder.h"
-#include "passes/swift/specialize/Frames.h"
 #include "passes/swift/specialize/Guards.h"
 #include "query/Heat.h"
 #include "llvm/ADT/SetVector.h"

@@ -8,12 +8,10 @@
 // again. It is read only in a forwarder, whose `self` can be nothing else.
 
 #include "abi/swift/model/Evaluator.h"
-#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace xlto;

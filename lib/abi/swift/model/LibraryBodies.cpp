@@ -8,7 +8,7 @@
 #include "abi/swift/model/StandardLibrary.h"
 #include "image/ConstantData.h"
 #include "image/References.h"
-#include "support/Subprocess.h"
+#include "support/System.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,9 +1,10 @@
-// Asks a tool of the user's toolchain a question.
+// Subprocesses and files.
 
-#ifndef XLTO_SUPPORT_SUBPROCESS_H
-#define XLTO_SUPPORT_SUBPROCESS_H
+#ifndef XLTO_SUPPORT_SYSTEM_H
+#define XLTO_SUPPORT_SYSTEM_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 #include <string>
 
@@ -13,6 +14,10 @@ namespace xlto {
 llvm::Expected<std::string> outputOf(llvm::StringRef Program,
                                      llvm::ArrayRef<llvm::StringRef> Arguments,
                                      llvm::StringRef Input = "");
+
+/// `-` is standard output. If the disk is full, the file stays as it was.
+llvm::Error writeFile(llvm::StringRef Path,
+                      llvm::function_ref<void(llvm::raw_ostream &)> Write);
 
 } // namespace xlto
 
