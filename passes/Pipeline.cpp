@@ -6,6 +6,7 @@
 #include "passes/tables/Passes.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 
@@ -35,6 +36,7 @@ struct Runner {
 
   /// Returns whether the pass made a rewrite.
   bool run(StringRef Name, function_ref<void()> Pass) const {
+    PrettyStackTraceFormat Note("Running xlto's pass %s", Name.str().c_str());
     uint64_t Before = Log.made();
     Pass();
     if (Settings.Verifies)

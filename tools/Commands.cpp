@@ -5,11 +5,11 @@
 #include "merge/Standalone.h"
 #include "passes/repair/Repairs.h"
 #include "report/Formats.h"
+#include "report/SavedLink.h"
 #include "support/System.h"
 #include "tools/RuntimeLibraries.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -147,32 +147,6 @@ Error xlto::runSolve(const Request &R) {
   });
 }
 
-static bool isProgram(StringRef Path) {
-  file_magic Kind;
-  return !identify_magic(Path, Kind) && (Kind == file_magic::elf_executable ||
-                                         Kind == file_magic::elf_shared_object);
-}
-
-/// `Path` is a report, or a program that `xlto run` has linked.
-static Expected<Report> readSavedLink(StringRef Path) {
-  std::string Saved = Path.str();
-  if (isProgram(Path)) {
-    Saved += SavedLinkSuffix;
-    if (!sys::fs::exists(Saved))
-      return createStringError(Path + " has no saved link; build it with `xlto "
-                                      "run`, or give --xlto-report=FILE.json");
-  }
-  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Saved);
-  if (!File)
-    return File.takeError();
-  Expected<Report> Link = parseJson(**File);
-  if (Link && Saved != Path)
-    if (auto Now = expectedToOptional(measureOutput(Path));
-        Now && Now->LoadedSize != Link->LoadedSize)
-      warn(Path + " has changed since " + Saved + " was written");
-  return Link;
-}
-
 static Error answerFrom(const Report &Link, const NamePattern &Pattern,
                         const Request &R, StringRef Where) {
   if (!R.Options.empty() || !R.Visible.empty() || !R.VisibleLists.empty())
@@ -189,7 +163,8 @@ Expected<int> xlto::runReport(const Request &R) {
                                       : "two reports need --diff");
   std::vector<Report> Links;
   for (const std::string &Path : R.Inputs)
-    if (Error Failure = readSavedLink(Path).moveInto(Links.emplace_back()))
+    if (Error Failure =
+            readSavedLink(Path, warn).moveInto(Links.emplace_back()))
       return Failure;
   const Report &Old = Links.front();
   const Report &New = Links.back();
@@ -219,8 +194,8 @@ Error xlto::runWhy(const Request &R) {
   if (!Pattern)
     return Pattern.takeError();
   StringRef Only = R.Inputs.size() == 1 ? StringRef(R.Inputs.front()) : "";
-  if (Only.ends_with_insensitive(".json") || isProgram(Only)) {
-    Expected<Report> Link = readSavedLink(Only);
+  if (leadsToSavedLink(Only)) {
+    Expected<Report> Link = readSavedLink(Only, warn);
     return Link ? answerFrom(*Link, *Pattern, R, Only) : Link.takeError();
   }
   if (Only.ends_with(".xir")) {

@@ -1,10 +1,10 @@
 // ld.xlto: takes an ld.lld command line, with some --xlto- options mixed in.
 
+#include "driver/Crash.h"
 #include "driver/Link.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -19,17 +19,12 @@ static constexpr StringLiteral Help =
   --xlto-emit-ir=FILE  Write the graph as .xir
   --xlto-growth=PERCENT
                        Let specialization add this much code (default: 1.5)
+  --xlto-drop=rust-backtraces
+                       Let a Rust panic print only its message
   --xlto-parts=N       Compile the program in N parts, or 1 to keep it whole
   --xlto-bisect=N      Make only the first N rewrites, and name the last
   --xlto-verify=each   Verify the module after each pass
 
-)";
-
-static constexpr const char *CrashAdvice =
-    R"(ld.xlto: internal error. To report it, link again with
-  XLTO_OPTIONS=--reproduce=/tmp/link.tar
-in the environment, and send that archive, which holds your program's code.
-`ld.xlto @response.txt` in its folder replays the link.
 )";
 
 /// Returns only if the command line is wrong.
@@ -55,12 +50,13 @@ static Error run(SmallVector<const char *> Words) {
   LinkOptions Line = Driver->Parse(Words);
   if (Line.ShowsHelp)
     outs() << Help;
+  explainCrashes(Line.Output);
   linkAndExit(*Driver, Words, Line, Opts);
 }
 
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
-  setBugReportMsg(CrashAdvice);
+
   std::string Problem = toString(run({Argv + 1, Argv + Argc}));
   WithColor::error(errs(), "ld.xlto") << Problem << '\n';
   return 1;

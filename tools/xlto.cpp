@@ -40,6 +40,8 @@ static void addRewriteOptions(CLI::App &Command, Request &R) {
   addLinkOption(Command, R, "emit-ir", "FILE", "Write the graph as .xir");
   addLinkOption(Command, R, "growth", "PERCENT",
                 "Let specialization add this much code (default: 1.5)");
+  addLinkOption(Command, R, "drop", "rust-backtraces",
+                "Let a Rust panic print only its message");
   addLinkOption(Command, R, "bisect", "N",
                 "Make only the first N rewrites, and name the last");
   addLinkOption(Command, R, "verify", "each",

@@ -11,11 +11,15 @@
 #include "link/Reproducer.h"
 #include "link/Survey.h"
 #include "link/ThinModules.h"
+#include "link/Unoptimized.h"
 #include "lld/Common/ErrorHandler.h"
+#include "object/Savings.h"
 #include "parts/Parts.h"
 #include "passes/repair/Repairs.h"
 #include "report/Formats.h"
+#include "report/SavedLink.h"
 #include "world/Trust.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -35,6 +39,8 @@ struct Surveyed {
   /// Set if the bitcode is to make a whole program.
   std::optional<World> Outside;
   bool HasBitcode, IsAllMerged = false;
+  /// Whether it is all for a debugger, so that no pass runs.
+  bool IsUnoptimized = false;
 };
 
 struct Link {
@@ -45,17 +51,21 @@ struct Link {
   Error repair(Module &M, const Surveyed &Seen);
   void finish(Module &M, bool IsFinal) const;
   void prune(ArrayRef<StringRef> Objects, const Surveyed &Seen);
+  void addSavings(StringRef Output, StringRef MapText,
+                  ArrayRef<MemoryBufferRef> Files);
   Error report(StringRef Output, const Surveyed &Seen);
 
   const Flavor &Driver;
   const LinkOptions &Line;
-  const Options &Opts;
+  Options &Opts;
   Collection Plan;
-  const LinkMap &Map;
+  LinkMap &Map;
   WatchedLink &Watch;
   DataFiles Data{Line};
   native::Inputs Native{Plan.Implied};
   ThinModules Thin;
+  /// What LTO has made, if the report needs it.
+  std::vector<std::string> Made;
   Parts Split{Line, Opts.Parts};
   Optimizer Xlto{Opts, [](const Twine &Message) { lld::warn(Message); }};
 };
@@ -115,8 +125,12 @@ std::unique_ptr<MemoryBuffer> Link::open(MemoryBufferRef File) {
   if (Data.mayInclude(File))
     return nullptr;
   Watch.checkProducer(File);
-  if (Opts.Passes.Chosen.removesAll())
+  if (Opts.Passes.Chosen.removesAll() &&
+      (Opts.NamesPasses || !Line.IsUnoptimized))
     if (auto Bitcode = withRustBitcode(File, Line))
+      return Bitcode;
+  if (Line.ExpectsPlugin && Line.MakesWholeProgram)
+    if (auto Bitcode = withBitcodeFrom(".llvm.lto", File))
       return Bitcode;
   return Plan.IsPossible ? Native.replace(File) : nullptr;
 }
@@ -138,6 +152,9 @@ Expected<Surveyed> Link::survey(const Resolved &At) {
     Xlto.names().useToolchainOf(File.getBufferIdentifier());
     Xlto.noteSwiftRuntime(swift::unknownVersionOf(File));
   }
+  Seen.IsUnoptimized = !Opts.NamesPasses && isAllUnoptimized(Line, Inputs);
+  if (Seen.IsUnoptimized)
+    Opts.Passes.Chosen = PassSelection::none();
   if (Inputs.empty() || !Line.MakesWholeProgram) {
     if (Error Failure = Xlto.skip())
       return Failure;
@@ -147,8 +164,10 @@ Expected<Surveyed> Link::survey(const Resolved &At) {
   Split.noteInputs(Inputs);
   // Modules that are written again lose their producers.
   bool HasOneProducer = haveOneProducer(Inputs);
-  if (Error Failure = Thin.makeFull(Inputs, Line.StripsDebugInfo))
-    return Failure;
+  // Swift's modules need the repairs that the merged one gets.
+  if (!Seen.IsUnoptimized || any_of(Inputs, hasSwiftSymbols))
+    if (Error Failure = Thin.makeFull(Inputs, Line.StripsDebugInfo))
+      return Failure;
   Seen.IsAllMerged = none_of(
       Inputs, [](const BitcodeInput &Input) { return isThin(*Input.File); });
   Seen.Outside = surveyLink(Line, Files, Inputs);
@@ -203,13 +222,31 @@ void Link::finish(Module &M, bool IsFinal) const {
 
 void Link::prune(ArrayRef<StringRef> Objects, const Surveyed &Seen) {
   Watch.enter("writing");
+  if (Opts.wantsReport())
+    Made.assign(Objects.begin(), Objects.end());
   if (Native.hasSwift())
     Xlto.runOnNative(
-        Xlto.knowsItsSwift()
+        Xlto.knowsItsSwift() && !Seen.IsUnoptimized
             ? gatherNativeLink(Line, Seen.Files, Native, Objects, Seen.Needed)
             : std::nullopt);
   if (Seen.Outside || Native.hasSwift())
     Xlto.finish();
+}
+
+/// An option that the user has given or refused is not offered.
+void Link::addSavings(StringRef Output, StringRef MapText,
+                      ArrayRef<MemoryBufferRef> Files) {
+  TimeTraceScope Timer("xlto savings");
+  Recorder &Record = *Xlto.recorder();
+  SmallVector<StringRef> Objects(Made.begin(), Made.end());
+  Record.addSaving(exportBy(Line), native::savedByHiding(Output));
+  if (!Line.ChoosesPacking)
+    Record.addSaving(Cause::NotPacked, native::savedByPacking(Output));
+  if (Line.Folds == Folding::NotSaid)
+    Record.addSaving(Cause::NotFolded, native::savedByFolding(Objects));
+  if (!Line.Collects && !Plan.Implied)
+    Record.addSaving(Cause::NotCollected, native::savedByCollecting(
+                                              Output, MapText, Files, Objects));
 }
 
 Error Link::report(StringRef Output, const Surveyed &Seen) {
@@ -223,18 +260,31 @@ Error Link::report(StringRef Output, const Surveyed &Seen) {
                      native::trustOf(File)))
       Runtimes.insert(sys::path::filename(File.getBufferIdentifier()));
   Recorder &Record = *Xlto.recorder();
+  std::string MapText = Map.map();
+  addSavings(Output, MapText, Seen.Files);
   if (Error Failure = Record.addOutput(
           Output, Driver.Measure,
-          {.Map = Map.map(), .Former = &Split.formerNames()}, Runtimes))
+          {.Map = MapText, .Former = &Split.formerNames()}, Runtimes))
     return Failure;
-  std::vector<std::string> Paths = Opts.Reports;
-  if (Opts.SavesLink)
-    Paths.push_back((Output + SavedLinkSuffix).str());
-  for (const std::string &Path : Paths)
+  for (const std::string &Path : Opts.Reports)
     if (Error Failure = writeReport(Path, Record.report()))
       return Failure;
-  Watch.finish(Output, Record.report().LoadedSize, Seen.HasBitcode);
+  if (Opts.SavesLink)
+    if (Error Failure = saveLink(Output, Record.report()))
+      return Failure;
+  Watch.finish(Output, Record.report().LoadedSize, Seen.HasBitcode,
+               Seen.IsUnoptimized
+                   ? "it is not optimized, so xlto left it to lld"
+                   : describeOutcome(Record.report()));
   return Error::success();
+}
+
+/// Two builds of one version may repair code differently.
+static std::string identityOfLinker() {
+  sys::fs::file_status Self;
+  std::ignore = sys::fs::status(sys::fs::getMainExecutable("", nullptr), Self);
+  return formatv("{0} {1} {2}", XLTO_VERSION, Self.getSize(),
+                 sys::toTimeT(Self.getLastModificationTime()));
 }
 
 void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
@@ -249,6 +299,7 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
   if (Opts.wantsReport())
     Map.askForMap(ForLld);
+  Watch.askForCache(Line, ForLld);
   noteCommandLineChanges(Opts.Taken, ForLld.size() - Words.size());
 
   Link Whole{Driver, Line, Opts, Plan, Map, Watch};
@@ -257,7 +308,7 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
       Driver, ForLld, Steps,
       {.Open = [&](MemoryBufferRef File) { return Whole.open(File); },
        .Finish = [&](Module &M) { Whole.finish(M, /*IsFinal=*/true); },
-       .CacheSalt = formatv("{0} {1}{2}", XLTO_VERSION,
+       .CacheSalt = formatv("{0} {1}{2}", identityOfLinker(),
                             Plan.Implied ? 1 + to_underlying(*Plan.Implied) : 0,
                             Line.RemoteCompiler)});
   Map.removeMap();

@@ -1,18 +1,19 @@
 #include "driver/LinkMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 using namespace xlto;
 
 void LinkMap::askForMap(SmallVectorImpl<const char *> &Arguments) {
   // With a map file, these would no longer print.
-  if (!MapPath.empty() || PrintsMap ||
-      sys::fs::createTemporaryFile("xlto", "map", MapPath))
+  if (!MapPath.empty() || PrintsMap)
     return;
-  sys::RemoveFileOnSignal(MapPath);
-  MapOption = ("-Map=" + MapPath).str();
+  auto Made = expectedToOptional(TemporaryFolder::create());
+  if (!Made)
+    return;
+  MapPath = Folder.emplace(std::move(*Made)).file("map");
+  MapOption = "-Map=" + MapPath;
   Arguments.push_back(MapOption.c_str());
 }
 
@@ -21,9 +22,4 @@ std::string LinkMap::map() const {
     return "";
   auto File = MemoryBuffer::getFile(MapPath);
   return File ? (*File)->getBuffer().str() : "";
-}
-
-void LinkMap::removeMap() const {
-  if (!MapOption.empty())
-    std::ignore = sys::fs::remove(MapPath);
 }

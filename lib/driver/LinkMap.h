@@ -4,7 +4,7 @@
 #define XLTO_DRIVER_LINKMAP_H
 
 #include "link/Flavor.h"
-#include "llvm/ADT/SmallString.h"
+#include "support/System.h"
 
 namespace xlto {
 
@@ -17,12 +17,13 @@ public:
   void askForMap(llvm::SmallVectorImpl<const char *> &Arguments);
   /// Empty if the map went to standard output.
   std::string map() const;
-  void removeMap() const;
+  void removeMap() { Folder.reset(); }
 
 private:
-  llvm::SmallString<128> MapPath;
+  std::string MapPath;
   bool PrintsMap;
-  /// Empty unless the map is xlto's own.
+  /// Unset unless the map is xlto's own.
+  std::optional<TemporaryFolder> Folder;
   std::string MapOption;
 };
 

@@ -1,9 +1,11 @@
 #include "driver/Optimizer.h"
+#include "abi/rust/Backtraces.h"
 #include "abi/swift/Dialect.h"
 #include "ir/Text.h"
 #include "passes/remove/Passes.h"
 #include "report/Formats.h"
 #include "support/System.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -18,6 +20,8 @@ static Error writeGraph(StringRef Path, const CausedGraph &G) {
 Error Optimizer::run(Module &M, World Seen) {
   TimeTraceScope Timer("xlto");
   Outside = std::move(Seen);
+  if (Opts.DropsRustBacktraces)
+    dropRustBacktraces(M);
   completeWorld(M);
   std::optional<RemarkListener> Listener;
   if (recorder())
@@ -59,6 +63,32 @@ void Optimizer::runOnNative(std::optional<native::Linked> Link) {
       Warn(toString(std::move(Failure)));
   }
   pruneNative(Lifted, Liveness(Lifted.G), Log);
+}
+
+void Optimizer::dropRustBacktraces(Module &M) {
+  bool HasDropped = false;
+  for (Function &F : M) {
+    if (F.isDeclarationForLinker() || !F.getName().contains("backtrace"))
+      continue;
+    Names.add(F.getName());
+    Type *Result = F.getReturnType();
+    if (!(Result->isIntegerTy(1) &&
+          rust::printsBacktrace(Names.of(F.getName()))) &&
+        !(Result->isVoidTy() && rust::namesAddresses(Names.of(F.getName()))))
+      continue;
+    F.dropAllReferences();
+    ReturnInst::Create(M.getContext(),
+                       Result->isVoidTy() ? nullptr
+                                          : Constant::getNullValue(Result),
+                       BasicBlock::Create(M.getContext(), "", &F));
+    HasDropped = true;
+  }
+  // XLTO_OPTIONS reaches every link of a build, and most have no Rust.
+  if (!HasDropped && any_of(M, [](const Function &F) {
+        return F.isDeclaration() && F.getName().contains("rust_eh_personality");
+      }))
+    Warn("--xlto-drop: Rust's standard library is not bitcode in this link, so "
+         "its backtraces stay");
 }
 
 void Optimizer::keepSwiftWhole(Error Why) {
@@ -125,8 +155,12 @@ static std::string noMatch(const NamePattern &Pattern) {
 }
 
 Error Optimizer::answer(const CausedGraph &G, Module *M) {
-  if (recorder())
+  if (recorder()) {
     Record.addGraph(G, M);
+    Record.explainGenerics(!Opts.Passes.Chosen.Specialize
+                               ? "the pass is off"
+                               : Outside.PatchedSwift);
+  }
   for (const NamePattern &Pattern : Opts.Why) {
     if (printWhy(outs(), Record.report(), Pattern, Opts.WhyAll))
       continue;

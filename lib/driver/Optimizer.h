@@ -52,6 +52,7 @@ public:
 
 private:
   void keepSwiftWhole(llvm::Error Why);
+  void dropRustBacktraces(llvm::Module &M);
   void completeWorld(llvm::Module &M);
   void addKeptRoots(llvm::Module &M);
   llvm::Error answer(const CausedGraph &G, llvm::Module *M);

@@ -36,8 +36,10 @@ static Expected<PassSelection> parsePasses(StringRef List) {
 Error Options::set(StringRef Name, StringRef Value) {
   if (Value.empty())
     return createStringError("a value is missing");
-  if (Name == "passes")
+  if (Name == "passes") {
+    NamesPasses = true;
     return parsePasses(Value).moveInto(Passes.Chosen);
+  }
   if (Name == "keep" || Name == "why") {
     Expected<NamePattern> Pattern = NamePattern::create(Value);
     if (!Pattern)
@@ -49,6 +51,11 @@ Error Options::set(StringRef Name, StringRef Value) {
     Passes.Verifies = Value == "each";
     if (!Passes.Verifies && Value != "none")
       return createStringError("expected each or none, not '" + Value + "'");
+  } else if (Name == "drop") {
+    DropsRustBacktraces = Value == "rust-backtraces";
+    if (!DropsRustBacktraces && Value != "none")
+      return createStringError("expected rust-backtraces or none, not '" +
+                               Value + "'");
   } else if (Name == "report") {
     Reports.emplace_back(Value);
     return checkReportPath(Value);

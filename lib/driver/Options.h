@@ -13,6 +13,9 @@ namespace xlto {
 
 struct Options {
   PassSettings Passes;
+  /// Passes that the user names run even on code that is not optimized.
+  bool NamesPasses = false;
+  bool DropsRustBacktraces = false;
   std::vector<NamePattern> Keep;
   std::vector<NamePattern> Why;
   /// A link goes on after a question that matches nothing.
@@ -32,7 +35,7 @@ struct Options {
 
   static constexpr llvm::StringLiteral Names[] = {
       "passes", "keep",   "why",   "emit-ir", "bisect",
-      "growth", "report", "parts", "verify"};
+      "growth", "report", "parts", "verify",  "drop"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

@@ -20,7 +20,7 @@ struct RunEvent {
   Kind Is = Phase;
   /// An absolute path.
   std::string Program;
-  /// The phase or the problem.
+  /// The phase, the problem, or what came of the link.
   std::string Text;
   /// Code and data. lld's is zero if it was not measured.
   uint64_t Size = 0;

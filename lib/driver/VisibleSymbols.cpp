@@ -1,32 +1,53 @@
 #include "driver/VisibleSymbols.h"
 #include "merge/Standalone.h"
-#include "llvm/Support/LineIterator.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "support/System.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace xlto;
 
+/// A comment starts at a `#` after white space. But Swift's names have those
+/// too, as in `closure #1 in f()`, so before a digit both readings count.
+static SmallVector<StringRef, 1> globsIn(StringRef Line) {
+  SmallVector<StringRef, 1> Globs;
+  Line = Line.trim();
+  if (Line.empty() || Line.starts_with("#"))
+    return Globs;
+  for (size_t At = 1; At < Line.size(); ++At)
+    if (Line[At] == '#' && isSpace(Line[At - 1])) {
+      Globs.push_back(Line.take_front(At).rtrim());
+      if (At + 1 == Line.size() || !isDigit(Line[At + 1]))
+        return Globs;
+    }
+  Globs.push_back(Line);
+  return Globs;
+}
+
 Expected<VisibleSymbols> VisibleSymbols::read(ArrayRef<std::string> Globs,
                                               ArrayRef<std::string> Lists) {
-  std::vector<std::string> All = Globs;
-  for (const std::string &Path : Lists) {
-    auto List = MemoryBuffer::getFileOrSTDIN(Path);
-    if (!List)
-      return createFileError(Path, List.getError());
-    for (line_iterator Line(**List, true, '#'); !Line.is_at_end(); ++Line) {
-      StringRef Glob = *Line;
-      Glob.consume_front("\xEF\xBB\xBF");
-      if (Glob = Glob.trim(); !Glob.empty() && !Glob.starts_with("#"))
-        All.emplace_back(Glob);
-    }
-  }
-
   VisibleSymbols Result;
   Result.IsListed = !Globs.empty() || !Lists.empty();
-  for (const std::string &Glob : All)
-    if (Error Failure =
-            NamePattern::create(Glob).moveInto(Result.Patterns.emplace_back()))
+  auto Add = [&](StringRef Glob) {
+    return NamePattern::create(Glob).moveInto(Result.Patterns.emplace_back());
+  };
+  for (const std::string &Glob : Globs)
+    if (Error Failure = Add(Glob))
       return createStringError("--visible: " + toString(std::move(Failure)));
+  for (const std::string &Path : Lists) {
+    Expected<std::string> Text = readText(Path);
+    if (!Text)
+      return Text.takeError();
+    unsigned Number = 0;
+    for (StringRef Line : split(*Text, '\n'))
+      // Some editors end a line with a carriage return alone.
+      for (StringRef Entry : split(Line.rtrim('\r'), '\r')) {
+        ++Number;
+        for (StringRef Glob : globsIn(Entry))
+          if (Error Failure = Add(Glob))
+            return createStringError(Path + ":" + Twine(Number) + ": " +
+                                     toString(std::move(Failure)));
+      }
+  }
   return Result;
 }
 

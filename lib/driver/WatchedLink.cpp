@@ -1,10 +1,12 @@
 #include "driver/WatchedLink.h"
 #include "merge/Mergeable.h"
 #include "object/Object.h"
+#include "support/Cache.h"
+#include "support/System.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -23,23 +25,19 @@ static bool isScaffolding(StringRef Program) {
 
 /// Zero if lld fails.
 static uint64_t sizeWithLld(ArrayRef<const char *> Arguments) {
-  SmallString<128> Output;
-  SmallString<128> Response;
-  std::error_code Failure = sys::fs::createTemporaryFile("xlto", "out", Output);
-  FileRemover RemoveOutput(Output);
-  if (!Failure)
-    Failure = sys::fs::createTemporaryFile("xlto", "rsp", Response);
-  FileRemover RemoveResponse(Response);
-
-  std::string Words;
-  raw_string_ostream OS(Words);
-  for (StringRef Argument : Arguments) {
-    sys::printArg(OS, Argument, /*Quote=*/true);
-    OS << '\n';
-  }
-  if (Failure || sys::writeFileWithEncoding(Response, Words) ||
-      sys::ExecuteAndWait(XLTO_LLD,
-                          {"ld.lld", ("@" + Response).str(), "-o", Output},
+  auto Folder = expectedToOptional(TemporaryFolder::create());
+  if (!Folder)
+    return 0;
+  std::string Output = Folder->file("out");
+  std::string Response = Folder->file("arguments");
+  auto Print = [&](raw_ostream &OS) {
+    for (StringRef Argument : Arguments) {
+      sys::printArg(OS, Argument, /*Quote=*/true);
+      OS << '\n';
+    }
+  };
+  if (errorToBool(writeFile(Response, Print)) ||
+      sys::ExecuteAndWait(XLTO_LLD, {"ld.lld", "@" + Response, "-o", Output},
                           std::nullopt, {"", "", ""}))
     return 0;
   auto Layout = expectedToOptional(measureOutput(Output));
@@ -65,6 +63,20 @@ WatchedLink::WatchedLink(const LinkOptions &Line, ArrayRef<const char *> Words)
     SizeWithLld = sizeWithLld(Words);
   }
   enter("reading the inputs");
+}
+
+void WatchedLink::askForCache(const LinkOptions &Line,
+                              SmallVectorImpl<const char *> &Arguments) {
+  if (!isWatched() || Line.ChoosesCache)
+    return;
+  if (std::optional<std::string> Folder = cacheFolder();
+      Folder &&
+      !sys::fs::create_directory(*Folder + "/parts", /*IgnoreExisting=*/true,
+                                 sys::fs::owner_all)) {
+    CacheOption = "--thinlto-cache-dir=" + *Folder + "/parts";
+    Arguments.append(
+        {CacheOption.c_str(), "--thinlto-cache-policy=cache_size_bytes=1g"});
+  }
 }
 
 void WatchedLink::enter(StringRef Phase) const {
@@ -101,11 +113,11 @@ void WatchedLink::checkProducer(MemoryBufferRef File) {
       .appendTo(LogPath);
 }
 
-void WatchedLink::finish(StringRef Output, uint64_t Size,
-                         bool HasBitcode) const {
+void WatchedLink::finish(StringRef Output, uint64_t Size, bool HasBitcode,
+                         StringRef Outcome) const {
   enter("");
   if (isWatched())
     RunEvent{HasBitcode ? RunEvent::Linked : RunEvent::LinkedWithoutBitcode,
-             absolute(Output), "", Size, SizeWithLld}
+             absolute(Output), Outcome.str(), Size, SizeWithLld}
         .appendTo(LogPath);
 }

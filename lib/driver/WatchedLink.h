@@ -18,14 +18,20 @@ public:
 
   bool isWatched() const { return !LogPath.empty(); }
 
+  /// A build links again and again, so it keeps the objects of the parts.
+  void askForCache(const LinkOptions &Line,
+                   llvm::SmallVectorImpl<const char *> &Arguments);
+
   void enter(llvm::StringRef Phase) const;
   /// Reports bitcode from a newer LLVM, which lld may fail on at any time.
   void checkProducer(llvm::MemoryBufferRef File);
-  void finish(llvm::StringRef Output, uint64_t Size, bool HasBitcode) const;
+  void finish(llvm::StringRef Output, uint64_t Size, bool HasBitcode,
+              llvm::StringRef Outcome) const;
 
 private:
   std::string LogPath;
   std::string Program;
+  std::string CacheOption;
   uint64_t SizeWithLld = 0;
   bool HasNewerBitcode = false;
 };

@@ -180,50 +180,57 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
   for (const opt::Arg *Each : Line.Parsed)
     append_range(Values, Each->getValues());
   bool HasScript = Line.has({"script", "default-script"});
-  return {.Inputs = Line.inputs(),
-          .Values = std::move(Values),
-          .Output = Line.lastValue("o", "a.out"),
-          .Map = Line.lastValue("Map"),
-          .ShowsHelp = Line.has({"help"}),
-          .ShowsVersion = Line.has({"version"}),
-          .PrintsMap = Line.has({"print-map", "cref"}),
-          .HasWindowsQuoting = Line.lastValue("rsp-quoting") == "windows",
-          .MakesWholeProgram =
-              !Line.has({"relocatable", "thinlto-index-only",
-                         "thinlto-emit-index-files", "thinlto-single-module"}),
-          .IsShared = Line.has({"shared"}),
-          .KeepsRelocations = Line.has({"relocatable", "emit-relocs"}),
-          .HasWritableConstants =
-              Line.choice("omagic") == true || Line.keyword("relro") == false,
-          // A sample profile and remarks go by line numbers.
-          .StripsDebugInfo =
-              Line.has({"strip-all", "strip-debug"}) &&
-              !Line.has({"lto-sample-profile", "opt-remarks-filename",
-                         "lto-emit-llvm", "lto-emit-asm", "lto-obj-path",
-                         "save-temps", "plugin-opt=dwo_dir"}),
-          .Folds = Line.folding(),
-          .Collects = Line.choice("gc-sections"),
-          .CollectsBoundedSections = Line.keyword("start-stop-gc") != false,
-          .HasScript = HasScript,
-          .MayRenameData = is_contained(Line.values("format"), "binary") &&
-                           (HasScript || Line.has({"chroot", "remap-inputs",
-                                                   "remap-inputs-file"})),
-          .HasSymbolPatterns = Line.has(
-              {"dynamic-list", "version-script", "export-dynamic-symbol-list"}),
-          .TakesEveryMember = Line.has({"whole-archive", "undefined-glob"}),
-          .TakesFatObjects = Line.choice("fat-lto-objects") == true,
-          .IsFromRustWithLto = Line.has({"plugin-opt=mcpu"}),
-          .Exports =
-              Line.has({"export-dynamic", "dynamic-list",
-                        "export-dynamic-symbol", "export-dynamic-symbol-list"}),
-          .HidesArchives = is_contained(Line.values("exclude-libs"), "ALL"),
-          .ExportsAsSwiftcDoes = Line.exportsAsSwiftcDoes(),
-          .NeedsOneModule = Line.has({"lto-emit-llvm", "lto-partitions"}),
-          .IsDistributed = Line.has({"thinlto-distributor"}),
-          .RemoteCompiler =
-              Line.lastValue("thinlto-remote-compiler") +
-              join(Line.values("thinlto-remote-compiler-prepend-arg"), " ") +
-              join(Line.values("thinlto-remote-compiler-arg"), " ")};
+  return {
+      .Inputs = Line.inputs(),
+      .Values = std::move(Values),
+      .Output = Line.lastValue("o", "a.out"),
+      .Map = Line.lastValue("Map"),
+      .ShowsHelp = Line.has({"help"}),
+      .ShowsVersion = Line.has({"version"}),
+      .PrintsMap = Line.has({"print-map", "cref"}),
+      .HasWindowsQuoting = Line.lastValue("rsp-quoting") == "windows",
+      .MakesWholeProgram =
+          !Line.has({"relocatable", "thinlto-index-only",
+                     "thinlto-emit-index-files", "thinlto-single-module"}),
+      .IsShared = Line.has({"shared"}),
+      .KeepsRelocations = Line.has({"relocatable", "emit-relocs"}),
+      .HasWritableConstants =
+          Line.choice("omagic") == true || Line.keyword("relro") == false,
+      // A sample profile and remarks go by line numbers.
+      .StripsDebugInfo =
+          Line.has({"strip-all", "strip-debug"}) &&
+          !Line.has({"lto-sample-profile", "opt-remarks-filename",
+                     "lto-emit-llvm", "lto-emit-asm", "lto-obj-path",
+                     "save-temps", "plugin-opt=dwo_dir"}),
+      .Folds = Line.folding(),
+      .Collects = Line.choice("gc-sections"),
+      .CollectsBoundedSections = Line.keyword("start-stop-gc") != false,
+      .HasScript = HasScript,
+      .MayRenameData = is_contained(Line.values("format"), "binary") &&
+                       (HasScript || Line.has({"chroot", "remap-inputs",
+                                               "remap-inputs-file"})),
+      .HasSymbolPatterns = Line.has(
+          {"dynamic-list", "version-script", "export-dynamic-symbol-list"}),
+      .TakesEveryMember = Line.has({"whole-archive", "undefined-glob"}),
+      .TakesFatObjects = Line.choice("fat-lto-objects") == true,
+      .IsFromRustWithLto = Line.has({"plugin-opt=mcpu"}),
+      .ExpectsPlugin = !Line.choice("fat-lto-objects") &&
+                       StringRef(Line.lastValue("plugin")).contains("LLVMgold"),
+      .IsUnoptimized = Line.lastValue("lto-O") == "0",
+      .ChoosesPacking =
+          Line.keyword("pack-relative-relocs") || Line.has({"pack-dyn-relocs"}),
+      .ChoosesCache = Line.has({"thinlto-cache-dir", "thinlto-cache-policy"}),
+      .Exports =
+          Line.has({"export-dynamic", "dynamic-list", "export-dynamic-symbol",
+                    "export-dynamic-symbol-list"}),
+      .HidesArchives = is_contained(Line.values("exclude-libs"), "ALL"),
+      .ExportsAsSwiftcDoes = Line.exportsAsSwiftcDoes(),
+      .NeedsOneModule = Line.has({"lto-emit-llvm", "lto-partitions"}),
+      .IsDistributed = Line.has({"thinlto-distributor"}),
+      .RemoteCompiler =
+          Line.lastValue("thinlto-remote-compiler") +
+          join(Line.values("thinlto-remote-compiler-prepend-arg"), " ") +
+          join(Line.values("thinlto-remote-compiler-arg"), " ")};
 }
 
 Expected<Flavor> xlto::takeFlavor(SmallVectorImpl<const char *> &Words) {

@@ -5,7 +5,6 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 using namespace llvm;
@@ -38,11 +37,12 @@ static std::optional<MemoryBufferRef> bitcodeIn(StringRef Wanted,
   return std::nullopt;
 }
 
-std::unique_ptr<MemoryBuffer> xlto::withBitcodeFrom(StringRef Section,
-                                                    MemoryBufferRef File) {
+std::unique_ptr<MemoryBuffer>
+xlto::withBitcodeFrom(StringRef Section, MemoryBufferRef File,
+                      function_ref<bool(StringRef Member)> Takes) {
   if (std::optional<MemoryBufferRef> Bitcode = bitcodeIn(Section, File))
-    return MemoryBuffer::getMemBuffer(*Bitcode,
-                                      /*RequiresNullTerminator=*/false);
+    return MemoryBuffer::getMemBufferCopy(Bitcode->getBuffer(),
+                                          Bitcode->getBufferIdentifier());
   if (identify_magic(File.getBuffer()) != file_magic::archive)
     return nullptr;
   auto Library = expectedToOptional(Archive::create(File));
@@ -52,7 +52,9 @@ std::unique_ptr<MemoryBuffer> xlto::withBitcodeFrom(StringRef Section,
   std::vector<NewArchiveMember> Members;
   bool HasBitcode = false;
   bool IsWhole = native::forEachMember(File, [&](MemoryBufferRef Member) {
-    std::optional<MemoryBufferRef> Bitcode = bitcodeIn(Section, Member);
+    std::optional<MemoryBufferRef> Bitcode;
+    if (!Takes || Takes(Member.getBufferIdentifier()))
+      Bitcode = bitcodeIn(Section, Member);
     HasBitcode |= Bitcode.has_value();
     Members.emplace_back(Bitcode.value_or(Member));
   });
@@ -71,13 +73,31 @@ std::unique_ptr<MemoryBuffer> xlto::withBitcodeFrom(StringRef Section,
       /*RequiresNullTerminator=*/false);
 }
 
-/// rustc's own LTO reads the same section, and leaves out the same crate:
-/// compiler_builtins, which code generation calls when LTO is over.
+/// rustc's own LTO leaves out compiler_builtins too, as code generation calls
+/// it when LTO is over.
+static bool isRustCode(StringRef Member) {
+  return Member.ends_with(".rcgu.o") &&
+         !Member.starts_with("compiler_builtins-");
+}
+
+/// Whether it is a static library that rustc made for the linker's LTO. It then
+/// holds the standard library too, as native objects.
+static bool isRustLibraryForLto(MemoryBufferRef File) {
+  bool Found = false;
+  if (identify_magic(File.getBuffer()) == file_magic::archive)
+    native::forEachMember(File, [&](MemoryBufferRef Member) {
+      Found |= isRustCode(Member.getBufferIdentifier()) &&
+               identify_magic(Member.getBuffer()) == file_magic::bitcode;
+    });
+  return Found;
+}
+
 std::unique_ptr<MemoryBuffer> xlto::withRustBitcode(MemoryBufferRef File,
                                                     const LinkOptions &Line) {
-  StringRef Name = sys::path::filename(File.getBufferIdentifier());
-  if (!Name.ends_with(".rlib") || Name.starts_with("libcompiler_builtins-") ||
-      !Line.IsFromRustWithLto || !Line.MakesWholeProgram)
-    return nullptr;
-  return withBitcodeFrom(".llvmbc", File);
+  bool IsWanted = File.getBufferIdentifier().ends_with(".rlib")
+                      ? Line.IsFromRustWithLto
+                      : isRustLibraryForLto(File);
+  return IsWanted && Line.MakesWholeProgram
+             ? withBitcodeFrom(".llvmbc", File, isRustCode)
+             : nullptr;
 }

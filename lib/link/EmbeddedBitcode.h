@@ -8,11 +8,12 @@
 namespace xlto {
 
 /// The object or the archive, with the bitcode in that section for each object
-/// that has some. Null if none has.
-std::unique_ptr<llvm::MemoryBuffer> withBitcodeFrom(llvm::StringRef Section,
-                                                    llvm::MemoryBufferRef File);
+/// that has some, unless `Takes` refuses the member. Null if none has.
+std::unique_ptr<llvm::MemoryBuffer> withBitcodeFrom(
+    llvm::StringRef Section, llvm::MemoryBufferRef File,
+    llvm::function_ref<bool(llvm::StringRef Member)> Takes = nullptr);
 
-/// The same, if `File` is an rlib and the link uses LTO.
+/// The same, if `File` is a library of Rust's and the link uses LTO.
 std::unique_ptr<llvm::MemoryBuffer> withRustBitcode(llvm::MemoryBufferRef File,
                                                     const LinkOptions &Line);
 

@@ -36,6 +36,13 @@ struct LinkOptions {
 
   bool HasScript, MayRenameData, HasSymbolPatterns, TakesEveryMember;
   bool TakesFatObjects, IsFromRustWithLto;
+  /// Whether the driver takes xlto for a linker with LLVM's plugin, which reads
+  /// fat objects unasked.
+  bool ExpectsPlugin;
+  /// Whether LTO is to optimize nothing.
+  bool IsUnoptimized;
+  /// Whether the user has said how relocations are stored, or objects kept.
+  bool ChoosesPacking, ChoosesCache;
   bool Exports, HidesArchives;
   /// Whether the one `--export-dynamic` is that of swiftc's `-static-stdlib`.
   bool ExportsAsSwiftcDoes;

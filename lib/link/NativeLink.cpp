@@ -3,6 +3,7 @@
 // might need. Only Swift objects and the Swift runtime are looked into. Every
 // name that another file uses is a root.
 
+#include "abi/swift/Dialect.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "link/Survey.h"
@@ -45,8 +46,7 @@ public:
       bool HasHiddenSwift = false;
       forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
         // Even a definition may give way to another.
-        addRoot(Symbol.Name, {IsOwn ? Cause::UsedByFile : Cause::UsedByRuntime,
-                              Symbol.Origin.str()});
+        addRoot(Symbol.Name, {useBy(File, IsOwn), Symbol.Origin.str()});
         if (IsOwn)
           noteOwnSymbol(Symbol.Name, Symbol.IsDefined, Symbol.Origin);
         HasHiddenSwift |=
@@ -70,8 +70,13 @@ public:
       std::string Origin =
           IsArchive ? (Name + "(" + Member.getBufferIdentifier() + ")").str()
                     : Name.str();
+      // A debugger may call or inspect any of it.
+      bool IsRoot = !IsRuntime && swift::isUnoptimized(*O);
       addCandidate({Origin, std::move(*O), IsPatchable, IsRuntime,
-                    Line.Exports && !(IsArchive && Line.HidesArchives)},
+                    Line.Exports && !(IsArchive && Line.HidesArchives)
+                        ? exportBy(Line)
+                        : Cause::None,
+                    IsRoot},
                    /*IsLazy=*/IsArchive && !Line.TakesEveryMember);
     });
     return IsReadable;

@@ -163,9 +163,7 @@ private:
       note(Result.WalksSections, Name + " names one of Swift's sections");
     forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
       if (Seen.contains(Symbol.Name))
-        noteMention(Symbol.Name,
-                    {IsOwn ? Cause::UsedByFile : Cause::UsedByRuntime,
-                     Symbol.Origin.str()});
+        noteMention(Symbol.Name, {useBy(File, IsOwn), Symbol.Origin.str()});
       if (IsOwn)
         noteOwnSymbol(Symbol);
       if (auto Use = Needed.find(Symbol.Name);
@@ -196,8 +194,7 @@ private:
       if (!Symbol.IsExported &&
           swift::classifySection(Symbol.Section) == swift::Section::Reflection)
         return;
-      Symbol.Why = {Symbol.IsExported ? Cause::Exported
-                                      : Cause::NeededByLinker};
+      Symbol.Why = {Symbol.IsExported ? exportBy(Line) : Cause::NeededByLinker};
     }
     if (IsSwiftExport)
       note(Result.UnknownSwiftCode, "the program exports " + Name);
@@ -219,11 +216,14 @@ private:
 
 } // namespace
 
+bool xlto::hasSwiftSymbols(const BitcodeInput &Input) {
+  return any_of(Input.File->symbols(),
+                [](const lto::InputFile::Symbol &Symbol) {
+                  return swift::isMangled(Symbol.getName());
+                });
+}
+
 static Error checkSwiftInput(const lto::InputFile &File) {
-  if (none_of(File.symbols(), [](const lto::InputFile::Symbol &Symbol) {
-        return swift::isMangled(Symbol.getName());
-      }))
-    return Error::success();
   Expected<std::vector<BitcodeModule>> InFile =
       getBitcodeModuleList(File.getFileBuffer());
   if (!InFile)
@@ -239,12 +239,27 @@ static Error checkSwiftInput(const lto::InputFile &File) {
 Error xlto::checkSwiftInputs(ArrayRef<BitcodeInput> Inputs) {
   std::vector<std::string> Problems(Inputs.size());
   parallelFor(0, Inputs.size(), [&](size_t At) {
-    Problems[At] = toString(checkSwiftInput(*Inputs[At].File));
+    if (hasSwiftSymbols(Inputs[At]))
+      Problems[At] = toString(checkSwiftInput(*Inputs[At].File));
   });
   for (auto [Input, Problem] : zip(Inputs, Problems))
     if (!Problem.empty())
       return createStringError(Input.File->getName() + ": " + Problem);
   return Error::success();
+}
+
+Cause::Kind xlto::useBy(MemoryBufferRef File, bool IsOwn) {
+  if (!IsOwn)
+    return Cause::UsedByRuntime;
+  return identify_magic(File.getBuffer()) == file_magic::elf_shared_object
+             ? Cause::UsedByLibrary
+             : Cause::UsedByFile;
+}
+
+Cause::Kind xlto::exportBy(const LinkOptions &Line) {
+  if (Line.IsShared)
+    return Cause::ExportedByLibrary;
+  return Line.ExportsAsSwiftcDoes ? Cause::ExportedBySwiftc : Cause::Exported;
 }
 
 bool xlto::haveOneProducer(ArrayRef<BitcodeInput> Inputs) {

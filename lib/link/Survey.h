@@ -26,6 +26,12 @@ std::optional<native::Linked> gatherNativeLink(
     const native::Inputs &Rewritten, llvm::ArrayRef<llvm::StringRef> Generated,
     llvm::ArrayRef<std::string> BitcodeSymbols);
 
+bool hasSwiftSymbols(const BitcodeInput &Input);
+
+/// Why a symbol lives that the file uses, or that the link exports.
+Cause::Kind useBy(llvm::MemoryBufferRef File, bool IsOwn);
+Cause::Kind exportBy(const LinkOptions &Line);
+
 } // namespace xlto
 
 #endif

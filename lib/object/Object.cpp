@@ -133,3 +133,11 @@ bool native::forEachMember(MemoryBufferRef File,
       IsWhole = false;
   return !errorToBool(std::move(Failure)) && IsWhole;
 }
+
+bool native::isAlwaysKept(const Section &S, StringRef Name) {
+  return S.sh_flags & ELF::SHF_GNU_RETAIN ||
+         (S.sh_type != ELF::SHT_PROGBITS && S.sh_type != ELF::SHT_NOBITS) ||
+         any_of(
+             ArrayRef<StringRef>{".init", ".fini", ".ctors", ".dtors", ".jcr"},
+             [&](StringRef Stem) { return Name.starts_with(Stem); });
+}

@@ -22,6 +22,9 @@ inline bool isLoaded(const Section &S) {
   return S.sh_flags & llvm::ELF::SHF_ALLOC;
 }
 
+/// Whether `--gc-sections` keeps it with no reference.
+bool isAlwaysKept(const Section &S, llvm::StringRef Name);
+
 /// The size of a distance, in code or in Swift's data.
 inline constexpr int64_t FieldSize = 4;
 

@@ -5,9 +5,11 @@
 using namespace llvm;
 using namespace xlto;
 
-static auto printerFor(StringRef Path) -> decltype(&printJson) {
+static auto printerFor(StringRef Path) -> decltype(&printHtml) {
   if (Path.ends_with_insensitive(".json"))
-    return printJson;
+    return [](raw_ostream &OS, const Report &R) {
+      printJson(OS, R, /*IsDiscreet=*/false);
+    };
   if (Path.ends_with_insensitive(".html"))
     return printHtml;
   return Path == "-" || Path.ends_with_insensitive(".txt") ? printSummary

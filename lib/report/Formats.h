@@ -16,10 +16,14 @@ inline constexpr unsigned ReportVersion = 1;
 /// `xlto run` saves each link under the program's name and this.
 inline constexpr llvm::StringLiteral SavedLinkSuffix = ".xlto.json";
 
-void printJson(llvm::raw_ostream &OS, const Report &R);
+/// A discreet report has no folder's name and no string's text in it.
+void printJson(llvm::raw_ostream &OS, const Report &R, bool IsDiscreet);
+
 llvm::Expected<Report> parseJson(llvm::MemoryBufferRef File);
 
 void printSummary(llvm::raw_ostream &OS, const Report &R);
+/// What went, and the largest saving that is left, in a line or two.
+std::string describeOutcome(const Report &R);
 void printHtml(llvm::raw_ostream &OS, const Report &R);
 
 /// The symbols that retain the most, the largest first.

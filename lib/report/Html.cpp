@@ -62,7 +62,8 @@ static void printData(raw_ostream &OS, const Report &R) {
     J.attribute("largest", largestSubtrees(R));
     J.attributeArray("costs", [&] {
       for (const Cost &C : R.Costs)
-        J.value({C.Why, C.Advice, C.Bytes, C.Example});
+        J.value({C.Why, C.Advice, C.Bytes, C.Example, C.IsAtMost,
+                 json::Array(C.From)});
     });
     J.attributeArray("remarks", [&] {
       for (const Remark &Said : R.Remarks)

@@ -105,18 +105,29 @@ void ReadableNames::add(ArrayRef<StringRef> Names) {
     if (swift::isMangled(Name) && !Name.contains('\n'))
       Swift.push_back(Name);
   }
-  if (Swift.empty())
-    return;
+  for (auto [Name, Line] : zip(Swift, demangleSwift(Swift, {"--compact"})))
+    Readable[Name] = Line;
+}
+
+std::vector<std::string>
+ReadableNames::demangleSwift(ArrayRef<StringRef> Names,
+                             ArrayRef<StringRef> Options) const {
+  if (Names.empty())
+    return {};
   std::string Beside = ToolchainBin + "/swift-demangle";
   std::optional<std::string> Output = expectedToOptional(
       outputOf(sys::fs::can_execute(Beside) ? Beside : "swift-demangle",
-               {"--compact"}, join(Swift, "\n") + "\n"));
-  if (!Output)
-    return;
-  SmallVector<StringRef> Lines;
-  StringRef(*Output).split(Lines, '\n');
-  for (auto [Name, Line] : zip(Swift, Lines))
-    Readable[Name] = Line;
+               Options, join(Names, "\n") + "\n"));
+  std::vector<std::string> Lines;
+  if (Output)
+    for (StringRef Line : split(*Output, '\n'))
+      Lines.emplace_back(Line);
+  return Lines;
+}
+
+std::vector<std::string>
+ReadableNames::simplify(ArrayRef<StringRef> SwiftNames) const {
+  return demangleSwift(SwiftNames, {"--compact", "--simplified"});
 }
 
 StringRef ReadableNames::of(StringRef Name) const {
@@ -139,6 +150,7 @@ bool NamePattern::matches(StringRef Name, StringRef Readable) const {
   StringRef Head = Readable.take_front(Readable.find_first_of("(<"));
   return Matches(Name) || Matches(Readable) ||
          Matches(Head.split(" :").first) ||
+         (Readable.contains("std::") && Matches(withoutDefaults(Readable))) ||
          (Head != Readable && Matches(plainName(Readable))) ||
          (isLegacyRust(Name) && Matches(demangleWithinLimits(Name)));
 }

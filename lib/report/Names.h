@@ -24,7 +24,15 @@ public:
   void add(llvm::ArrayRef<llvm::StringRef> Names);
   llvm::StringRef of(llvm::StringRef Name) const;
 
+  /// Swift's simplified form of each name, or none at all if that fails.
+  std::vector<std::string>
+  simplify(llvm::ArrayRef<llvm::StringRef> SwiftNames) const;
+
 private:
+  std::vector<std::string>
+  demangleSwift(llvm::ArrayRef<llvm::StringRef> Names,
+                llvm::ArrayRef<llvm::StringRef> Options) const;
+
   std::string ToolchainBin;
   llvm::StringMap<std::string> Readable;
 };

@@ -38,7 +38,14 @@ public:
     });
     forEach(Top, "costs", [&](Element C) {
       Out.Costs.push_back({text(C, "why"), text(C, "advice"),
-                           size(C, "retained"), id(C["example"], "example")});
+                           size(C, "retained"), id(C["example"], "example"),
+                           get<bool>(C, "atMost")});
+      forEach(C, "from", [&](Element Place) {
+        std::string_view Text;
+        if (Place.get(Text))
+          fail("from");
+        Out.Costs.back().From.emplace_back(Text);
+      });
     });
     forEach(Top, "remarks", [&](Element R) {
       Out.Remarks.push_back({id(R["caller"], "caller"), optionalId(R, "callee"),
@@ -109,6 +116,7 @@ private:
         Symbol{text(S, "name"), text(S, "module"), text(S, "type"),
                text(S, "location"), Fate::Unknown, size(S, "size"),
                get<uint64_t>(S, "retained")});
+    Made.Short = text(S, "short");
     if (StringRef Name = get<std::string_view>(S, "fate"); !Name.empty()) {
       if (const auto *Found = find(FateNames, Name);
           Found != std::end(FateNames))
@@ -157,7 +165,7 @@ Expected<Report> xlto::parseJson(MemoryBufferRef File) {
     return createStringError(File.getBufferIdentifier() + ": " + Why);
   };
   StringRef Text = File.getBuffer();
-  Text.consume_front("\xEF\xBB\xBF");
+
   simdjson::dom::parser Parser;
   Element Top;
   if (auto Failure = Parser.parse(Text.data(), Text.size()).get(Top))

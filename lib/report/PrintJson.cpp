@@ -1,6 +1,7 @@
 #include "ir/Text.h"
 #include "report/Formats.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -12,8 +13,20 @@ static void printIds(json::OStream &J, ArrayRef<NodeId> Ids) {
   });
 }
 
+/// swiftc names a string for its text, and so a function that it has
+/// specialized for one.
+static std::optional<std::string> withoutText(const Node &N, const Symbol &S) {
+  if (StringRef(S.Readable).starts_with("string \"") ||
+      N.Name.contains(".str."))
+    return "a string";
+  if (StringRef(S.Readable).contains("Constant Propagated String"))
+    return S.Short;
+  return std::nullopt;
+}
+
 /// What is empty or zero is left out.
-static void printSymbol(json::OStream &J, const Node &N, const Symbol &S) {
+static void printSymbol(json::OStream &J, const Node &N, const Symbol &S,
+                        bool IsDiscreet) {
   auto Text = [&](StringRef Key, StringRef Value) {
     if (!Value.empty())
       J.attribute(Key, Value);
@@ -22,8 +35,12 @@ static void printSymbol(json::OStream &J, const Node &N, const Symbol &S) {
     if (Value)
       J.attribute(Key, Value);
   };
-  J.attribute("name", S.Readable);
-  if (N.Name != S.Readable)
+  std::optional<std::string> Discreet =
+      IsDiscreet ? withoutText(N, S) : std::nullopt;
+  J.attribute("name", Discreet.value_or(S.Readable));
+  if (!Discreet && S.Short != S.Readable)
+    Text("short", S.Short);
+  if (!Discreet && N.Name != S.Readable)
     Text("mangled",
          json::isUTF8(N.Name) ? N.Name.str() : json::fixUTF8(N.Name));
   Text("kind", keywordOf(N.Kind));
@@ -31,7 +48,7 @@ static void printSymbol(json::OStream &J, const Node &N, const Symbol &S) {
     Text("fate", FateNames[to_underlying(S.Outcome)]);
   Text("module", S.Module);
   Text("type", S.Type);
-  Text("location", S.Location);
+  Text("location", IsDiscreet ? sys::path::filename(S.Location) : S.Location);
   Number("size", S.Size);
   Number("retained", S.Retained);
   Number("estimate", N.Size);
@@ -54,7 +71,7 @@ static void printSymbol(json::OStream &J, const Node &N, const Symbol &S) {
     });
 }
 
-void xlto::printJson(raw_ostream &OS, const Report &R) {
+void xlto::printJson(raw_ostream &OS, const Report &R, bool IsDiscreet) {
   json::OStream J(OS);
   auto Objects = [&](StringRef Key, const auto &Items, auto Print) {
     J.attributeArray(Key, [&] {
@@ -65,7 +82,8 @@ void xlto::printJson(raw_ostream &OS, const Report &R) {
   J.object([&] {
     J.attribute("format", ReportFormat);
     J.attribute("version", ReportVersion);
-    J.attribute("program", R.Program);
+    J.attribute("program",
+                IsDiscreet ? sys::path::filename(R.Program) : R.Program);
     J.attribute("fileSize", R.FileSize);
     J.attribute("loadedSize", R.LoadedSize);
     Objects("costs", R.Costs, [&](const Cost &C) {
@@ -73,9 +91,14 @@ void xlto::printJson(raw_ostream &OS, const Report &R) {
       J.attribute("advice", C.Advice);
       J.attribute("retained", C.Bytes);
       J.attribute("example", C.Example);
+      if (C.IsAtMost)
+        J.attribute("atMost", true);
+      if (!C.From.empty())
+        J.attribute("from", C.From);
     });
-    Objects("symbols", R.G.ids(),
-            [&](NodeId Id) { printSymbol(J, R.G[Id], R.Symbols[Id]); });
+    Objects("symbols", R.G.ids(), [&](NodeId Id) {
+      printSymbol(J, R.G[Id], R.Symbols[Id], IsDiscreet);
+    });
     Objects("roots", R.G.roots(), [&](const Root &Each) {
       J.attribute("symbol", Each.Target);
       J.attribute("why", Each.Why);

@@ -4,6 +4,7 @@
 // native code, and at last each piece of the output.
 
 #include "report/Recorder.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "image/References.h"
 #include "report/Scope.h"
@@ -12,6 +13,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
+#include <future>
 #include <map>
 
 using namespace llvm;
@@ -207,6 +209,7 @@ void Recorder::addNative(const CausedGraph &G) {
     NodeOf.push_back(*Known);
   }
   copyRules(G, NodeOf);
+
   // The bitcode's own graph has better reasons for what came from it.
   for (auto [Index, R] : enumerate(G.roots()))
     if (!IsGenerated[R.Target] || NodeOf[R.Target] >= FirstNew)
@@ -227,6 +230,14 @@ NodeId Recorder::nodeFor(const OutputPiece &Piece) {
        Sources[*Id] == Source::Native))
     return *Id;
   return add(Kind, Piece.Name, 0, Source::Native);
+}
+
+static Cause::Kind causeOf(const OutputPiece &Piece, bool IsRuntime) {
+  if (Piece.Origin.empty())
+    return Cause::Added;
+  if (!IsRuntime)
+    return Cause::NativeCode;
+  return Piece.IsSymbol ? Cause::RuntimeCode : Cause::Unnamed;
 }
 
 Error Recorder::addOutput(StringRef Path, MeasureOutput Measure,
@@ -259,14 +270,15 @@ Error Recorder::addOutput(StringRef Path, MeasureOutput Measure,
     else if (Piece.Origin.empty() && !Piece.IsSymbol)
       S.Module = Piece.IsLoaded ? "(sections)" : UnloadedModule.str();
 
-    bool IsNative =
-        Sources[Id] == Source::Native || Sources[Id] == Source::Declaration;
-    if (Id >= FirstNew || (IsNative && !Before.isLive(Id)))
-      Out.G.addRoot(Id,
-                    Cause{Piece.Origin.empty()              ? Cause::Added
-                          : Runtimes.contains(Piece.Origin) ? Cause::RuntimeCode
-                                                            : Cause::NativeCode,
-                          printable(Piece.Origin)});
+    if (Runtimes.contains(Piece.Origin) &&
+        swift::isOnlyInFoundation(Piece.Origin))
+      Known.OnlyInFoundation.push_back(Id);
+
+    // What the native graph found dead may still lie between live data.
+    if (Id >= FirstNew ||
+        (Sources[Id] == Source::Declaration && !Before.isLive(Id)))
+      Out.G.addRoot(Id, Cause{causeOf(Piece, Runtimes.contains(Piece.Origin)),
+                              printable(Piece.Origin)});
   }
   settleFates(*Layout);
   return Error::success();
@@ -294,7 +306,13 @@ void Recorder::settleFates(const OutputLayout &Layout) {
   RetainedSizes Retained = findRetainedSizes(Out.G, Live, Sizes);
   for (auto [S, Bytes] : zip_equal(Out.Symbols, Retained.OfNode))
     S.Retained = std::max(S.Size, Bytes);
-  Out.Costs = findCosts(Out.G, Live, Retained);
+  nameNewNodes();
+  for (Source From : Sources)
+    Known.IsBitcode.push_back(is_contained(
+        {Source::Definition, Source::Generated, Source::GeneratedPrivate},
+        From));
+  inheritScopes();
+  Out.Costs = findCosts(Out, Known, Live, Retained);
 }
 
 void Recorder::nameNewNodes() {
@@ -309,7 +327,16 @@ void Recorder::nameNewNodes() {
   std::vector<StringRef> Mangled;
   for (NodeId Id : New)
     append_range(Mangled, WordsOf(Id));
+  std::vector<StringRef> Swift;
+  copy_if(Mangled, std::back_inserter(Swift), [](StringRef Name) {
+    return swift::isMangled(Name) && !Name.contains('\n');
+  });
+  // Each form takes a process of its own.
+  auto Simplifying = std::async([&] { return Names.simplify(Swift); });
   Names.add(Mangled);
+  StringMap<std::string> Simplified;
+  for (auto [Name, Line] : zip(Swift, Simplifying.get()))
+    Simplified[Name] = std::move(Line);
 
   for (NodeId Id : New) {
     Symbol &S = Out.Symbols[Id];
@@ -322,6 +349,23 @@ void Recorder::nameNewNodes() {
         S.Module = std::move(In.Module);
       S.Type = std::move(In.Type);
     }
+    auto Shorten = [&](StringRef Word) {
+      auto Found = Simplified.find(Word);
+      if (Found == Simplified.end())
+        return Names.of(Word).str();
+      // The suffix tells a copy from its original.
+      std::string Text = withModule(Found->second, Names.of(Word),
+                                    Out.isThing(Id) && !S.Module.empty()
+                                        ? S.Module
+                                        : scopeOf(Word, Names.of(Word)).Module);
+      return Word.contains('.') &&
+                     !StringRef(Text).contains(Word.split('.').second)
+                 ? (Text + " (." + Word.split('.').second + ")").str()
+                 : Text;
+    };
+    if (any_of(WordsOf(Id),
+               [&](StringRef Word) { return Simplified.contains(Word); }))
+      S.Short = printable(join(map_range(WordsOf(Id), Shorten), " "));
     S.Readable = std::move(Readable);
   }
 }
@@ -374,8 +418,7 @@ void Recorder::attachRemarks() {
 
 const Report &Recorder::report() {
   nameNewNodes();
-  if (Out.FileSize)
-    inheritScopes();
+
   attachRemarks();
   return Out;
 }

@@ -4,10 +4,10 @@
 #define XLTO_REPORT_RECORDER_H
 
 #include "object/Output.h"
+#include "report/Costs.h"
 #include "report/Names.h"
 #include "report/Remarks.h"
 #include "report/Report.h"
-#include "solve/Retained.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -26,6 +26,9 @@ public:
 
   /// The graph that decided what goes. `M` is its module, if it has one.
   void addGraph(const CausedGraph &G, llvm::Module *M);
+  /// Gives each generic function of that graph its reason, if no pass has.
+  /// `Off` says why nothing was specialized, if that is so.
+  void explainGenerics(llvm::StringRef Off);
   /// The module as it goes to code generation, with what LLVM has added.
   void addOptimized(llvm::Module &M);
   /// The graph of the native objects, LTO's among them.
@@ -34,6 +37,10 @@ public:
   /// toolchain's.
   llvm::Error addOutput(llvm::StringRef Path, MeasureOutput Measure,
                         OutputHints Hints, const llvm::StringSet<> &Runtimes);
+
+  /// What an option would save beyond what the graph shows. This comes before
+  /// `addOutput`.
+  void addSaving(Cause::Kind Is, uint64_t Bytes) { Known.Savings[Is] = Bytes; }
 
   /// The report of all that has been added.
   const Report &report();
@@ -70,6 +77,7 @@ private:
   void copyRules(const CausedGraph &G, llvm::ArrayRef<NodeId> NodeOf);
   NodeId nodeFor(const OutputPiece &Piece);
   void settleFates(const OutputLayout &Layout);
+
   void nameNewNodes();
   void inheritScopes();
   void attachRemarks();
@@ -78,14 +86,12 @@ private:
   Report Out;
   std::vector<Source> Sources;
   NodeId NamedCount = 0;
+
+  CostFacts Known;
   std::vector<Input> Inputs;
   std::vector<RawRemark> Remarks;
   llvm::StringMap<std::string> SymbolOfString;
 };
-
-/// Those that keep more than a few bytes, the largest first.
-std::vector<Cost> findCosts(const CausedGraph &G, const Liveness &Live,
-                            const RetainedSizes &Retained);
 
 } // namespace xlto
 

@@ -1,5 +1,6 @@
 #include "report/Remarks.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -47,7 +48,9 @@ private:
       Made.Words.push_back({Argument.Val, Argument.Key != "String"});
     }
     if (DiagnosticLocation At = Said.getLocation(); At.getLine())
-      Made.Location = (At.getRelativePath() + ":" + Twine(At.getLine())).str();
+      Made.Location = (sys::path::filename(At.getRelativePath()) + ":" +
+                       Twine(At.getLine()))
+                          .str();
     if (!Made.Caller.empty())
       Out.push_back(std::move(Made));
   }

@@ -1,12 +1,15 @@
 #include "report/Report.h"
 #include "ir/Text.h"
+#include "report/Scope.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace xlto;
 
 std::string Report::nameOf(NodeId Id) const {
-  const std::string &Name = Symbols[Id].Readable;
+  std::string Name = Symbols[Id].Short.empty()
+                         ? withoutDefaults(Symbols[Id].Readable)
+                         : Symbols[Id].Short;
   if (isThing(Id))
     return Name;
   if (G[Id].Kind == NodeKind::Fact)

@@ -38,6 +38,8 @@ struct Symbol {
   uint64_t Retained = 0;
   /// The owner of its bytes, if it is an alias or was folded.
   std::optional<NodeId> SameAs;
+  /// Swift's simplified name, if it has one.
+  std::string Short;
 };
 
 /// What a pass said about a call.
@@ -48,13 +50,16 @@ struct Remark {
   std::string Text;
 };
 
-/// Something that xlto must allow for, and the bytes that it keeps.
+/// Something that the user could change, and the bytes that this would save.
 struct Cost {
   std::string Why;
   std::string Advice;
   uint64_t Bytes;
   /// Its chain shows the cause.
   NodeId Example;
+  bool IsAtMost = false;
+  /// Where the program causes it.
+  std::vector<std::string> From;
 };
 
 struct Report {
@@ -73,7 +78,7 @@ struct Report {
   bool isThing(NodeId Id) const {
     return G[Id].Kind != NodeKind::Selector && G[Id].Kind != NodeKind::Fact;
   }
-  /// The name as a chain shows it.
+  /// The short name, as a chain shows it.
   std::string nameOf(NodeId Id) const;
 };
 

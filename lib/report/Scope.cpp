@@ -57,6 +57,76 @@ std::string xlto::plainName(StringRef Readable) {
   return Name.ltrim(':').str();
 }
 
+/// The length of the template's name and arguments with which `Text` starts.
+static size_t lengthOfTemplate(StringRef Text) {
+  unsigned Depth = 0;
+  for (auto [At, C] : enumerate(Text))
+    if (C == '<')
+      ++Depth;
+    else if (C == '>' && !--Depth)
+      return At + 1;
+  return Text.size();
+}
+
+std::string xlto::withoutDefaults(StringRef Readable) {
+  static constexpr StringLiteral Defaults[] = {
+      "allocator<", "char_traits<", "default_delete<",
+      "less<",      "hash<",        "equal_to<"};
+  static constexpr std::pair<StringLiteral, StringLiteral> Spellings[] = {
+      {"[abi:cxx11]", ""},
+      {"std::__cxx11::", "std::"},
+      {"std::__1::", "std::"}};
+  std::string Text = Readable.str();
+  if (!Readable.contains("std::") && !Readable.contains("[abi:"))
+    return Text;
+  for (auto [Long, Short] : Spellings)
+    Text = join(split(Text, Long), Short);
+
+  std::string Out;
+  for (StringRef Rest = Text; !Rest.empty();) {
+    // As an argument of a function, such a type is no default.
+    if (StringRef Next = Rest;
+        Next.consume_front(", std::") && any_of(Defaults, [&](StringRef Name) {
+          return Next.starts_with(Name);
+        })) {
+      Next = Next.drop_front(lengthOfTemplate(Next));
+      if (Next.starts_with(">") || Next.starts_with(", std::allocator<") ||
+          Next.starts_with(", std::equal_to<")) {
+        Rest = Next;
+        continue;
+      }
+    }
+    Out += Rest.front();
+    Rest = Rest.drop_front();
+    if (StringRef Name = Out; Name.consume_back("<char>")) {
+      auto [Before, Class] = Name.rsplit("std::basic_");
+      if (!Class.empty() &&
+          all_of(Class, [](char C) { return isLower(C) || C == '_'; }))
+        Out = (Before + "std::" + Class).str();
+    }
+  }
+  return Out;
+}
+
+static bool isInWord(char C) { return isAlnum(C) || C == '_' || !isASCII(C); }
+
+std::string xlto::withModule(StringRef Simplified, StringRef Readable,
+                             StringRef Module) {
+  if (Module.empty() || is_contained({"Swift", "__C"}, Module))
+    return Simplified.str();
+  std::string Prefix = (Module + ".").str();
+  for (size_t At = Simplified.find_if(isInWord); At < Simplified.size();) {
+    StringRef Word = Simplified.substr(At).take_while(isInWord);
+    // Words such as "for" and "closure" stand before the subject.
+    if (!Simplified.take_front(At).ends_with(".") &&
+        (Readable.contains(Prefix + Word.str()) ||
+         Readable.contains(Prefix + "(" + Word.str())))
+      return (Simplified.take_front(At) + Prefix + Simplified.substr(At)).str();
+    At = Simplified.find_if(isInWord, At + Word.size());
+  }
+  return Simplified.str();
+}
+
 /// The leading components that are written as types are.
 static std::string typePath(ArrayRef<StringRef> Path, StringRef Separator) {
   return join(Path.take_while([](StringRef Word) {
@@ -66,7 +136,7 @@ static std::string typePath(ArrayRef<StringRef> Path, StringRef Separator) {
               Separator);
 }
 
-static Scope swiftScope(StringRef Readable) {
+static Scope swiftScope(StringRef Mangled, StringRef Readable) {
   std::string Text = withoutBrackets(Readable);
   StringRef Subject = Text;
   if (Subject.contains(" in conformance "))
@@ -78,11 +148,19 @@ static Scope swiftScope(StringRef Readable) {
   for (StringRef Word : split(Subject, ' ')) {
     if (!Word.contains('.') || Word.starts_with("\""))
       continue;
+    // An array or a dictionary is the standard library's.
+    if (Word.starts_with("[") || Word.ends_with("]"))
+      return {"Swift", ""};
     bool IsExtension = Word.consume_front(":");
     SmallVector<StringRef> Path(split(Word, '.'));
     StringRef Module =
         IsExtension ? Readable.split("(extension in ").second.split(')').first
                     : Path.front();
+    // `A.Element` and `Any.Type` name no module.
+    if (!all_of(Module, isInWord) ||
+        (Module.size() <= 3 && Module != "__C" &&
+         !Mangled.contains(utostr(Module.size()) + Module.str())))
+      continue;
     return {Module.str(), typePath(ArrayRef(Path).drop_front(), ".")};
   }
   return {};
@@ -122,7 +200,7 @@ Scope xlto::scopeOf(StringRef Mangled, StringRef Readable) {
   if (Mangled == Readable)
     return {};
   if (swift::isMangled(Mangled))
-    return swiftScope(Readable);
+    return swiftScope(Mangled, Readable);
   if (Mangled.starts_with("_R") || isLegacyRust(Mangled))
     return rustScope(Readable);
   return Mangled.starts_with("_Z") ? cxxScope(Mangled, Readable) : Scope{};

@@ -15,6 +15,13 @@ bool isLegacyRust(llvm::StringRef Mangled);
 /// Without generic arguments, parameters and result: `std::vector::push_back`.
 std::string plainName(llvm::StringRef Readable);
 
+/// A C++ name as people write it: `std::string` and `std::vector<int>`.
+std::string withoutDefaults(llvm::StringRef Readable);
+
+/// Swift's simplified name has no module. This gives back that of its subject.
+std::string withModule(llvm::StringRef Simplified, llvm::StringRef Readable,
+                       llvm::StringRef Module);
+
 /// What the name does not tell is empty. C++ names have no module.
 struct Scope {
   std::string Module;

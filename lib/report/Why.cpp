@@ -29,14 +29,15 @@ public:
         }
   }
 
-  void answer(NodeId Id) {
+  void answer(NodeId Id, bool IsOverloaded) {
+    std::string Subject = IsOverloaded ? R.Symbols[Id].Readable : R.nameOf(Id);
     auto NameOf = [&](NodeId Each) { return placedNameOf(R, Each); };
     // The subject's own place comes last, so that its verdict follows its name.
     auto NameInChain = [&](NodeId Each) {
-      return Each == Id ? R.nameOf(Id) : NameOf(Each);
+      return Each == Id ? Subject : NameOf(Each);
     };
     if (!Live.isLive(Id)) {
-      OS << R.nameOf(Id) << verdictOnDead(Id) << '\n';
+      OS << Subject << verdictOnDead(Id) << '\n';
       printSome(describeRemoval(R.G, Live, Id, Rules[Id]), "    ",
                 [&](const Phrase &Words) { printPhrase(OS, Words, NameOf); });
     } else if (All) {
@@ -104,19 +105,26 @@ private:
 
 bool xlto::printWhy(raw_ostream &OS, const Report &R,
                     const NamePattern &Pattern, bool All) {
-  std::optional<Answerer> Answers;
+  std::vector<NodeId> Matches;
+  StringMap<unsigned> Namesakes;
   for (NodeId Id : R.G.ids()) {
     StringRef Name = R.G[Id].Name;
-    StringRef Readable = R.Symbols[Id].Readable;
+    const Symbol &S = R.Symbols[Id];
     // A glob is for things; the rest are found by their exact name.
-    if (R.isThing(Id) ? !Pattern.matches(Name, Readable)
-                      : Pattern.text() != Name && Pattern.text() != Readable)
-      continue;
-    if (!Answers)
-      Answers.emplace(OS, R, All);
-    Answers->answer(Id);
+    if (R.isThing(Id) ? Pattern.matches(Name, S.Readable) ||
+                            (!S.Short.empty() && Pattern.matches(Name, S.Short))
+                      : is_contained<StringRef>({Name, S.Readable, S.Short},
+                                                Pattern.text())) {
+      Matches.push_back(Id);
+      Namesakes[S.Short] += !S.Short.empty();
+    }
   }
-  return Answers.has_value();
+  if (Matches.empty())
+    return false;
+  Answerer Answers(OS, R, All);
+  for (NodeId Id : Matches)
+    Answers.answer(Id, Namesakes[R.Symbols[Id].Short] > 1);
+  return true;
 }
 
 /// The end of `Name`, with as many components as `Query` has.

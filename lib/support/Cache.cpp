@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 #include <unistd.h>
@@ -23,24 +24,57 @@ std::string xlto::digestOf(StringRef Bytes) {
          utohexstr(Hash.low64, /*LowerCase=*/true, DigestSize / 2);
 }
 
-/// Entries become code in the user's programs, so nobody else may write them.
-static bool makePrivateFolder(const Twine &Path) {
-  sys::fs::file_status Status;
-  return !sys::fs::create_directories(Path, /*IgnoreExisting=*/true,
-                                      sys::fs::owner_all) &&
-         !sys::fs::status(Path, Status) && sys::fs::is_directory(Status) &&
-         Status.getUser() == geteuid() &&
-         !(Status.permissions() & sys::fs::others_write);
+static bool isWritableByOthers(const sys::fs::file_status &Status) {
+  return Status.permissions() & (sys::fs::group_write | sys::fs::others_write);
 }
 
-static SmallVector<std::string, 2> cacheFolders() {
-  SmallVector<std::string, 2> Folders;
-  SmallString<128> Path;
-  if (sys::path::cache_directory(Path))
-    Folders.push_back((Path + "/xlto").str());
-  sys::path::system_temp_directory(/*ErasedOnReboot=*/true, Path);
-  Folders.push_back((Path + "/xlto-cache-" + Twine(geteuid())).str());
-  return Folders;
+/// Entries become code in the user's programs, so nobody else may write them.
+static bool isOnlyOurs(const Twine &Path) {
+  sys::fs::file_status Status;
+  return !sys::fs::status(Path, Status, /*follow=*/false) &&
+         Status.getUser() == geteuid() && !isWritableByOthers(Status);
+}
+
+/// Whether no other user can put something else in the place of `Path`, which
+/// has no symbolic link in it.
+static bool staysInPlace(StringRef Path) {
+  sys::fs::file_status Status;
+  for (StringRef Above = sys::path::parent_path(Path); !Above.empty();
+       Above = sys::path::parent_path(Above))
+    if (sys::fs::status(Above, Status) ||
+        !is_contained({0U, geteuid()}, Status.getUser()) ||
+        (isWritableByOthers(Status) &&
+         !(Status.permissions() & sys::fs::sticky_bit)))
+      return false;
+  return true;
+}
+
+/// Returns its real path, or nothing.
+static std::optional<std::string> makePrivateFolder(const Twine &Path,
+                                                    bool MayBeLink) {
+  SmallString<128> Real;
+  if (sys::fs::create_directories(Path, /*IgnoreExisting=*/true,
+                                  sys::fs::owner_all) ||
+      (!MayBeLink && sys::fs::is_symlink_file(Path)) ||
+      sys::fs::real_path(Path, Real) || !sys::fs::is_directory(Real) ||
+      !isOnlyOurs(Real) || !staysInPlace(Real) ||
+      sys::fs::access(Real, sys::fs::AccessMode::Write))
+    return std::nullopt;
+  return Real.str().str();
+}
+
+std::optional<std::string> xlto::cacheFolder() {
+  // By the XDG specification, an empty or relative path counts as none.
+  SmallString<128> Base(sys::Process::GetEnv("XDG_CACHE_HOME").value_or(""));
+  if (!sys::path::is_absolute(Base) && sys::path::home_directory(Base) &&
+      !Base.empty())
+    Base += "/.cache";
+  if (sys::path::is_absolute(Base))
+    if (auto Folder = makePrivateFolder(Base + "/xlto", /*MayBeLink=*/true))
+      return Folder;
+  sys::path::system_temp_directory(/*ErasedOnReboot=*/true, Base);
+  return makePrivateFolder(Base + "/xlto-cache-" + Twine(geteuid()),
+                           /*MayBeLink=*/false);
 }
 
 static std::string sealOf(StringRef Path, StringRef Content) {
@@ -61,7 +95,8 @@ std::unique_ptr<MemoryBuffer> xlto::readCacheEntry(StringRef Path) {
 void xlto::writeCacheEntry(StringRef Path, StringRef Content) {
   // A full disk costs the next link time, and this one nothing.
   consumeError(writeFile(
-      Path, [&](raw_ostream &OS) { OS << Content << sealOf(Path, Content); }));
+      Path, [&](raw_ostream &OS) { OS << Content << sealOf(Path, Content); },
+      sys::fs::all_read | sys::fs::owner_write));
 }
 
 Expected<std::unique_ptr<MemoryBuffer>>
@@ -75,24 +110,23 @@ xlto::uncached(function_ref<Error(raw_ostream &)> Make) {
 
 Expected<std::unique_ptr<MemoryBuffer>>
 xlto::cached(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
-  for (const std::string &Folder : cacheFolders()) {
-    if (!makePrivateFolder(Folder))
-      continue;
-    std::string Path = (Folder + "/" + Key).str();
-    if (auto Entry = readCacheEntry(Path))
+  std::optional<std::string> Folder = cacheFolder();
+  if (!Folder)
+    return uncached(Make);
+  std::string Path = (*Folder + "/" + Key).str();
+  auto Read = [&] { return isOnlyOurs(Path) ? readCacheEntry(Path) : nullptr; };
+  if (auto Entry = Read())
+    return Entry;
+  int Lock = -1;
+  if (sys::fs::openFileForWrite(Path + ".lock", Lock, sys::fs::CD_OpenAlways))
+    return uncached(Make);
+  scope_exit Unlock([&] { close(Lock); });
+  if (!sys::fs::lockFile(Lock))
+    if (auto Entry = Read())
       return Entry;
-    int Lock = -1;
-    if (sys::fs::openFileForWrite(Path + ".lock", Lock, sys::fs::CD_OpenAlways))
-      continue;
-    scope_exit Unlock([&] { close(Lock); });
-    if (!sys::fs::lockFile(Lock))
-      if (auto Entry = readCacheEntry(Path))
-        return Entry;
 
-    auto Made = uncached(Make);
-    if (Made)
-      writeCacheEntry(Path, (*Made)->getBuffer());
-    return Made;
-  }
-  return uncached(Make);
+  auto Made = uncached(Make);
+  if (Made)
+    writeCacheEntry(Path, (*Made)->getBuffer());
+  return Made;
 }

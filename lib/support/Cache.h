@@ -12,14 +12,17 @@ namespace xlto {
 /// A short name for these bytes, for use in a cache key.
 std::string digestOf(llvm::StringRef Bytes);
 
+/// The user's cache folder, or else a temporary one, if no other user can write
+/// to it.
+std::optional<std::string> cacheFolder();
+
 /// Null if the entry is missing or damaged.
 std::unique_ptr<llvm::MemoryBuffer> readCacheEntry(llvm::StringRef Path);
 /// Does nothing if the entry cannot be written.
 void writeCacheEntry(llvm::StringRef Path, llvm::StringRef Content);
 
 /// Returns what `Make` wrote for this key, in this link or an earlier one. An
-/// entry that is missing or damaged is made again. If the user's cache folder
-/// cannot be written, a temporary one serves, or else none.
+/// entry that is missing or damaged is made again.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 cached(llvm::StringRef Key,
        llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Make);

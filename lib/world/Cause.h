@@ -27,6 +27,8 @@ struct Cause {
 std::string describe(const Cause &Why);
 /// Empty if there is nothing to be done.
 llvm::StringRef adviceFor(Cause::Kind Is);
+/// Whether the advice may save only some of what the cause keeps.
+bool savesAtMost(Cause::Kind Is);
 
 /// A graph holds only words, so the kinds lie beside it.
 struct CausedGraph : Graph {

@@ -22,8 +22,8 @@ struct LinkedObject {
   bool IsPatchable = false;
   /// Whether it is part of Swift's toolchain.
   bool IsRuntime = false;
-  /// Whether other binaries can bind to its symbols, unless they are hidden.
-  bool IsExported = false;
+  /// Why other binaries can bind to its symbols, unless they are hidden.
+  Cause::Kind Exported = Cause::None;
   /// Whether all of it is taken to live.
   bool IsRoot = false;
 };

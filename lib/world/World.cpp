@@ -56,8 +56,11 @@ void World::addFactsOf(const Module &M) {
           M.getNamedMetadata("llvm.dependent-libraries"))
     for (const MDNode *Library : Needed->operands())
       if (Library->getNumOperands() == 1 &&
-          Library->getOperand(0).equalsStr(swift::library::OnoneSupport))
+          Library->getOperand(0).equalsStr(swift::library::OnoneSupport)) {
         note(PatchedSwift, "a Swift module is not optimized");
+        // A debugger finds types by their records.
+        note(WalksSections, "a Swift module is not optimized");
+      }
   for (const Function &F : M)
     if (!F.isDeclarationForLinker() && swift::isListedInRuntime(F.getName()))
       note(PatchedSwift, "the program defines " + F.getName());

@@ -5,14 +5,25 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include <optional>
 #include <string>
 
-namespace llvm {
-class Function;
-} // namespace llvm
-
 namespace xlto {
+
+/// While it exists, a crash names the function.
+class AtWorkOn : llvm::PrettyStackTraceEntry {
+public:
+  explicit AtWorkOn(const llvm::Function &F) : F(F) {}
+
+private:
+  void print(llvm::raw_ostream &OS) const override {
+    OS << "Working on function \"" << F.getName() << "\"\n";
+  }
+
+  const llvm::Function &F;
+};
 
 class Rewrites {
 public:

@@ -29,6 +29,13 @@ bool swift::containsSwift(const native::Object &O) {
          });
 }
 
+bool swift::isUnoptimized(const native::Object &O) {
+  return any_of(O.sections(), [&](const native::Section &S) {
+    return O.nameOf(S) == section::Libraries &&
+           O.contentsOf(S).contains(library::OnoneSupport);
+  });
+}
+
 static bool isKnownVersion(uint64_t Major, uint64_t Minor) {
   return Major == 6 && Minor <= 3;
 }

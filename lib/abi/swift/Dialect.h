@@ -13,6 +13,9 @@ namespace xlto::swift {
 bool containsSwift(const llvm::Module &M);
 bool containsSwift(const native::Object &O);
 
+/// Whether swiftc made the object with `-Onone`.
+bool isUnoptimized(const native::Object &O);
+
 /// The version that this libswiftCore has, if xlto does not know it.
 std::string unknownVersionOf(llvm::MemoryBufferRef Core);
 llvm::Error refuseVersion(const llvm::Twine &Version);

@@ -5,7 +5,7 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-static bool isToolchainModule(StringRef Module) {
+bool swift::isToolchainModule(StringRef Module) {
   // XCTest and Testing are left out on purpose: they search the program for
   // types and call into them, so they count as its own code.
   // clang-format off
@@ -28,6 +28,15 @@ bool swift::isInToolchainModule(StringRef Name) {
   if (Name.ends_with("Tl") || Name.consumeInteger(10, Length))
     return true;
   return isToolchainModule(Name.take_front(Length));
+}
+
+bool swift::isOnlyInFoundation(StringRef Name) {
+  if (Name.consume_back(".a"))
+    Name.consume_front("lib");
+  return is_contained({"Foundation", "FoundationInternationalization",
+                       "FoundationNetworking", "FoundationXML",
+                       "CoreFoundation", "_FoundationICU"},
+                      Name);
 }
 
 bool swift::isNamedLikeRuntime(StringRef Symbol) {

@@ -12,6 +12,9 @@ namespace xlto::swift {
 /// Whether the mangled name is declared in a module that ships with the
 /// toolchain, or in C.
 bool isInToolchainModule(llvm::StringRef Name);
+bool isToolchainModule(llvm::StringRef Module);
+/// Whether FoundationEssentials does without this module, or this archive.
+bool isOnlyInFoundation(llvm::StringRef Name);
 
 /// Whether the symbol is spelled as those of the runtime's C and C++ code are.
 bool isNamedLikeRuntime(llvm::StringRef Symbol);

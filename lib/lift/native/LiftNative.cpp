@@ -12,19 +12,11 @@
 #include "lift/native/Places.h"
 #include "lift/native/SwiftRules.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
-
-static bool isAlwaysKept(const Section &S, StringRef Name) {
-  return S.sh_flags & ELF::SHF_GNU_RETAIN ||
-         (S.sh_type != ELF::SHT_PROGBITS && S.sh_type != ELF::SHT_NOBITS) ||
-         swift::isNamedByUser(Name) ||
-         any_of(
-             ArrayRef<StringRef>{".init", ".fini", ".ctors", ".dtors", ".jcr"},
-             [&](StringRef Stem) { return Name.starts_with(Stem); });
-}
 
 namespace {
 
@@ -68,6 +60,13 @@ private:
         .str();
   }
 
+  /// The graph adds a number to a name that is taken.
+  bool isNamed(NodeId Id, StringRef Name) const {
+    StringRef Rest = G[Id].Name;
+    return Rest.consume_front(Name) &&
+           (Rest.empty() || (Rest.consume_front(".") && all_of(Rest, isDigit)));
+  }
+
   void addNodes(Unit &U) {
     StringRef WhyWhole;
     for (const Section &S : U.O.sections())
@@ -82,8 +81,7 @@ private:
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = Places::of(U, Index);
       if (NamesEverySymbol && At && S.getType() != ELF::STT_SECTION &&
-          G[At.Of->Node].Name.split('.').first !=
-              U.O.nameOf(S).split('.').first)
+          !isNamed(At.Of->Node, U.O.nameOf(S)))
         G.addCondition(G.add(G[At.Of->Node].Kind, U.O.nameOf(S)),
                        {At.Of->Node});
       if (!At || S.getBinding() == ELF::STB_LOCAL)
@@ -91,8 +89,9 @@ private:
       // Which of several definitions prevails is lld's business.
       if (Place First = Where.define(U.O.nameOf(S), At); First.Of != At.Of)
         G.addUse(First.Of->Node, At.Of->Node);
-      if (U.File.IsExported && S.getVisibility() != ELF::STV_HIDDEN)
-        Roots.emplace_back(At.Of->Node, Cause{Cause::Exported});
+      if (U.File.Exported != Cause::None &&
+          S.getVisibility() != ELF::STV_HIDDEN)
+        Roots.emplace_back(At.Of->Node, Cause{U.File.Exported});
     }
   }
 
@@ -129,7 +128,7 @@ private:
         });
       if (Name == swift::section::TypeNames)
         Swift.addNames(U, Index);
-      if (U.File.IsRoot || isAlwaysKept(S, Name))
+      if (U.File.IsRoot || isAlwaysKept(S, Name) || swift::isNamedByUser(Name))
         for (const Atom &A : U.Contents.of(Index))
           if (!U.File.IsRoot || !A.isCell())
             Roots.emplace_back(

@@ -15,7 +15,8 @@
  * @property {number} loadedSize
  * @property {string} unloadedModule
  * @property {number[]} largest
- * @property {[why: string, advice: string, bytes: number, example: number][]} costs
+ * @property {[why: string, advice: string, bytes: number, example: number, atMost: boolean,
+ *   from: string[]][]} costs
  * @property {[caller: number, callee: number | null, text: string][]} remarks
  * @property {SymbolRow[]} symbols
  *
@@ -318,9 +319,10 @@ function showOverview() {
     ...data.largest.map((id) => row(formatBytes(symbols[id].retained), symbolLink(id))));
   byId("costs").hidden = !data.costs.length;
   byId("costs").append(
-    element("h2", "", "Escapes ", element("span", "faint", "(what would go without each)")),
-    ...data.costs.slice(0, MAX_RESULTS).map(([why, advice, bytes, example]) =>
-      row(formatBytes(bytes), element("div", "", link(why, () => select(example)), element("p", "faint", advice)))));
+    element("h2", "", "Escapes and options ", element("span", "faint", "(what each change would save)")),
+    ...data.costs.slice(0, MAX_RESULTS).map(([why, advice, bytes, example, atMost, from]) =>
+      row((atMost ? "≤ " : "") + formatBytes(bytes), element("div", "", link(why, () => select(example)),
+        ...[...from.map((place) => "From " + place), advice].map((text) => element("p", "faint", text))))));
 }
 
 for (const id of ["show-kept", "show-removed", "show-unloaded"]) input(id).onchange = showView;

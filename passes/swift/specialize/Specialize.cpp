@@ -234,9 +234,16 @@ private:
       return false;
     Function *Generic =
         Callee.isDeclaration() ? Library.bodyOf(Callee) : &Callee;
-    if (!Generic || InProgress.contains(Generic) ||
-        Generic->getCallingConv() != Call.getCallingConv())
+    if (!Generic || Generic->getCallingConv() != Call.getCallingConv()) {
+      if (IsBound && isMangled(Callee.getName()))
+        remarkMissed(Call, "NoBody", "its body is not available");
       return false;
+    }
+    if (InProgress.contains(Generic)) {
+      if (IsBound)
+        remarkMissed(Call, "Recursive", "the call is recursive");
+      return false;
+    }
     if (Callee.isDeclaration() && Tidied.insert(Generic).second)
       Tools.propagate(*Generic);
 
@@ -264,8 +271,11 @@ private:
       remarkMissed(Call, "TooDeep", "the limit of depth or effort is reached");
       return false;
     }
-    if ((!Copy && !canCopy(*Generic)) ||
-        !Log.allow("specialize a call to " + Callee.getName() + " in " +
+    if (!Copy && !canCopy(*Generic)) {
+      remarkMissed(Call, "NoCopy", "it cannot be copied");
+      return false;
+    }
+    if (!Log.allow("specialize a call to " + Callee.getName() + " in " +
                    Call.getFunction()->getName()))
       return false;
 
@@ -333,6 +343,7 @@ private:
 
   /// Returns whether it changed anything.
   bool fold(Function &F) {
+    AtWorkOn Note(F);
     auto MayChange = [&] { return Log.allow("fold types in " + F.getName()); };
     unsigned Round = 0;
     for (; Round < MaxRounds; ++Round) {
@@ -367,6 +378,7 @@ private:
   }
 
   void optimize(Function &F, double Calls) {
+    AtWorkOn Note(F);
     InProgress.insert(&F);
     if (!fold(F))
       Tools.propagate(F);

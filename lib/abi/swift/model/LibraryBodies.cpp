@@ -9,7 +9,6 @@
 #include "image/ConstantData.h"
 #include "image/References.h"
 #include "support/System.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -27,12 +26,10 @@ using namespace xlto::swift;
 
 static Expected<std::string> compile(StringRef Compiler,
                                      StringRef SwiftModule) {
-  SmallString<128> Folder;
-  if (std::error_code Failure = sys::fs::createUniqueDirectory("xlto", Folder))
-    return createStringError("cannot make a temporary folder: " +
-                             Failure.message());
-  scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
-  std::string Input = (Folder + "/Swift.sib").str();
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  std::string Input = Folder->file("Swift.sib");
   if (std::error_code Failure = sys::fs::copy_file(SwiftModule, Input))
     return createFileError(SwiftModule, Failure);
   // The SIL is optimized already, and the compiler crashes if it tries again.

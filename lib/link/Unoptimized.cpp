@@ -1,0 +1,43 @@
+#include "link/Unoptimized.h"
+#include "abi/swift/Symbols.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+
+using namespace llvm;
+using namespace xlto;
+
+/// At -O0, Clang marks each function `optnone`. Its own helpers are only
+/// `noinline`, and what must be inlined is neither.
+static bool isOptimized(const Function &F) {
+  return !F.hasOptNone() && !F.hasFnAttribute(Attribute::AlwaysInline) &&
+         !(F.hasFnAttribute(Attribute::NoInline) && F.isDiscardableIfUnused());
+}
+
+bool xlto::isAllUnoptimized(const LinkOptions &Line,
+                            ArrayRef<BitcodeInput> Inputs) {
+  // rustc marks no function, and tells the linker.
+  if (Line.IsFromRustWithLto && Line.IsUnoptimized)
+    return true;
+  bool HasCode = false;
+  for (const BitcodeInput &Input : Inputs) {
+    if (is_contained(Input.File->getDependentLibraries(),
+                     swift::library::OnoneSupport)) {
+      HasCode = true;
+      continue;
+    }
+    auto InFile =
+        expectedToOptional(getBitcodeModuleList(Input.File->getFileBuffer()));
+    if (!InFile || InFile->empty())
+      return false;
+    LLVMContext Context;
+    auto M = expectedToOptional(InFile->front().getLazyModule(
+        Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false));
+    if (!M)
+      return false;
+    for (const Function &F : **M) {
+      if (!F.isDeclarationForLinker() && isOptimized(F))
+        return false;
+      HasCode |= F.hasOptNone();
+    }
+  }
+  return HasCode;
+}
