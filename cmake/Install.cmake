@@ -7,7 +7,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/xlto DESTINATION lib USE_SOURCE_PERM
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(xltoConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(EXPORT xltoTargets NAMESPACE xlto:: DESTINATION lib/cmake/xlto)
-install(FILES cmake/xltoConfig.cmake cmake/xltoEnable.cmake cmake/xltoProject.cmake
+install(FILES cmake/xltoCache.cmake cmake/xltoConfig.cmake cmake/xltoEnable.cmake cmake/xltoProject.cmake
               ${PROJECT_BINARY_DIR}/xltoConfigVersion.cmake
         DESTINATION lib/cmake/xlto)
 

@@ -1,10 +1,42 @@
-# `xlto run cmake` has this included after each project() call.
-if(XLTO_PROJECT_INCLUDE)
-  include("${XLTO_PROJECT_INCLUDE}")
-endif()
-include_guard(DIRECTORY)
+# `xlto run cmake` has this included at each project() call. Once the project has been read, it puts the launcher
+# xlto-cc before each command of Clang's. That sees the flags as they finally are, wherever they came from.
+foreach(xlto_file IN LISTS XLTO_PROJECT_INCLUDE)
+  include("${xlto_file}")
+endforeach()
+include_guard(GLOBAL)
 
-get_filename_component(XLTO_LINKER "${CMAKE_CURRENT_LIST_DIR}/../../../bin/ld.xlto" ABSOLUTE)
-add_compile_options("$<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:-flto>")
-add_link_options(
-  "$<$<OR:$<LINK_LANG_AND_ID:C,Clang>,$<LINK_LANG_AND_ID:CXX,Clang>>:-flto;-fuse-ld=lld;--ld-path=${XLTO_LINKER}>")
+get_filename_component(xlto_file "${CMAKE_CURRENT_LIST_DIR}/../../xlto/compilers/xlto-cc" ABSOLUTE)
+set_property(GLOBAL PROPERTY XLTO_LAUNCHER "${xlto_file}")
+
+function(xlto_launch_in folder)
+  get_property(launcher GLOBAL PROPERTY XLTO_LAUNCHER)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  foreach(language C CXX)
+    get_directory_property(id DIRECTORY "${folder}" DEFINITION CMAKE_${language}_COMPILER_ID)
+    get_directory_property(version DIRECTORY "${folder}" DEFINITION CMAKE_${language}_COMPILER_VERSION)
+    get_directory_property(system DIRECTORY "${folder}" DEFINITION CMAKE_SYSTEM_NAME)
+    if(NOT id STREQUAL "Clang" OR NOT system MATCHES "^(Linux|Android|Generic)")
+      continue()
+    endif()
+    string(REGEX MATCH "^[0-9]+" major "${version}")
+    foreach(target IN LISTS targets)
+      get_target_property(type ${target} TYPE)
+      if(type MATCHES "^(INTERFACE_LIBRARY|UTILITY)$")
+        continue()
+      endif()
+      foreach(step COMPILER LINKER)
+        get_property(own TARGET ${target} PROPERTY ${language}_${step}_LAUNCHER)
+        set_property(TARGET ${target} PROPERTY ${language}_${step}_LAUNCHER "${launcher}" --clang=${major} ${own})
+      endforeach()
+      # Make compiles again for a new flag, but not for a new launcher.
+      set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:${language}>:-UXLTO_RUN>")
+    endforeach()
+  endforeach()
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    xlto_launch_in("${child}")
+  endforeach()
+endfunction()
+
+# The second step puts this after the calls that the project itself defers.
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cmake_language DEFER CALL xlto_launch_in "${CMAKE_SOURCE_DIR}")

@@ -3,33 +3,49 @@
 // reached another way:
 //
 //   SwiftPM   has options that only add.
-//   CMake     includes a file of xlto's after the project's own set-up.
+//   CMake     includes a file of xlto's, which gives each target a launcher.
 //   Cargo     runs a stand-in for rustc, which adds flags to Cargo's.
 //   the rest  find stand-ins for the C and C++ compilers first on PATH.
+//
+// The launcher and the stand-ins see each command whole, so they decide what it
+// gets. They are in tools/stand-ins.
 
 #include "tools/BuildPlan.h"
+#include "tools/Ask.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/Threading.h"
 
 using namespace llvm;
 using namespace xlto;
+
+static std::string environment(StringRef Name) {
+  return sys::Process::GetEnv(Name).value_or("");
+}
+
+/// The major version, or nothing unless the shell's words run a Linux Clang.
+static std::string clangVersionOf(StringRef Compiler) {
+  std::string Answer = ask({"sh", "-c", (Compiler + " --version").str()});
+  StringRef Rest = StringRef(Answer).split("clang version ").second;
+  return Rest.contains("linux") ? Rest.take_while(isDigit).str() : "";
+}
 
 namespace {
 
 class Planner {
 public:
   Planner(ArrayRef<std::string> Command, StringRef Prefix)
-      : Words(Command), Prefix(Prefix) {}
+      : Words(Command), Prefix(Prefix),
+        Tool(sys::path::filename(Command.front())) {}
 
   BuildPlan run() {
-    std::string Tool = sys::path::filename(Words.front()).str();
     if (Tool == "swift")
       planSwiftPM();
     else if (Tool == "swiftc")
-      Words.insert(Words.end(), {"-lto=llvm-full", "-ld-path=" + linker()});
+      planSwiftc();
     else if (Tool == "cmake")
       planCMake();
     else if (Tool == "rustc")
@@ -38,29 +54,83 @@ public:
       planCargo();
     else
       planOther();
+    // Linking nothing is what these steps are meant to do.
+    if (hasWord({"check", "test", "install", "--install", "clean", "distclean",
+                 "--show-bin-path", "--version", "--help"}))
+      Plan.Hint.clear();
     Plan.Commands.insert(Plan.Commands.begin(), Words);
     return std::move(Plan);
   }
 
 private:
-  std::string inPrefix(StringRef Path) const {
+  std::string inPrefix(const Twine &Path) const {
     return (Prefix + "/" + Path).str();
   }
   std::string linker() const { return inPrefix("bin/ld.xlto"); }
+  std::string standIn(StringRef Name) const {
+    return inPrefix("lib/xlto/compilers/" + Name);
+  }
   bool hasWord(ArrayRef<StringRef> Any) const {
     return any_of(Words, [&](StringRef Word) {
       return is_contained(Any, Word.split('=').first);
     });
   }
+  std::string lastValueOf(ArrayRef<StringRef> Names,
+                          const std::string &Default = "") const {
+    std::vector<std::string> Values = valuesOf(Words, Names);
+    return Values.empty() ? Default : Values.back();
+  }
+
+  /// Whether swiftc, given these flags, optimizes and leaves the choice of a
+  /// linker to xlto. If not, the plan says why.
+  bool suitsSwift(ArrayRef<std::string> Flags, bool Optimizes) {
+    for (StringRef Flag : Flags) {
+      if (is_contained({"-O", "-Osize", "-Ounchecked", "-Onone"}, Flag))
+        Optimizes = Flag != "-Onone";
+      if ((Flag.starts_with("-use-ld=") || Flag.starts_with("-ld-path=")) &&
+          !Flag.ends_with("lld") && !Flag.ends_with("xlto")) {
+        Plan.LeftAlone =
+            "The build chooses its own linker. To use xlto, drop " +
+            Flag.str() + ".";
+        return false;
+      }
+    }
+    if (!Optimizes)
+      Plan.LeftAlone = "Unoptimized code is left alone. To use xlto, build "
+                       "with -c release, or with -O.";
+    return Optimizes;
+  }
+
+  void planSwiftc() {
+    bool OnlyLinks =
+        none_of(Words, [](StringRef Word) { return Word.ends_with(".swift"); });
+    if (!suitsSwift(Words, OnlyLinks || hasWord({"-lto"})))
+      return;
+    if (!hasWord({"-lto"}))
+      Words.emplace_back("-lto=llvm-full");
+    Words.push_back("-ld-path=" + linker());
+  }
+
+  bool usesSwiftBuild() const {
+    std::string Chosen = lastValueOf({"--build-system"});
+    if (!Chosen.empty())
+      return Chosen == "swiftbuild";
+    return StringRef(ask({Words.front(), "build", "--help"}))
+        .contains("swiftbuild)");
+  }
 
   void planSwiftPM() {
-    Plan.Hint = "`xlto run swift` takes `build`, `run` and `test`.";
     if (Words.size() < 2 ||
         !is_contained({"build", "run", "test"}, StringRef(Words[1])))
       return;
+    bool HasMode = hasWord({"--experimental-lto-mode"});
+    bool IsRelease =
+        is_contained(valuesOf(Words, {"-c", "--configuration"}), "release");
+    if (!suitsSwift(valuesOf(Words, {"-Xswiftc"}), IsRelease || HasMode))
+      return;
     Plan.Hint = "SwiftPM links only executables and dynamic libraries.";
     std::vector<std::string> Added{"-Xswiftc", "-ld-path=" + linker()};
-    if (!hasWord({"--experimental-lto-mode"}))
+    if (!HasMode)
       Added.insert(Added.begin(), {"--experimental-lto-mode", "full"});
     // Swift 6.3's libXCTest has no search path of its own, so it loads only
     // after Foundation. With LTO, SwiftPM names the two in the other order.
@@ -68,65 +138,72 @@ private:
       Added.insert(Added.end(), {"-Xlinker", "-lFoundation"});
     // What follows the name of the program in `swift run` is the program's.
     Words.insert(Words.begin() + 2, Added.begin(), Added.end());
+    if (!usesSwiftBuild())
+      return;
+    std::string Scratch =
+        lastValueOf({"--scratch-path", "--build-path"},
+                    lastValueOf({"--package-path"}, ".") + "/.build");
+    Words.insert(Words.begin(),
+                 {inPrefix("lib/xlto/swiftbuild"), Scratch + "/xlto"});
+    Plan.Notes.emplace_back("That script has Swift Build link with ld.xlto.");
   }
 
-  /// The value of `-X VALUE` or `-XVALUE` that starts with `Lead`, without it.
-  std::optional<std::string> cmakeOption(StringRef Option,
-                                         StringRef Lead = "") const {
-    std::optional<std::string> Found;
-    for (size_t At = 1; At < Words.size(); ++At) {
-      StringRef Value = Words[At];
-      if (!Value.consume_front(Option))
-        continue;
-      if (Value.empty() && At + 1 < Words.size())
-        Value = Words[++At];
-      if (Value.consume_front(Lead))
-        Found = Value.str();
-    }
-    return Found;
+  /// CMake takes `-B FOLDER`, `-BFOLDER` and `-B=FOLDER`.
+  std::string cmakeFolder() const {
+    std::string Folder;
+    for (size_t At = 1; At < Words.size(); ++At)
+      if (StringRef Value = Words[At]; Value.consume_front("-B")) {
+        if (Value.empty() && At + 1 < Words.size())
+          Value = Words[++At];
+        else
+          Value.consume_front("=");
+        Folder = Value.str();
+      }
+    return Folder;
   }
 
-  /// From the command line, or else from the cache of an earlier run.
-  std::string cmakeVariable(StringRef Name, StringRef Folder) const {
-    for (StringRef Next : {"=", ":"})
-      if (auto Given = cmakeOption("-D", (Name + Next).str()))
-        return Next == "=" ? *Given : StringRef(*Given).split('=').second.str();
-    if (auto Cache = MemoryBuffer::getFile(Folder + "/CMakeCache.txt"))
-      for (StringRef Line : split((*Cache)->getBuffer(), '\n'))
-        if (Line.split(':').first == Name)
-          return Line.split('=').second.str();
-    return "";
+  /// xltoCache.cmake cannot see a preset's variables, so CMake is asked.
+  void keepIncludeOfPreset() {
+    std::string Preset = lastValueOf({"--preset"});
+    if (Preset.empty())
+      return;
+    std::vector<std::string> Question = Words;
+    erase(Question, "--fresh");
+    Question.emplace_back("-N");
+    std::string Answer = ask(Question);
+    for (StringRef Line : split(Answer, '\n'))
+      if (auto [Name, Value] = Line.trim().split('=');
+          Name.split(':').first == "CMAKE_PROJECT_INCLUDE_BEFORE")
+        Words.push_back("-DXLTO_PROJECT_INCLUDE=" + Value.trim('"').str());
   }
 
   void planCMake() {
-    Plan.Hint = "The build folder must be configured by `xlto run cmake -B "
-                "FOLDER`, and for Clang. One that has GCC in its cache needs "
-                "--fresh.";
-    if (hasWord({"--build", "--install", "--workflow", "--open", "-E", "-P",
-                 "--version", "--help"}))
+    if (hasWord({"--open", "-E", "-P"}))
       return;
-    for (auto [Variable, Suffix] : {std::pair("CC", ""), {"CXX", "++"}})
-      if (!sys::Process::GetEnv(Variable))
-        Plan.Environment.emplace_back(Variable,
-                                      XLTO_CLANG + std::string(Suffix));
+    Plan.Hint = "The folder must be configured by `xlto run cmake`, and for "
+                "Clang. One that has GCC in its cache needs --fresh.";
+    if (hasWord({"--build", "--install", "--workflow", "--version", "--help"}))
+      return;
+    // A compiler for one language is a choice of toolchain for both.
+    std::string Chosen = environment("CC") + environment("CXX");
+    if (Chosen.empty() || StringRef(Chosen).contains("clang"))
+      for (auto [Variable, Suffix] : {std::pair("CC", ""), {"CXX", "++"}})
+        if (environment(Variable).empty())
+          Plan.Environment.emplace_back(Variable,
+                                        XLTO_CLANG + std::string(Suffix));
 
-    std::optional<std::string> Folder = cmakeOption("-B");
-    constexpr StringLiteral File = "xltoProject.cmake";
-    std::string Own =
-        cmakeVariable("CMAKE_PROJECT_INCLUDE", Folder.value_or("."));
-    if (!Own.empty() && sys::path::filename(Own) != File)
-      Words.push_back("-DXLTO_PROJECT_INCLUDE=" + Own);
-    Words.push_back("-DCMAKE_PROJECT_INCLUDE=" + inPrefix("lib/cmake/xlto/") +
-                    File.str());
-    Plan.Notes.push_back(File.str() + " adds -flto and --ld-path=ld.xlto to "
-                                      "each target that Clang builds.");
-    if (!Folder) {
-      Plan.Hint =
-          "Now build the project, with `xlto run cmake --build FOLDER`.";
+    std::string Folder = cmakeFolder();
+    keepIncludeOfPreset();
+    Words.insert(Words.end(),
+                 {"-C", inPrefix("lib/cmake/xlto/xltoCache.cmake")});
+    Plan.Notes.emplace_back("xltoCache.cmake has each command of Clang's run "
+                            "by xlto-cc, which adds -flto and ld.xlto.");
+    if (Folder.empty()) {
+      Plan.Hint.clear();
       return;
     }
-    Plan.Commands.push_back({Words.front(), "--build", *Folder});
-    if (!sys::Process::GetEnv("CMAKE_BUILD_PARALLEL_LEVEL"))
+    Plan.Commands.push_back({Words.front(), "--build", Folder});
+    if (environment("CMAKE_BUILD_PARALLEL_LEVEL").empty())
       Plan.Commands.back().push_back(
           "-j" + utostr(hardware_concurrency().compute_thread_count()));
   }
@@ -135,47 +212,131 @@ private:
     std::string StandIn = inPrefix("lib/xlto/rustc");
     if (Real != StandIn)
       Plan.Environment.emplace_back("XLTO_RUSTC", Real);
-    Plan.Notes.emplace_back("That rustc adds -Clinker-plugin-lto, and links "
-                            "through Clang with --ld-path=ld.xlto.");
+    Plan.Notes.emplace_back("That rustc has optimized programs linked from "
+                            "bitcode, by ld.xlto.");
     return StandIn;
   }
 
+  /// The rustc that Cargo would run.
+  std::string cargosRustc() const {
+    if (std::string Chosen = environment("RUSTC"); !Chosen.empty())
+      return Chosen;
+    if (Tool != "cargo" && !sys::fs::exists("Cargo.toml"))
+      return "rustc";
+    // `cargo config` is not stable yet. It prints `KEY = "VALUE" # ORIGIN`.
+    std::vector<std::string> Question = sameCargo(Words);
+    Question.insert(Question.begin(), {"env", "RUSTC_BOOTSTRAP=1"});
+    Question.insert(Question.end(), {"-Zunstable-options", "config", "get",
+                                     "--show-origin", "build.rustc"});
+    std::string Answer = ask(Question);
+    auto [Value, Origin] = StringRef(Answer).split(" = ").second.split(" # ");
+    SmallString<128> Path(Value.trim("\"'"));
+    if (Path.empty())
+      return "rustc";
+    // A relative path starts from the folder that holds `.cargo`.
+    if (Path.str().contains('/')) {
+      if (Origin.starts_with('/'))
+        sys::path::make_absolute(
+            sys::path::parent_path(sys::path::parent_path(Origin)), Path);
+      std::ignore = sys::fs::make_absolute(Path);
+    }
+    return Path.str().str();
+  }
+
   void planCargo() {
-    std::string StandIn =
-        standInForRustc(sys::Process::GetEnv("RUSTC").value_or("rustc"));
+    std::string StandIn = standInForRustc(cargosRustc());
     Plan.Environment.emplace_back("RUSTC", StandIn);
-    Plan.Hint = "Cargo links only programs and dynamic libraries, and xlto "
-                "takes only those for Linux.";
+    if (hasWord({"build", "b", "rustc"}))
+      Plan.Hint = "Cargo links only programs and dynamic libraries, and xlto "
+                  "takes only those for Linux.";
+  }
+
+  /// Whether the command records its compilers, for a later build to use.
+  bool configures() const {
+    if (Tool == "meson")
+      return !hasWord({"compile", "test", "install"});
+    return any_of(ArrayRef(Words).take_front(2), [](StringRef Word) {
+      return is_contained({"configure", "Configure", "autogen.sh"},
+                          sys::path::filename(Word));
+    });
+  }
+
+  /// Autoconf takes no quotes in CC, so an odd path is left to PATH.
+  std::string spell(StringRef Name) const {
+    std::string Path = standIn(Name);
+    return shellWord(Path) == Path ? Path : Name.str();
+  }
+
+  /// What a value of CC or CXX becomes. It may hold a launcher and flags.
+  std::string throughXlto(StringRef Compiler) const {
+    SmallVector<StringRef> Parts;
+    SplitString(Compiler, Parts);
+    for (StringRef Part : Parts) {
+      if (Part.contains("/lib/xlto/") || Part == "xlto-cc")
+        return Compiler.str();
+      if (!Part.contains('/') && sys::fs::is_regular_file(standIn(Part)))
+        return StringRef(Compiler.begin(), Part.begin() - Compiler.begin())
+                   .str() +
+               (configures() ? spell(Part) : Part.str()) +
+               std::string(Part.end(), Compiler.end());
+    }
+    std::string Version = clangVersionOf(Compiler);
+    if (Version.empty())
+      return Compiler.str();
+    return spell("xlto-cc") + " --clang=" + Version + " " + Compiler.str();
+  }
+
+  /// What a configure step would have chosen, by the stand-in's full name, so
+  /// that the folder builds the same way without `xlto run`.
+  std::string defaultCompiler(StringRef Name) const {
+    // Meson looks for a cache only if it is given no compiler.
+    if (Tool == "meson")
+      for (StringRef Cache : {"sccache", "ccache"})
+        if (sys::findProgramByName(Cache))
+          return Cache.str() + " " + spell(Name);
+    return spell(Name);
+  }
+
+  void planCompilers() {
+    // Given --host, configure looks for the cross compiler by itself.
+    bool NeedsDefaults = configures() && !hasWord({"--host"});
+    for (auto [Variable, Name] : {std::pair("CC", "cc"), {"CXX", "c++"}})
+      if (std::string Value = environment(Variable); !Value.empty())
+        Plan.Environment.emplace_back(Variable, throughXlto(Value));
+      else if (NeedsDefaults)
+        Plan.Environment.emplace_back(Variable, defaultCompiler(Name));
+    if (NeedsDefaults && Tool == "meson" && environment("AR").empty())
+      Plan.Environment.emplace_back("AR", spell("llvm-ar"));
+    for (std::string &Word : drop_begin(Words))
+      if (auto [Variable, Value] = StringRef(Word).split('=');
+          (Variable == "CC" || Variable == "CXX") && !Value.empty())
+        Word = Variable.str() + "=" + throughXlto(Value);
+
+    // The command may itself be a Clang that has no stand-in.
+    if (Tool.starts_with("clang") && !sys::fs::exists(standIn(Words.front())))
+      if (std::string Version = clangVersionOf(shellWord(Words.front()));
+          !Version.empty())
+        Words.insert(Words.begin(), {standIn("xlto-cc"), "--clang=" + Version});
   }
 
   void planOther() {
-    constexpr StringLiteral Flags = " -flto -fuse-ld=xlto -Qunused-arguments";
-    Plan.Path = {inPrefix("lib/xlto/compilers"), inPrefix("bin")};
-    Plan.Notes.emplace_back(
-        "On that PATH, cc, c++, gcc, g++, clang and clang++ "
-        "are Clang with -flto and --ld-path=ld.xlto.");
+    Plan.Path = inPrefix("lib/xlto/compilers");
+    Plan.Notes.emplace_back("On that PATH, cc, c++, gcc, g++, clang and "
+                            "clang++ are Clang with -flto and ld.xlto.");
     planCargo();
-    Plan.Hint = "The build must call its compiler as cc, c++, gcc, g++, clang "
-                "or clang++, or else CC and CXX must name Clang.";
-
-    // The user may have chosen a Clang that has no stand-in.
-    auto IsClang = [](StringRef Compiler) {
-      return Compiler.contains("clang");
-    };
-    for (const char *Variable : {"CC", "CXX"})
-      if (auto Value = sys::Process::GetEnv(Variable); Value && IsClang(*Value))
-        Plan.Environment.emplace_back(Variable, *Value + Flags.str());
-    for (std::string &Word : drop_begin(Words))
-      if (auto [Variable, Value] = StringRef(Word).split('=');
-          (Variable == "CC" || Variable == "CXX") && IsClang(Value))
-        Word += Flags;
-    if (sys::path::filename(Words.front()).starts_with("clang"))
-      Words.insert(Words.begin() + 1,
-                   {"-flto", "-fuse-ld=xlto", "-Qunused-arguments"});
+    planCompilers();
+    // Any other command may well be a script that configures or tests.
+    bool Builds = is_contained({"make", "gmake", "ninja"}, Tool) ||
+                  (Tool == "meson" && hasWord({"compile"}));
+    Plan.Hint = Builds ? "The build must call its compiler as cc, c++, gcc, "
+                         "g++, clang or clang++, or else CC and CXX must name "
+                         "Clang."
+                       : "";
   }
 
   std::vector<std::string> Words;
   StringRef Prefix;
+  StringRef Tool;
   BuildPlan Plan;
 };
 
@@ -195,7 +356,7 @@ std::string xlto::shellWord(StringRef Word) {
 
 void BuildPlan::print(raw_ostream &OS) const {
   if (!Path.empty())
-    OS << "export PATH=" << shellWord(join(Path, ":")) << ":\"$PATH\"\n";
+    OS << "export PATH=" << shellWord(Path) << ":\"$PATH\"\n";
   for (const auto &[Name, Value] : Environment)
     OS << "export " << Name << '=' << shellWord(Value) << '\n';
   ListSeparator And(" &&\n");

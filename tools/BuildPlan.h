@@ -11,15 +11,17 @@
 namespace xlto {
 
 struct BuildPlan {
-  /// Folders that go before the rest of PATH.
-  std::vector<std::string> Path;
+  /// The folder of stand-ins that goes before the rest of PATH, if any.
+  std::string Path;
   std::vector<std::pair<std::string, std::string>> Environment;
   /// Each runs if the one before it succeeded.
   std::vector<std::vector<std::string>> Commands;
   /// What the stand-ins for compilers add.
   std::vector<std::string> Notes;
-  /// What to try if no link reaches xlto.
+  /// What to try if no link reaches xlto. Empty if none is expected.
   std::string Hint;
+  /// Why xlto has no part in the build, if that is known from the start.
+  std::string LeftAlone;
 
   /// As a script for `sh`.
   void print(llvm::raw_ostream &OS) const;

@@ -39,7 +39,7 @@ llvm::Expected<int> runReport(const Request &R);
 struct RunRequest {
   std::vector<std::string> Command;
   bool OnlyPrints = false;
-  bool Compares = true;
+  bool Compares = false;
 };
 
 /// Returns the build's exit status. `Self` is the path of this program.

@@ -1,6 +1,7 @@
 #include "driver/RunLog.h"
 #include "report/Formats.h"
 #include "tools/BuildPlan.h"
+#include "tools/CargoOutput.h"
 #include "tools/Commands.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
@@ -27,27 +28,13 @@ static std::string shortPath(StringRef Path) {
   return Path.str();
 }
 
-/// Cargo links `deps/name-HASH`, and then gives that file its real name one
-/// folder up. The saved link follows it there.
-static std::string followCargo(const std::string &Program) {
-  StringRef Folder = sys::path::parent_path(Program);
-  if (sys::path::filename(Folder) == "deps")
-    Folder = sys::path::parent_path(Folder);
-  else if (sys::path::filename(Folder) != "examples")
+/// The saved link follows the program to where Cargo has put it.
+static std::string followCargo(const std::string &Program, CargoOutput &Cargo) {
+  std::string Final = Cargo.finalPathOf(Program);
+  if (Final == Program ||
+      sys::fs::copy_file(Program + SavedLinkSuffix, Final + SavedLinkSuffix))
     return Program;
-  std::error_code Failure;
-  for (sys::fs::directory_iterator At(Folder, Failure), End;
-       !Failure && At != End; At.increment(Failure))
-    if (At->path() != Program && sys::fs::equivalent(At->path(), Program) &&
-        !sys::fs::copy_file(Program + SavedLinkSuffix,
-                            At->path() + SavedLinkSuffix))
-      return At->path();
-  // A library that stays behind is a macro, for the compiler's own use.
-  return Program.ends_with(".so") &&
-                 Folder != sys::path::parent_path(Program) &&
-                 sys::fs::exists(Folder + "/.cargo-lock")
-             ? ""
-             : Program;
+  return Final;
 }
 
 static std::string comparison(const RunEvent &Link) {
@@ -73,8 +60,9 @@ public:
     StringRef Text = Log ? (*Log)->getBuffer() : "";
     for (size_t End; (End = Text.find('\n', Read)) != StringRef::npos;
          Read = End + 1)
-      if (std::optional<RunEvent> Event =
-              RunEvent::parse(Text.slice(Read, End)))
+      if (StringRef Line = Text.slice(Read, End); Line.consume_front("# "))
+        LeftAlone.insert(Line.str());
+      else if (std::optional<RunEvent> Event = RunEvent::parse(Line))
         note(std::move(*Event));
   }
 
@@ -89,30 +77,39 @@ public:
   }
 
   /// Returns whether there was anything to say.
-  bool printResults() const {
+  bool printResults(CargoOutput Cargo) const {
     for (const std::string &Problem : Problems)
       WithColor::warning(errs(), "xlto") << Problem << '\n';
     std::vector<std::string> Results;
     bool LacksBitcode = false;
     for (const auto &[Path, Link] : Linked) {
-      std::string Program = sys::fs::exists(Path) ? followCargo(Path) : "";
-      if (Program.empty())
+      if (!sys::fs::exists(Path))
         continue;
       bool HasBitcode = Link.Is == RunEvent::Linked;
       LacksBitcode |= !HasBitcode;
-      Results.push_back("xlto: " + shortPath(Program) + ": " +
+      std::string Text =
+          HasBitcode ? Link.Text : "no bitcode reached the linker";
+      Results.push_back("xlto: " + shortPath(followCargo(Path, Cargo)) + ": " +
                         formatBytes(Link.Size) + " of code and data" +
-                        comparison(Link) +
-                        (HasBitcode ? "" : "; no bitcode reached the linker"));
+                        comparison(Link) + (Text.empty() ? "" : "; " + Text));
     }
-    if (LacksBitcode)
+    if (LacksBitcode && LeftAlone.empty())
       WithColor::warning(errs(), "xlto")
           << "xlto needs bitcode. Objects from an earlier build are not: clean "
              "the build, as with `make clean`, and run this again. If it is "
-             "clean, look for -fno-lto or a compiler that is not Clang.\n";
+             "clean, look for -O0, -fno-lto or a compiler that is not Clang.\n";
+    if (LacksBitcode)
+      printLeftAlone();
     for (const std::string &Line : Results)
       errs() << Line << '\n';
     return !Problems.empty() || !Results.empty();
+  }
+
+  /// Returns whether a stand-in gave a reason.
+  bool printLeftAlone() const {
+    for (const std::string &Reason : LeftAlone)
+      errs() << "xlto: " << Reason << '\n';
+    return !LeftAlone.empty();
   }
 
 private:
@@ -140,6 +137,8 @@ private:
   std::map<std::string, RunningLink> Running;
   std::map<std::string, RunEvent> Linked;
   std::set<std::string> Problems;
+  /// The stand-ins' reasons, which they log as comments.
+  std::set<std::string> LeftAlone;
 };
 
 } // namespace
@@ -177,17 +176,22 @@ Expected<int> xlto::runBuild(const RunRequest &R, StringRef Self) {
 
   SmallString<128> LogPath;
   if (std::error_code Failure =
-          sys::fs::createTemporaryFile("xlto", "log", LogPath))
-    return createStringError("cannot write a temporary file: " +
-                             Failure.message());
+          sys::fs::createTemporaryFile("xlto", "log", LogPath)) {
+    SmallString<128> Folder;
+    sys::path::system_temp_directory(/*erasedOnReboot=*/true, Folder);
+    return createStringError("cannot write a temporary file in " + Folder +
+                             ": " + Failure.message() +
+                             "; set TMPDIR to another folder");
+  }
   FileRemover RemoveLog(LogPath);
   sys::RemoveFileOnSignal(LogPath);
   Plan.Environment.emplace_back(RunLogVariable, LogPath);
   if (R.Compares)
     Plan.Environment.emplace_back(RunComparesVariable, "1");
-  if (std::optional<std::string> Rest = sys::Process::GetEnv("PATH"))
-    Plan.Path.push_back(*Rest);
-  Plan.Environment.emplace_back("PATH", join(Plan.Path, ":"));
+  if (!Plan.Path.empty())
+    Plan.Environment.emplace_back(
+        "PATH", Plan.Path + ":" +
+                    sys::Process::GetEnv("PATH").value_or("/usr/bin:/bin"));
   for (const auto &[Name, Value] : Plan.Environment)
     setenv(Name.c_str(), Value.c_str(), /*replace=*/1);
 
@@ -198,9 +202,13 @@ Expected<int> xlto::runBuild(const RunRequest &R, StringRef Self) {
       if (Error Failure = execute(Words, Links).moveInto(Status))
         return Failure;
   Links.poll();
-  if (!Links.printResults() && !Status)
-    errs() << "xlto: no program was linked by xlto. If the build was up to "
-              "date, clean it first. "
+  if (Links.printResults(CargoOutput(R.Command)) || Status)
+    return Status;
+  if (!Plan.LeftAlone.empty())
+    errs() << "xlto: " << Plan.LeftAlone << '\n';
+  else if (!Plan.Hint.empty() && !Links.printLeftAlone())
+    errs() << "xlto: no program was linked by xlto, as is usual if the build "
+              "is up to date. "
            << Plan.Hint << '\n';
   return Status;
 }

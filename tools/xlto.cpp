@@ -86,8 +86,8 @@ static int run(int Argc, char **Argv) {
   CLI::App &Run = *App.add_subcommand(
       "run", "Run a build, such as `xlto run make`, and link it with xlto");
   Run.add_flag("--print", Build.OnlyPrints, "Only show what would be run");
-  Run.add_flag("!--no-compare", Build.Compares,
-               "Do not link each program with lld as well, to compare sizes");
+  Run.add_flag("--compare,!--no-compare", Build.Compares,
+               "Link each program with lld as well, to compare sizes");
   Run.add_option("command", Build.Command, "The build's own command line")
       ->type_name("WORD")
       ->required();

@@ -1,0 +1,45 @@
+# shellcheck shell=sh
+# What the stand-ins share.
+
+# Gives `xlto run` the reason why xlto has no part in a step.
+left_alone() {
+  [ ! -w "${XLTO_RUN_LOG:-}" ] || echo "# $*" >>"$XLTO_RUN_LOG"
+}
+
+left_unoptimized() {
+  left_alone "Unoptimized code is left alone. To use xlto, build for release, or with -O2."
+}
+
+# Takes the stand-ins off PATH, so that a wrapper of the user's cannot come back to them.
+restore_path() {
+  rest=$PATH: kept=
+  while [ -n "$rest" ]; do
+    folder=${rest%%:*} rest=${rest#*:}
+    case $folder in */lib/xlto/compilers) ;; *) kept=$kept$folder: ;; esac
+  done
+  PATH=${kept%:}
+}
+
+# Sets $own to the program named $1 that the user has put ahead of the system's, or to nothing.
+# Sets $cache if PATH reaches it through one of ccache's links, or the like.
+find_own() {
+  own='' cache='' rest=$PATH:
+  while [ -n "$rest" ]; do
+    folder=${rest%%:*} rest=${rest#*:}
+    found=${folder:-.}/$1
+    if [ ! -f "$found" ] || [ ! -x "$found" ]; then continue; fi
+    case ${folder%/} in /usr/bin | /bin) return ;; esac
+    real=$found
+    [ ! -L "$found" ] || real=$(readlink -f -- "$found")
+    case ${real##*/} in
+    ccache | sccache | distcc) cache=${cache:-$real} ;;
+    *) own=$found && return ;;
+    esac
+  done
+}
+
+# Prints the major version of the compiler "$@", if it is a Clang for Linux.
+clang_version() {
+  "$@" --version 2>/dev/null </dev/null |
+    sed -n '/clang version [0-9]/{s/.*clang version \([0-9]*\).*/\1/;h;}; /^Target: .*linux/{x;p;q;}'
+}
