@@ -38,6 +38,8 @@ tools = {
     "dpkg": "dpkg-shlibdeps",
     "qemu": "qemu-aarch64",
     "parallel": "parallel",
+    "meson": "meson",
+    "ccache": "ccache",
 }
 for feature, tool in tools.items():
     if shutil.which(tool):

@@ -14,10 +14,14 @@ function(xlto_enable)
     set(scope PRIVATE)
     if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
       set(scope INTERFACE)
+      # An archive may be installed, and then must work with any linker.
+      target_compile_options(${target} PRIVATE
+        "$<$<AND:$<COMPILE_LANGUAGE:C>,$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,18>>:-ffat-lto-objects>"
+        "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,18>>:-ffat-lto-objects>")
     endif()
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-flto>)
     target_link_options(${target} ${scope}
-      "$<BUILD_INTERFACE:-flto;-fuse-ld=lld;--ld-path=$<TARGET_FILE:xlto::ld.xlto>>")
+      "$<BUILD_INTERFACE:-flto;-Wl,--fat-lto-objects;-fuse-ld=lld;--ld-path=$<TARGET_FILE:xlto::ld.xlto>>")
     add_dependencies(${target} xlto::ld.xlto)
   endforeach()
 endfunction()

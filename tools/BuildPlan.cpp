@@ -54,9 +54,7 @@ public:
       planCargo();
     else
       planOther();
-    // Linking nothing is what these steps are meant to do.
-    if (hasWord({"check", "test", "install", "--install", "clean", "distclean",
-                 "--show-bin-path", "--version", "--help"}))
+    if (mayLinkNothing())
       Plan.Hint.clear();
     Plan.Commands.insert(Plan.Commands.begin(), Words);
     return std::move(Plan);
@@ -79,6 +77,17 @@ private:
                           const std::string &Default = "") const {
     std::vector<std::string> Values = valuesOf(Words, Names);
     return Values.empty() ? Default : Values.back();
+  }
+
+  /// Whether the command names a step that tests, installs or only answers.
+  bool mayLinkNothing() const {
+    return hasWord({"--install", "--show-bin-path", "--version", "--help"}) ||
+           any_of(drop_begin(Words), [](StringRef Word) {
+             return Word.find_first_of("/=") == StringRef::npos &&
+                    (Word.contains("test") || Word.contains("check") ||
+                     Word.contains("install") || Word.ends_with("clean") ||
+                     Word.ends_with("config"));
+           });
   }
 
   /// Whether swiftc, given these flags, optimizes and leaves the choice of a

@@ -62,6 +62,8 @@ public:
          Read = End + 1)
       if (StringRef Line = Text.slice(Read, End); Line.consume_front("# "))
         LeftAlone.insert(Line.str());
+      else if (Line == "compiled")
+        HasCompiled = true;
       else if (std::optional<RunEvent> Event = RunEvent::parse(Line))
         note(std::move(*Event));
   }
@@ -112,6 +114,9 @@ public:
     return !LeftAlone.empty();
   }
 
+  /// A build that has done so, and linked nothing, makes only libraries.
+  bool hasCompiled() const { return HasCompiled; }
+
 private:
   using Clock = std::chrono::steady_clock;
   struct RunningLink {
@@ -139,6 +144,7 @@ private:
   std::set<std::string> Problems;
   /// The stand-ins' reasons, which they log as comments.
   std::set<std::string> LeftAlone;
+  bool HasCompiled = false;
 };
 
 } // namespace
@@ -206,9 +212,10 @@ Expected<int> xlto::runBuild(const RunRequest &R, StringRef Self) {
     return Status;
   if (!Plan.LeftAlone.empty())
     errs() << "xlto: " << Plan.LeftAlone << '\n';
-  else if (!Plan.Hint.empty() && !Links.printLeftAlone())
-    errs() << "xlto: no program was linked by xlto, as is usual if the build "
-              "is up to date. "
+  else if (!Plan.Hint.empty() && !Links.printLeftAlone() &&
+           !Links.hasCompiled())
+    errs() << "xlto: no program was linked by xlto. That is usual if the build "
+              "is up to date: a clean one links again. "
            << Plan.Hint << '\n';
   return Status;
 }

@@ -1,9 +1,14 @@
 # shellcheck shell=sh
 # What the stand-ins share.
 
+# `xlto run` takes the line "compiled" to mean that the build has made bitcode.
+log() {
+  [ ! -w "${XLTO_RUN_LOG:-}" ] || printf '%s\n' "$1" >>"$XLTO_RUN_LOG"
+}
+
 # Gives `xlto run` the reason why xlto has no part in a step.
 left_alone() {
-  [ ! -w "${XLTO_RUN_LOG:-}" ] || echo "# $*" >>"$XLTO_RUN_LOG"
+  log "# $1"
 }
 
 left_unoptimized() {
@@ -22,6 +27,7 @@ restore_path() {
 
 # Sets $own to the program named $1 that the user has put ahead of the system's, or to nothing.
 # Sets $cache if PATH reaches it through one of ccache's links, or the like.
+# shellcheck disable=SC2034
 find_own() {
   own='' cache='' rest=$PATH:
   while [ -n "$rest" ]; do
