@@ -137,7 +137,8 @@ private:
         is_contained(valuesOf(Words, {"-c", "--configuration"}), "release");
     if (!suitsSwift(valuesOf(Words, {"-Xswiftc"}), IsRelease || HasMode))
       return;
-    Plan.Hint = "SwiftPM links only executables and dynamic libraries.";
+    if (Words[1] == "build")
+      Plan.Hint = "SwiftPM links only executables and dynamic libraries.";
     std::vector<std::string> Added{"-Xswiftc", "-ld-path=" + linker()};
     if (!HasMode)
       Added.insert(Added.begin(), {"--experimental-lto-mode", "full"});
