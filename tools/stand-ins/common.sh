@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+#!/bin/sh
 # What the stand-ins share.
 
 # `xlto run` takes the line "compiled" to mean that the build has made bitcode.

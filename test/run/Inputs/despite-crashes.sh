@@ -6,4 +6,4 @@ for _ in 1 2 3 4 5 6 7 8 9 10; do
   case $output in *'swiftbuild: Segmentation fault'*) ;; *) break ;; esac
 done
 printf '%s\n' "$output"
-exit $status
+exit "$status"
