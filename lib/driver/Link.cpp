@@ -129,9 +129,9 @@ std::unique_ptr<MemoryBuffer> Link::open(MemoryBufferRef File) {
       (Opts.NamesPasses || !Line.IsUnoptimized))
     if (auto Bitcode = withRustBitcode(File, Line))
       return Bitcode;
-  if (Line.ExpectsPlugin && Line.MakesWholeProgram)
-    if (auto Bitcode = withBitcodeFrom(".llvm.lto", File))
-      return Bitcode;
+  if (Line.TakesFatObjects)
+    if (auto Fresh = withoutStaleBitcode(File))
+      return Fresh;
   return Plan.IsPossible ? Native.replace(File) : nullptr;
 }
 
@@ -206,6 +206,7 @@ Error Link::repair(Module &M, const Surveyed &Seen) {
   if (isReproducing() && Seen.Outside && swift::containsSwift(M))
     swift::StandardLibrary(Seen.Outside->SwiftCore, M, [](const Twine &) {
     }).archive(addToReproducer);
+  dropUnfitZeroedVariants(M);
   if (Error Failure = repairSwiftBitcode(M))
     return Failure;
   dropInvariantGroups(M);
@@ -297,6 +298,8 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
   SmallVector<const char *> ForLld(Words);
   if (Plan.Implied)
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
+  if (Line.ExpectsPlugin)
+    ForLld.push_back("--fat-lto-objects");
   if (Opts.wantsReport())
     Map.askForMap(ForLld);
   Watch.askForCache(Line, ForLld);

@@ -180,6 +180,9 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
   for (const opt::Arg *Each : Line.Parsed)
     append_range(Values, Each->getValues());
   bool HasScript = Line.has({"script", "default-script"});
+  bool ExpectsPlugin = !Line.choice("fat-lto-objects") &&
+                       !Line.has({"relocatable"}) &&
+                       StringRef(Line.lastValue("plugin")).contains("LLVMgold");
   return {
       .Inputs = Line.inputs(),
       .Values = std::move(Values),
@@ -212,10 +215,9 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
       .HasSymbolPatterns = Line.has(
           {"dynamic-list", "version-script", "export-dynamic-symbol-list"}),
       .TakesEveryMember = Line.has({"whole-archive", "undefined-glob"}),
-      .TakesFatObjects = Line.choice("fat-lto-objects") == true,
+      .TakesFatObjects = Line.choice("fat-lto-objects").value_or(ExpectsPlugin),
       .IsFromRustWithLto = Line.has({"plugin-opt=mcpu"}),
-      .ExpectsPlugin = !Line.choice("fat-lto-objects") &&
-                       StringRef(Line.lastValue("plugin")).contains("LLVMgold"),
+      .ExpectsPlugin = ExpectsPlugin,
       .IsUnoptimized = Line.lastValue("lto-O") == "0",
       .ChoosesPacking =
           Line.keyword("pack-relative-relocs") || Line.has({"pack-dyn-relocs"}),

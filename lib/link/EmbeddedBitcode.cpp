@@ -3,8 +3,9 @@
 #include "object/Object.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/LTO/LTO.h"
 #include "llvm/Object/ArchiveWriter.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 using namespace llvm;
@@ -71,6 +72,66 @@ xlto::withBitcodeFrom(StringRef Section, MemoryBufferRef File,
   return std::make_unique<SmallVectorMemoryBuffer>(
       std::move(Bytes), File.getBufferIdentifier(),
       /*RequiresNullTerminator=*/false);
+}
+
+/// Whether the object is still as the compiler wrote it. GNU's tools leave a
+/// table of section names where Clang's has none, and LLVM's show in the
+/// symbols.
+static bool standsForCode(MemoryBufferRef Bitcode,
+                          const ELFObjectFileBase &Object) {
+  auto Input = isReadable(Bitcode)
+                   ? expectedToOptional(lto::InputFile::create(Bitcode))
+                   : std::nullopt;
+  if (!Input || count_if(Object.sections(), [](ELFSectionRef Section) {
+                  return Section.getType() == ELF::SHT_STRTAB;
+                }) != 1)
+    return false;
+  StringSet<> Strong;
+  for (ELFSymbolRef Symbol : Object.symbols())
+    if (Symbol.getBinding() == ELF::STB_GLOBAL &&
+        !(expectedToOptional(Symbol.getFlags()).value_or(0) &
+          (SymbolRef::SF_Undefined | SymbolRef::SF_Common)))
+      Strong.insert(expectedToOptional(Symbol.getName()).value_or(""));
+  return all_of((*Input)->symbols(),
+                [&](const lto::InputFile::Symbol &Symbol) {
+                  return Symbol.isUndefined() || Symbol.isWeak() ||
+                         Symbol.isCommon() || Strong.erase(Symbol.getName());
+                }) &&
+         Strong.empty();
+}
+
+std::unique_ptr<MemoryBuffer> xlto::withoutStaleBitcode(MemoryBufferRef File) {
+  std::unique_ptr<WritableMemoryBuffer> Copy;
+  StringRef Bytes = File.getBuffer();
+  if (!Bytes.contains(FatSection))
+    return nullptr;
+  native::forEachMember(File, [&](MemoryBufferRef Member) {
+    // A thin archive's members are files of their own.
+    if (Member.getBufferStart() < Bytes.begin() ||
+        Member.getBufferEnd() > Bytes.end() ||
+        identify_magic(Member.getBuffer()) != file_magic::elf_relocatable)
+      return;
+    auto Object = expectedToOptional(ObjectFile::createELFObjectFile(Member));
+    if (!Object)
+      return;
+    for (const SectionRef &Section : (*Object)->sections()) {
+      if (expectedToOptional(Section.getName()) != FatSection ||
+          standsForCode({expectedToOptional(Section.getContents()).value_or(""),
+                         Member.getBufferIdentifier()},
+                        cast<ELFObjectFileBase>(**Object)))
+        continue;
+      if (!Copy) {
+        Copy = WritableMemoryBuffer::getNewUninitMemBuffer(
+            Bytes.size(), File.getBufferIdentifier());
+        copy(Bytes, Copy->getBufferStart());
+      }
+      // lld finds the section by its name, which is the header's first field.
+      size_t Header = Section.getRawDataRefImpl().p -
+                      reinterpret_cast<uintptr_t>(Bytes.data());
+      std::fill_n(Copy->getBufferStart() + Header, sizeof(ELF::Elf32_Word), 0);
+    }
+  });
+  return Copy;
 }
 
 /// rustc's own LTO leaves out compiler_builtins too, as code generation calls

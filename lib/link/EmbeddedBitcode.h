@@ -7,6 +7,8 @@
 
 namespace xlto {
 
+inline constexpr llvm::StringLiteral FatSection = ".llvm.lto";
+
 /// The object or the archive, with the bitcode in that section for each object
 /// that has some, unless `Takes` refuses the member. Null if none has.
 std::unique_ptr<llvm::MemoryBuffer> withBitcodeFrom(
@@ -16,6 +18,11 @@ std::unique_ptr<llvm::MemoryBuffer> withBitcodeFrom(
 /// The same, if `File` is a library of Rust's and the link uses LTO.
 std::unique_ptr<llvm::MemoryBuffer> withRustBitcode(llvm::MemoryBufferRef File,
                                                     const LinkOptions &Line);
+
+/// `ld -r` and objcopy change a fat object's code and not its bitcode. This
+/// hides such bitcode, and any that is too new to read. Null if there is none.
+std::unique_ptr<llvm::MemoryBuffer>
+withoutStaleBitcode(llvm::MemoryBufferRef File);
 
 } // namespace xlto
 

@@ -57,7 +57,7 @@ public:
       readWords(Argument, {Cause::OnCommandLine}, /*HasGlobs=*/true);
     for (MemoryBufferRef File : Files) {
       auto Thinned =
-          Line.TakesFatObjects ? withBitcodeFrom(".llvm.lto", File) : nullptr;
+          Line.TakesFatObjects ? withBitcodeFrom(FatSection, File) : nullptr;
       readFile(Thinned ? Thinned->getMemBufferRef() : File);
     }
     if (Line.IsShared) {
