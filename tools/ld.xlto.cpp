@@ -27,6 +27,13 @@ static constexpr StringLiteral Help =
 
 )";
 
+/// jemalloc reads this. A link chases pointers through gigabytes, and with huge
+/// pages far fewer miss the processor's cache of addresses. They are slow to
+/// clear, so even large ones are used again.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char *const malloc_conf =
+    "thp:always,metadata_thp:auto,oversize_threshold:0";
+
 /// Returns only if the command line is wrong.
 static Error run(SmallVector<const char *> Words) {
   Expected<Flavor> Driver = takeFlavor(Words);

@@ -14,6 +14,7 @@
 #include "link/Unoptimized.h"
 #include "lld/Common/ErrorHandler.h"
 #include "object/Savings.h"
+#include "parts/ParkedDescriptors.h"
 #include "parts/Parts.h"
 #include "passes/repair/Repairs.h"
 #include "report/Formats.h"
@@ -64,6 +65,7 @@ struct Link {
   DataFiles Data{Line};
   native::Inputs Native{Plan.Implied};
   ThinModules Thin;
+  ParkedDescriptors Parked;
   /// What LTO has made, if the report needs it.
   std::vector<std::string> Made;
   Parts Split{Line, Opts.Parts};
@@ -92,11 +94,15 @@ LinkPhases Link::run() {
     repairForOptimization(At->M);
     if (Seen->IsAllMerged)
       Split.plan(At->M, At->Settings);
+    if (Split.isPlanned() && Xlto.knowsItsSwift() &&
+        Opts.Passes.Chosen.removesAll())
+      Parked.park(At->M);
     Watch.enter("optimizing");
   }
 
   // LLVM's inlining has left more that is dead.
   if (Optimized *At = co_await LinkPhases::Until<Optimized>()) {
+    Parked.restore();
     if (Seen->Outside)
       Xlto.sweep(At->M);
     finish(At->M, /*IsFinal=*/!Split.isPlanned());

@@ -12,6 +12,11 @@ static bool isOptimized(const Function &F) {
          !(F.hasFnAttribute(Attribute::NoInline) && F.isDiscardableIfUnused());
 }
 
+/// swiftc marks nothing at -Onone, but only LLVM's optimizer leaves this mark.
+static bool showsOptimizer(const Function &F) {
+  return F.getUnnamedAddr() == GlobalValue::UnnamedAddr::Local;
+}
+
 bool xlto::isAllUnoptimized(const LinkOptions &Line,
                             ArrayRef<BitcodeInput> Inputs) {
   // rustc marks no function, and tells the linker.
@@ -19,11 +24,9 @@ bool xlto::isAllUnoptimized(const LinkOptions &Line,
     return true;
   bool HasCode = false;
   for (const BitcodeInput &Input : Inputs) {
-    if (is_contained(Input.File->getDependentLibraries(),
-                     swift::library::OnoneSupport)) {
-      HasCode = true;
-      continue;
-    }
+    // A module also names the library if it only imports such a module.
+    bool MayBeOnone = is_contained(Input.File->getDependentLibraries(),
+                                   swift::library::OnoneSupport);
     auto InFile =
         expectedToOptional(getBitcodeModuleList(Input.File->getFileBuffer()));
     if (!InFile || InFile->empty())
@@ -34,9 +37,10 @@ bool xlto::isAllUnoptimized(const LinkOptions &Line,
     if (!M)
       return false;
     for (const Function &F : **M) {
-      if (!F.isDeclarationForLinker() && isOptimized(F))
+      if (MayBeOnone ? showsOptimizer(F)
+                     : !F.isDeclarationForLinker() && isOptimized(F))
         return false;
-      HasCode |= F.hasOptNone();
+      HasCode |= MayBeOnone || F.hasOptNone();
     }
   }
   return HasCode;

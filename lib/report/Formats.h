@@ -22,7 +22,7 @@ void printJson(llvm::raw_ostream &OS, const Report &R, bool IsDiscreet);
 llvm::Expected<Report> parseJson(llvm::MemoryBufferRef File);
 
 void printSummary(llvm::raw_ostream &OS, const Report &R);
-/// What went, and the largest saving that is left, in a line or two.
+/// What went, and the largest saving that is left, for the end of a line.
 std::string describeOutcome(const Report &R);
 void printHtml(llvm::raw_ostream &OS, const Report &R);
 

@@ -75,7 +75,7 @@ static void printCosts(raw_ostream &OS, const Report &R) {
     return;
   OS << "\nEscapes and options (what each change would save)\n";
   for (const Cost &C : ArrayRef(R.Costs).take_front(MaxCosts)) {
-    printRow(OS, C.Bytes, (C.IsAtMost ? "at most: " : "") + C.Why);
+    printRow(OS, C.Bytes, C.Why + (C.IsAtMost ? " (at most)" : ""));
     for (const std::string &Place : C.From)
       OS.indent(Indent) << "From " << Place << '\n';
     OS.indent(Indent) << C.Advice << '\n';
@@ -98,9 +98,9 @@ std::string xlto::describeOutcome(const Report &R) {
     Largest = R.Costs.begin();
   if (Largest == R.Costs.end())
     return Text;
-  return formatv("{0}; largest saving left: {1}{2} ({3})\n{4}", Text,
+  return formatv("{0}; largest saving left: {1}{2} ({3})", Text,
                  Largest->IsAtMost ? "at most " : "",
-                 formatBytes(Largest->Bytes), Largest->Why, Largest->Advice);
+                 formatBytes(Largest->Bytes), Largest->Why);
 }
 
 void xlto::printSummary(raw_ostream &OS, const Report &R) {

@@ -103,7 +103,7 @@ Shapes Flow::element(Value *V, unsigned Index) const {
   // Only words and what holds them are followed.
   bool HasLanes =
       Followed.contains(Owner) && (isMadeOfWords(Ty) || Ty->isStructTy());
-  return HasLanes ? Lanes.lookup({V, Index}) : Shapes::anything();
+  return HasLanes ? ofLane({V, Index}) : Shapes::anything();
 }
 
 namespace xlto::swift {
@@ -138,7 +138,14 @@ public:
     seedSlots();
     for (Function &F : M)
       if (Result.Followed.contains(&F))
-        visit(F);
+        for (BasicBlock &Block : F) {
+          Visited.insert(&Block);
+          for (Instruction &I : Block) {
+            Foremost = &I;
+            visit(I);
+          }
+        }
+    Foremost = nullptr;
     while (!Pending.empty())
       visit(*Pending.pop_back_val());
   }
@@ -299,7 +306,7 @@ public:
         join(Call, Index, Index ? Shapes::anything() : *First);
       else
         join(Call, Index,
-             ReturnsInView ? Result.Lanes.lookup({Callee, Index})
+             ReturnsInView ? Result.ofLane({Callee, Index})
                            : Shapes::anything());
   }
 
@@ -399,7 +406,7 @@ private:
       IndirectCallers[Callee].insert(&Call);
       passArguments(Call, Callee, MemoryEffect::Unknown);
       for (unsigned Index : seq(numElements(Call.getType())))
-        join(Call, Index, Result.Lanes.lookup({Callee, Index}));
+        join(Call, Index, Result.ofLane({Callee, Index}));
     }
     if (MayBeUnknown)
       visitInstruction(Call);
@@ -503,28 +510,47 @@ private:
       lose(New);
       return;
     }
-    Shapes &Held = Result.Lanes[{&V, Index}];
-    Shapes Old = Held;
-    bool Grew = Held.join(New);
-    if (Held.isAnything()) {
-      lose(Old);
-      lose(New);
-    }
-    if (!Grew)
+    if (!New.isAnything() && New.members().empty())
       return;
+    Shapes *&Entry = Result.Lanes[{&V, Index}];
+    if (!Entry && New.isAnything()) {
+      Entry = &Result.Anything;
+    } else {
+      if (!Entry)
+        Entry = new (Result.Sets.Allocate()) Shapes;
+      Shapes &Held = *Entry;
+      Shapes Old = Held;
+      bool Grew = Held.join(New);
+      if (Held.isAnything()) {
+        lose(Old);
+        lose(New);
+      }
+      if (!Grew)
+        return;
+    }
+    // What has yet to have its first visit needs no other.
     for (User *Dependent : V.users())
       if (auto *I = dyn_cast<Instruction>(Dependent))
-        if (Result.Followed.contains(I->getFunction()))
+        if (wasVisited(*I))
           Pending.insert(I);
     if (auto Callers = IndirectCallers.find(&V);
         Callers != IndirectCallers.end())
       Pending.insert_range(Callers->second);
   }
 
+  bool wasVisited(const Instruction &I) const {
+    return Foremost && I.getParent() == Foremost->getParent()
+               ? !Foremost->comesBefore(&I)
+               : Visited.contains(I.getParent());
+  }
+
   Flow &Result;
   const Program &P;
   const DataLayout &DL;
   const Premises &Earlier;
+  /// How far the first visit of each instruction has come.
+  DenseSet<const BasicBlock *> Visited;
+  const Instruction *Foremost = nullptr;
   SetVector<Instruction *> Pending;
   Memory Words{Pending, T};
   DenseMap<const Function *, MemoryEffect> Effects;

@@ -37,12 +37,19 @@ private:
   using Lane = std::pair<const llvm::Value *, unsigned>;
 
   Shapes element(llvm::Value *V, unsigned Index) const;
+  Shapes ofLane(Lane Which) const {
+    const Shapes *Held = Lanes.lookup(Which);
+    return Held ? *Held : Shapes();
+  }
   Shapes ofConstant(llvm::Constant *C) const;
 
   const llvm::DataLayout &DL;
   mutable Origins Known;
   llvm::DenseSet<const llvm::Function *> Followed;
-  llvm::DenseMap<Lane, Shapes> Lanes;
+  /// Most lanes hold anything, and share one set to say so.
+  llvm::DenseMap<Lane, Shapes *> Lanes;
+  Shapes Anything = Shapes::anything();
+  llvm::SpecificBumpPtrAllocator<Shapes> Sets;
 };
 
 } // namespace xlto::swift
