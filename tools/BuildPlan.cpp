@@ -13,6 +13,7 @@
 #include "tools/BuildPlan.h"
 #include "tools/Ask.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -26,11 +27,30 @@ static std::string environment(StringRef Name) {
   return sys::Process::GetEnv(Name).value_or("");
 }
 
-/// The major version, or nothing unless the shell's words run a Linux Clang.
-static std::string clangVersionOf(StringRef Compiler) {
-  std::string Answer = ask({"sh", "-c", (Compiler + " --version").str()});
+/// Splits as a shell does, but expands and runs nothing.
+static std::vector<std::string> wordsOf(StringRef Text) {
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Text, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+/// The major version, or nothing unless the words run a Clang for Linux.
+static std::string clangVersionOf(std::vector<std::string> Compiler) {
+  Compiler.emplace_back("--version");
+  std::string Answer = ask(Compiler);
   StringRef Rest = StringRef(Answer).split("clang version ").second;
   return Rest.contains("linux") ? Rest.take_while(isDigit).str() : "";
+}
+
+/// The file to which PATH leads that name, or nothing if it is the system's.
+static std::string ownProgram(StringRef Name) {
+  ErrorOr<std::string> Found = sys::findProgramByName(Name);
+  SmallString<128> Real;
+  if (Found && !sys::fs::equivalent(*Found, "/usr/bin/" + Name))
+    std::ignore = sys::fs::real_path(*Found, Real);
+  return Real.str().str();
 }
 
 namespace {
@@ -99,8 +119,8 @@ private:
       if ((Flag.starts_with("-use-ld=") || Flag.starts_with("-ld-path=")) &&
           !Flag.ends_with("lld") && !Flag.ends_with("xlto")) {
         Plan.LeftAlone =
-            "The build chooses its own linker. To use xlto, drop " +
-            Flag.str() + ".";
+            "The build chooses its own linker, " + Flag.str() +
+            ". xlto takes the place of only the default one, or of lld.";
         return false;
       }
     }
@@ -110,7 +130,21 @@ private:
     return Optimizes;
   }
 
+  /// LTO would rename an object, or put bitcode in assembly's or an archive's
+  /// place.
+  bool swiftcCanUseBitcode() const {
+    if (hasWord({"-lto", "-emit-bc"}) ||
+        (hasWord({"-c", "-emit-object"}) && hasWord({"-o"})))
+      return true;
+    std::vector<std::string> Question = Words;
+    Question.emplace_back("-driver-print-actions");
+    std::string Answer = ask(Question);
+    return StringRef(Answer).contains(": link, ") && !hasWord({"-static"});
+  }
+
   void planSwiftc() {
+    if (!swiftcCanUseBitcode())
+      return;
     bool OnlyLinks =
         none_of(Words, [](StringRef Word) { return Word.ends_with(".swift"); });
     if (!suitsSwift(Words, OnlyLinks || hasWord({"-lto"})))
@@ -187,6 +221,29 @@ private:
         Words.push_back("-DXLTO_PROJECT_INCLUDE=" + Value.trim('"').str());
   }
 
+  /// Empty if CMake should find the compiler that the user has put on PATH.
+  std::string compilerForCMake(StringRef Name, StringRef Suffix) const {
+    std::string Own = ownProgram(Name);
+    if (Own.empty())
+      return XLTO_CLANG + Suffix.str();
+    // Given a cache's link, the stand-in runs Clang through that cache.
+    bool IsCache =
+        is_contained({"ccache", "sccache", "distcc"}, sys::path::filename(Own));
+    return IsCache ? standIn(Name) : "";
+  }
+
+  void chooseCompilersForCMake() {
+    // A compiler for one language is a choice of toolchain for both.
+    std::string Chosen = environment("CC") + environment("CXX");
+    if (!Chosen.empty() && !StringRef(Chosen).contains("clang"))
+      return;
+    for (auto [Variable, Name, Suffix] :
+         {std::tuple("CC", "cc", ""), {"CXX", "c++", "++"}})
+      if (std::string Compiler = compilerForCMake(Name, Suffix);
+          environment(Variable).empty() && !Compiler.empty())
+        Plan.Environment.emplace_back(Variable, Compiler);
+  }
+
   void planCMake() {
     if (hasWord({"--open", "-E", "-P"}))
       return;
@@ -194,14 +251,7 @@ private:
                 "Clang. One that has GCC in its cache needs --fresh.";
     if (hasWord({"--build", "--install", "--workflow", "--version", "--help"}))
       return;
-    // A compiler for one language is a choice of toolchain for both.
-    std::string Chosen = environment("CC") + environment("CXX");
-    if (Chosen.empty() || StringRef(Chosen).contains("clang"))
-      for (auto [Variable, Suffix] : {std::pair("CC", ""), {"CXX", "++"}})
-        if (environment(Variable).empty())
-          Plan.Environment.emplace_back(Variable,
-                                        XLTO_CLANG + std::string(Suffix));
-
+    chooseCompilersForCMake();
     std::string Folder = cmakeFolder();
     keepIncludeOfPreset();
     Words.insert(Words.end(),
@@ -253,28 +303,72 @@ private:
     return Path.str().str();
   }
 
+  /// An alias or a plug-in may choose any profile, so those do not count.
+  bool usesDevProfile() const {
+    auto IsRelease = [](StringRef Word) {
+      return Word == "--release" ||
+             (Word.consume_front("-") && Word.ltrim("qv").starts_with('r'));
+    };
+    auto Own = make_range(Words.begin(), find(Words, "--"));
+    auto Step = find_if(drop_begin(Own), [](StringRef Word) {
+      return isAlpha(Word.empty() ? '-' : Word.front());
+    });
+    return Tool == "cargo" && Step != Own.end() &&
+           is_contained({"build", "b", "check", "c", "clippy", "doc", "d",
+                         "run", "r", "rustc", "test", "t"},
+                        StringRef(*Step)) &&
+           none_of(Own, IsRelease) &&
+           is_contained({"dev", "test"},
+                        StringRef(lastValueOf({"--profile"}, "dev")));
+  }
+
   void planCargo() {
     std::string StandIn = standInForRustc(cargosRustc());
     Plan.Environment.emplace_back("RUSTC", StandIn);
+    // Cargo would file each rustc's answers under the one stand-in.
+    Plan.Environment.emplace_back("CARGO_CACHE_RUSTC_INFO", "0");
+    if (usesDevProfile())
+      Plan.Environment.emplace_back("XLTO_CARGO_DEV", "1");
     if (hasWord({"build", "b", "rustc"}))
       Plan.Hint = "Cargo links only programs and dynamic libraries, and xlto "
                   "takes only those for Linux.";
+  }
+
+  /// The command's words, and those of any script that it gives a shell.
+  bool mentions(ArrayRef<StringRef> Any) const {
+    return any_of(Words, [&](StringRef Script) {
+      return any_of(wordsOf(Script), [&](StringRef Word) {
+        Word = Word.rtrim(";&|)");
+        return is_contained(Any, Word.starts_with('-')
+                                     ? Word.split('=').first
+                                     : sys::path::filename(Word));
+      });
+    });
   }
 
   /// Whether the command records its compilers, for a later build to use.
   bool configures() const {
     if (Tool == "meson")
       return !hasWord({"compile", "test", "install"});
-    return any_of(ArrayRef(Words).take_front(2), [](StringRef Word) {
-      return is_contained({"configure", "Configure", "autogen.sh"},
-                          sys::path::filename(Word));
-    });
+    return mentions({"configure", "Configure", "autogen.sh", "meson"});
   }
 
   /// Autoconf takes no quotes in CC, so an odd path is left to PATH.
   std::string spell(StringRef Name) const {
     std::string Path = standIn(Name);
-    return shellWord(Path) == Path ? Path : Name.str();
+    if (Tool == "meson" || shellWord(Path) == Path)
+      return shellWord(Path);
+    return Name.str();
+  }
+
+  /// What a compiler's name in CC or CXX becomes, if it has a stand-in.
+  std::string resolve(StringRef Name) const {
+    // Whoever names GCC wants it, here and in a folder that records it.
+    if (Name == "gcc" || Name == "g++")
+      if (ErrorOr<std::string> Found = sys::findProgramByName(Name);
+          Found && clangVersionOf({*Found}).empty())
+        return shellWord(*Found);
+    return configures() ? spell(Name) : Name.str();
   }
 
   /// What a value of CC or CXX becomes. It may hold a launcher and flags.
@@ -285,12 +379,10 @@ private:
       if (Part.contains("/lib/xlto/") || Part == "xlto-cc")
         return Compiler.str();
       if (!Part.contains('/') && sys::fs::is_regular_file(standIn(Part)))
-        return StringRef(Compiler.begin(), Part.begin() - Compiler.begin())
-                   .str() +
-               (configures() ? spell(Part) : Part.str()) +
+        return std::string(Compiler.begin(), Part.begin()) + resolve(Part) +
                std::string(Part.end(), Compiler.end());
     }
-    std::string Version = clangVersionOf(Compiler);
+    std::string Version = clangVersionOf(wordsOf(Compiler));
     if (Version.empty())
       return Compiler.str();
     return spell("xlto-cc") + " --clang=" + Version + " " + Compiler.str();
@@ -300,7 +392,7 @@ private:
   /// that the folder builds the same way without `xlto run`.
   std::string defaultCompiler(StringRef Name) const {
     // Meson looks for a cache only if it is given no compiler.
-    if (Tool == "meson")
+    if (mentions({"meson"}))
       for (StringRef Cache : {"sccache", "ccache"})
         if (sys::findProgramByName(Cache))
           return Cache.str() + " " + spell(Name);
@@ -309,13 +401,21 @@ private:
 
   void planCompilers() {
     // Given --host, configure looks for the cross compiler by itself.
-    bool NeedsDefaults = configures() && !hasWord({"--host"});
-    for (auto [Variable, Name] : {std::pair("CC", "cc"), {"CXX", "c++"}})
+    bool NeedsDefaults =
+        configures() &&
+        !mentions({"--host", "--cross-prefix", "--cross-compile-prefix"}) &&
+        environment("CROSS_COMPILE").empty();
+    for (auto [Variable, Name, Gnu] :
+         {std::tuple("CC", "cc", "gcc"), {"CXX", "c++", "g++"}})
       if (std::string Value = environment(Variable); !Value.empty())
         Plan.Environment.emplace_back(Variable, throughXlto(Value));
       else if (NeedsDefaults)
-        Plan.Environment.emplace_back(Variable, defaultCompiler(Name));
-    if (NeedsDefaults && Tool == "meson" && environment("AR").empty())
+        // Autoconf tries GNU's name first.
+        Plan.Environment.emplace_back(
+            Variable,
+            defaultCompiler(
+                !ownProgram(Gnu).empty() && !mentions({"meson"}) ? Gnu : Name));
+    if (NeedsDefaults && mentions({"meson"}) && environment("AR").empty())
       Plan.Environment.emplace_back("AR", spell("llvm-ar"));
     for (std::string &Word : drop_begin(Words))
       if (auto [Variable, Value] = StringRef(Word).split('=');
@@ -324,7 +424,7 @@ private:
 
     // The command may itself be a Clang that has no stand-in.
     if (Tool.starts_with("clang") && !sys::fs::exists(standIn(Words.front())))
-      if (std::string Version = clangVersionOf(shellWord(Words.front()));
+      if (std::string Version = clangVersionOf({Words.front()});
           !Version.empty())
         Words.insert(Words.begin(), {standIn("xlto-cc"), "--clang=" + Version});
   }

@@ -1,16 +1,16 @@
 #include "driver/RunLog.h"
 #include "report/Formats.h"
+#include "support/System.h"
 #include "tools/BuildPlan.h"
 #include "tools/CargoOutput.h"
 #include "tools/Commands.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 #include <future>
 #include <map>
@@ -89,8 +89,8 @@ public:
         continue;
       bool HasBitcode = Link.Is == RunEvent::Linked;
       LacksBitcode |= !HasBitcode;
-      std::string Text =
-          HasBitcode ? Link.Text : "no bitcode reached the linker";
+      std::string Text = HasBitcode ? join(split(Link.Text, '\n'), "\n  ")
+                                    : "no bitcode reached the linker";
       Results.push_back("xlto: " + shortPath(followCargo(Path, Cargo)) + ": " +
                         formatBytes(Link.Size) + " of code and data" +
                         comparison(Link) + (Text.empty() ? "" : "; " + Text));
@@ -180,17 +180,14 @@ Expected<int> xlto::runBuild(const RunRequest &R, StringRef Self) {
     return 0;
   }
 
-  SmallString<128> LogPath;
-  if (std::error_code Failure =
-          sys::fs::createTemporaryFile("xlto", "log", LogPath)) {
-    SmallString<128> Folder;
-    sys::path::system_temp_directory(/*erasedOnReboot=*/true, Folder);
-    return createStringError("cannot write a temporary file in " + Folder +
-                             ": " + Failure.message() +
-                             "; set TMPDIR to another folder");
-  }
-  FileRemover RemoveLog(LogPath);
-  sys::RemoveFileOnSignal(LogPath);
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  // The build's steps run in other folders.
+  SmallString<128> LogPath(Folder->file("log"));
+  std::ignore = sys::fs::make_absolute(LogPath);
+  if (Error Failure = writeFile(LogPath, [](raw_ostream &) {}))
+    return Failure;
   Plan.Environment.emplace_back(RunLogVariable, LogPath);
   if (R.Compares)
     Plan.Environment.emplace_back(RunComparesVariable, "1");

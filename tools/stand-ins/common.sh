@@ -49,3 +49,23 @@ clang_version() {
   "$@" --version 2>/dev/null </dev/null |
     sed -n '/clang version [0-9]/{s/.*clang version \([0-9]*\).*/\1/;h;}; /^Target: .*linux/{x;p;q;}'
 }
+
+# Asks Clang which linker the command "$@" would run, which a wrapper, -B or PATH may have chosen. Sets $linker to that,
+# or to nothing if xlto may take its place: the system's default, or lld. Fails if the command links nothing.
+find_linker() {
+  jobs=$(restore_path && "$@" '-###' 2>&1 </dev/null)
+  linker=${jobs##*'
+ "'}
+  case $linker in *'"--eh-frame-hdr"'*) linker=${linker%%'" "'*} ;; *) linker='' && return 1 ;; esac
+  case $linker in
+  /usr/bin/ld | /bin/ld | /usr/bin/*-ld | /bin/*-ld | /usr/bin/../lib/gcc*/ld | /usr/lib/gcc*/ld | */ld.xlto | */xlto/linker/ld.lld) linker= ;;
+  # Swift's Clang is built to prefer gold.
+  */ld.gold) case "$*" in *-fuse-ld=gold* | *ld.gold*) ;; *) case $jobs in *github.com/swiftlang/*) linker= ;; esac ;; esac ;;
+  # A script is the user's own, whatever its name.
+  */ld.lld | */ld.lld-*) [ "$(head -c2 -- "$linker" | tr -d '\0')" = '#!' ] || linker= ;;
+  esac
+}
+
+left_to_linker() {
+  left_alone "The build chooses its own linker, $1. xlto takes the place of only the default one, or of lld."
+}
