@@ -32,7 +32,8 @@ static constexpr StringLiteral Help =
 /// clear, so even large ones are used again.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" const char *const malloc_conf =
-    "thp:always,metadata_thp:auto,oversize_threshold:0";
+    "thp:always,metadata_thp:auto,oversize_threshold:0,narenas:1,bin_shards:1-"
+    "4096:4";
 
 /// Returns only if the command line is wrong.
 static Error run(SmallVector<const char *> Words) {

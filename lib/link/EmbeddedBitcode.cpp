@@ -3,8 +3,8 @@
 #include "object/Object.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/LTO/LTO.h"
-#include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
@@ -38,40 +38,51 @@ static std::optional<MemoryBufferRef> bitcodeIn(StringRef Wanted,
   return std::nullopt;
 }
 
-std::unique_ptr<MemoryBuffer>
-xlto::withBitcodeFrom(StringRef Section, MemoryBufferRef File,
-                      function_ref<bool(StringRef Member)> Takes) {
-  if (std::optional<MemoryBufferRef> Bitcode = bitcodeIn(Section, File))
-    return MemoryBuffer::getMemBufferCopy(Bitcode->getBuffer(),
-                                          Bitcode->getBufferIdentifier());
-  if (identify_magic(File.getBuffer()) != file_magic::archive)
-    return nullptr;
-  auto Library = expectedToOptional(Archive::create(File));
-  if (!Library || (*Library)->isThin())
-    return nullptr;
-
-  std::vector<NewArchiveMember> Members;
-  bool HasBitcode = false;
-  bool IsWhole = native::forEachMember(File, [&](MemoryBufferRef Member) {
-    std::optional<MemoryBufferRef> Bitcode;
-    if (!Takes || Takes(Member.getBufferIdentifier()))
-      Bitcode = bitcodeIn(Section, Member);
-    HasBitcode |= Bitcode.has_value();
-    Members.emplace_back(Bitcode.value_or(Member));
-  });
-  // lld reports a damaged archive.
-  if (!IsWhole || !HasBitcode)
-    return nullptr;
-
+/// Null for a damaged archive, which lld reports.
+static std::unique_ptr<MemoryBuffer>
+rewriteMembers(MemoryBufferRef File, native::MemberRewrite Change) {
   SmallVector<char, 0> Bytes;
   raw_svector_ostream OS(Bytes);
-  if (errorToBool(writeArchiveToStream(OS, Members, SymtabWritingMode::NoSymtab,
-                                       Archive::K_GNU, /*Deterministic=*/true,
-                                       /*Thin=*/false)))
+  if (errorToBool(native::writeRewritten(File, Change, OS)))
     return nullptr;
   return std::make_unique<SmallVectorMemoryBuffer>(
       std::move(Bytes), File.getBufferIdentifier(),
       /*RequiresNullTerminator=*/false);
+}
+
+std::unique_ptr<MemoryBuffer>
+xlto::withBitcodeFrom(StringRef Section, MemoryBufferRef File,
+                      function_ref<bool(StringRef Member)> Takes) {
+  auto BitcodeOf = [&](MemoryBufferRef Member) {
+    return !Takes || Takes(Member.getBufferIdentifier())
+               ? bitcodeIn(Section, Member)
+               : std::nullopt;
+  };
+  bool HasBitcode = false;
+  native::forEachMember(File, [&](MemoryBufferRef Member) {
+    HasBitcode = HasBitcode || BitcodeOf(Member);
+  });
+  if (!HasBitcode)
+    return nullptr;
+  return rewriteMembers(File, [&](MemoryBufferRef Member) {
+    return BitcodeOf(Member).value_or(Member).getBuffer().str();
+  });
+}
+
+/// Whether code may use the symbol though its bitcode does not.
+static bool mayBeAddedByCompiler(StringRef Name) {
+  static const StringSet<> Known = [] {
+    StringSet<> All{"_GLOBAL_OFFSET_TABLE_", "__tls_get_addr",
+                    "_TLS_MODULE_BASE_"};
+    for (RTLIB::LibcallImpl Call : RTLIB::libcall_impls())
+      All.insert(RTLIB::RuntimeLibcallsInfo::getLibcallImplName(Call));
+    // LLVM's optimizer turns printf into these.
+    All.insert_range(std::array{"puts", "putchar", "fputc", "fputs", "fwrite",
+                                "bcmp", "memchr", "strlen", "stpcpy",
+                                "calloc"});
+    return All;
+  }();
+  return Known.contains(Name);
 }
 
 /// Whether the object is still as the compiler wrote it. GNU's tools leave a
@@ -86,52 +97,55 @@ static bool standsForCode(MemoryBufferRef Bitcode,
                   return Section.getType() == ELF::SHT_STRTAB;
                 }) != 1)
     return false;
-  StringSet<> Strong;
-  for (ELFSymbolRef Symbol : Object.symbols())
+  StringSet<> Defined, Used;
+  for (ELFSymbolRef Symbol : Object.symbols()) {
+    uint32_t Flags = expectedToOptional(Symbol.getFlags()).value_or(0);
     if (Symbol.getBinding() == ELF::STB_GLOBAL &&
-        !(expectedToOptional(Symbol.getFlags()).value_or(0) &
-          (SymbolRef::SF_Undefined | SymbolRef::SF_Common)))
-      Strong.insert(expectedToOptional(Symbol.getName()).value_or(""));
-  return all_of((*Input)->symbols(),
-                [&](const lto::InputFile::Symbol &Symbol) {
-                  return Symbol.isUndefined() || Symbol.isWeak() ||
-                         Symbol.isCommon() || Strong.erase(Symbol.getName());
-                }) &&
-         Strong.empty();
+        !(Flags & SymbolRef::SF_Common))
+      (Flags & SymbolRef::SF_Undefined ? Used : Defined)
+          .insert(expectedToOptional(Symbol.getName()).value_or(""));
+  }
+  for (const lto::InputFile::Symbol &Symbol : (*Input)->symbols()) {
+    Used.erase(Symbol.getName());
+    if (!Symbol.isUndefined() && !Symbol.isWeak() && !Symbol.isCommon() &&
+        !Defined.erase(Symbol.getName()))
+      return false;
+  }
+  return Defined.empty() && all_of(Used.keys(), mayBeAddedByCompiler);
+}
+
+/// The offset of the header of the object's bitcode, if that is stale.
+static std::optional<size_t> findStaleBitcode(MemoryBufferRef Member) {
+  if (identify_magic(Member.getBuffer()) != file_magic::elf_relocatable)
+    return std::nullopt;
+  auto Object = expectedToOptional(ObjectFile::createELFObjectFile(Member));
+  if (!Object)
+    return std::nullopt;
+  for (const SectionRef &Section : (*Object)->sections())
+    if (expectedToOptional(Section.getName()) == FatSection &&
+        !standsForCode({expectedToOptional(Section.getContents()).value_or(""),
+                        Member.getBufferIdentifier()},
+                       cast<ELFObjectFileBase>(**Object)))
+      return Section.getRawDataRefImpl().p -
+             reinterpret_cast<uintptr_t>(Member.getBufferStart());
+  return std::nullopt;
 }
 
 std::unique_ptr<MemoryBuffer> xlto::withoutStaleBitcode(MemoryBufferRef File) {
-  std::unique_ptr<WritableMemoryBuffer> Copy;
-  StringRef Bytes = File.getBuffer();
-  if (!Bytes.contains(FatSection))
-    return nullptr;
+  bool IsStale = false;
   native::forEachMember(File, [&](MemoryBufferRef Member) {
-    // A thin archive's members are files of their own.
-    if (Member.getBufferStart() < Bytes.begin() ||
-        Member.getBufferEnd() > Bytes.end() ||
-        identify_magic(Member.getBuffer()) != file_magic::elf_relocatable)
-      return;
-    auto Object = expectedToOptional(ObjectFile::createELFObjectFile(Member));
-    if (!Object)
-      return;
-    for (const SectionRef &Section : (*Object)->sections()) {
-      if (expectedToOptional(Section.getName()) != FatSection ||
-          standsForCode({expectedToOptional(Section.getContents()).value_or(""),
-                         Member.getBufferIdentifier()},
-                        cast<ELFObjectFileBase>(**Object)))
-        continue;
-      if (!Copy) {
-        Copy = WritableMemoryBuffer::getNewUninitMemBuffer(
-            Bytes.size(), File.getBufferIdentifier());
-        copy(Bytes, Copy->getBufferStart());
-      }
-      // lld finds the section by its name, which is the header's first field.
-      size_t Header = Section.getRawDataRefImpl().p -
-                      reinterpret_cast<uintptr_t>(Bytes.data());
-      std::fill_n(Copy->getBufferStart() + Header, sizeof(ELF::Elf32_Word), 0);
-    }
+    IsStale = IsStale || findStaleBitcode(Member);
   });
-  return Copy;
+  if (!IsStale)
+    return nullptr;
+  return rewriteMembers(File, [](MemoryBufferRef Member) {
+    std::string Bytes = Member.getBuffer().str();
+    // lld finds the section by its name, which is the header's first field.
+    if (std::optional<size_t> Header = findStaleBitcode(Member))
+      Bytes.replace(*Header, sizeof(ELF::Elf32_Word), sizeof(ELF::Elf32_Word),
+                    '\0');
+    return Bytes;
+  });
 }
 
 /// rustc's own LTO leaves out compiler_builtins too, as code generation calls

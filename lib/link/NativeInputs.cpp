@@ -3,38 +3,12 @@
 #include "support/Cache.h"
 #include "world/Trust.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
-#include <deque>
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
-
-using Rewrite = function_ref<std::optional<std::string>(StringRef Bytes)>;
-
-static Error writeRewritten(MemoryBufferRef File, Rewrite Change,
-                            raw_ostream &OS) {
-  std::deque<std::string> Storage;
-  std::vector<NewArchiveMember> Members;
-  forEachMember(File, [&](MemoryBufferRef Member) {
-    std::optional<std::string> New = Change(Member.getBuffer());
-    // The members of a thin archive last only as long as this visit.
-    Members.emplace_back(MemoryBufferRef(
-        Storage.emplace_back(New ? std::move(*New) : Member.getBuffer().str()),
-        Storage.emplace_back(
-            sys::path::filename(Member.getBufferIdentifier()))));
-  });
-  if (identify_magic(File.getBuffer()) != file_magic::archive) {
-    OS << Members.front().Buf->getBuffer();
-    return Error::success();
-  }
-  // lld reads the members' own symbol tables.
-  return writeArchiveToStream(OS, Members, SymtabWritingMode::NoSymtab,
-                              object::Archive::K_GNU, /*Deterministic=*/true,
-                              /*Thin=*/false);
-}
 
 std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
@@ -63,7 +37,8 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
   auto Make = [&](raw_ostream &OS) {
     return writeRewritten(
         File,
-        [&](StringRef Bytes) {
+        [&](MemoryBufferRef Member) {
+          StringRef Bytes = Member.getBuffer();
           std::optional<Object> O = Object::read(Bytes);
           std::optional<std::string> New =
               O ? rewriteObject(*O, IsRuntime) : std::nullopt;
@@ -71,7 +46,9 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
               Implied || IsRuntime
                   ? Retain(New ? *New : Bytes, O && swift::containsSwift(*O))
                   : std::nullopt;
-          return Marked ? Marked : New;
+          if (Marked)
+            return std::move(*Marked);
+          return New ? std::move(*New) : Bytes.str();
         },
         OS);
   };

@@ -10,10 +10,13 @@
 #include "link/ThinModules.h"
 #include "abi/swift/Dialect.h"
 #include "merge/Mergeable.h"
+#include "support/Cache.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Parallel.h"
 
 using namespace llvm;
@@ -59,40 +62,78 @@ static void collectDemands(const Module &M, Demands &Out) {
       Assembly.contains(':') || Assembly.contains(".macro");
 }
 
+/// lld calls a member `lib.a(member.o at 8)`. These are the same in every link.
+static bool isOfRustsLibrary(StringRef Name) {
+  StringRef Member = Name.rsplit('(').second;
+  return Member.contains(".rcgu.o") &&
+         is_contained({"std", "core", "alloc"}, Member.split('-').first);
+}
+
+/// Raise this with any change to what `writeFull` writes.
+static constexpr unsigned FullVersion = 1;
+
+static Error writeFull(MemoryBufferRef File, const Triple &Target,
+                       bool StripsDebugInfo, raw_ostream &OS) {
+  auto InFile = getBitcodeModuleList(File);
+  if (!InFile)
+    return InFile.takeError();
+  LLVMContext Context;
+  SmallVector<std::unique_ptr<Module>, 2> Modules;
+  SmallString<0> Bytes;
+  BitcodeWriter Writer(Bytes);
+  for (BitcodeModule &Each : *InFile) {
+    if (Error Failure =
+            Each.parseModule(Context).moveInto(Modules.emplace_back()))
+      return Failure;
+    makeMergeable(*Modules.back(), Target);
+    // Most of Rust's standard library is debug information.
+    if (StripsDebugInfo)
+      StripDebugInfo(*Modules.back());
+    Writer.writeModule(*Modules.back());
+  }
+  Writer.writeSymtab();
+  Writer.writeStrtab();
+  OS << Bytes;
+  return Error::success();
+}
+
 /// Writes the file to `Full` without its summary, if it is thin. LLVM refuses
 /// type tests if only some modules say that they are split, and a summary is
 /// where they say it, so those that do lose theirs too.
 static Error examine(const lto::InputFile &File, const Triple &Target,
-                     bool StripsDebugInfo, SmallVectorImpl<char> &Full,
+                     bool StripsDebugInfo, std::unique_ptr<MemoryBuffer> &Full,
                      Demands &Out) {
-  auto InFile = getBitcodeModuleList(File.getFileBuffer());
+  MemoryBufferRef Bytes = File.getFileBuffer();
+  if (isThin(File) || hasModule(File, &BitcodeLTOInfo::EnableSplitLTOUnit)) {
+    auto Write = [&](raw_ostream &OS) {
+      return writeFull(Bytes, Target, StripsDebugInfo, OS);
+    };
+    auto Made = isOfRustsLibrary(File.getName())
+                    ? cached(formatv("full-{0}-{1}-{2}-{3}", FullVersion,
+                                     LLVM_VERSION_STRING,
+                                     digestOf(Target.str() +
+                                              (StripsDebugInfo ? "" : " -g")),
+                                     digestOf(Bytes.getBuffer()))
+                                 .str(),
+                             Write)
+                    : uncached(Write);
+    if (Error Failure = std::move(Made).moveInto(Full))
+      return Failure;
+    Bytes = *Full;
+  }
+  auto InFile = getBitcodeModuleList(Bytes);
   if (!InFile)
     return InFile.takeError();
-  bool IsWritten =
-      isThin(File) || hasModule(File, &BitcodeLTOInfo::EnableSplitLTOUnit);
   LLVMContext Context;
-  SmallVector<std::unique_ptr<Module>, 2> Modules;
   for (BitcodeModule &Each : *InFile) {
-    auto M = IsWritten ? Each.parseModule(Context)
-                       : Each.getLazyModule(Context, false, false);
+    auto M = Each.getLazyModule(Context, /*ShouldLazyLoadMetadata=*/true,
+                                /*IsImporting=*/true);
     if (!M)
       return M.takeError();
-    if (IsWritten)
-      makeMergeable(**M, Target);
-    // Most of Rust's standard library is debug information.
-    if (IsWritten && StripsDebugInfo)
-      StripDebugInfo(**M);
+    if (Error Failure = (*M)->materializeMetadata())
+      return Failure;
     collectDemands(**M, Out);
-    Modules.push_back(std::move(*M));
   }
-  if (!IsWritten)
-    return Error::success();
-
-  BitcodeWriter Writer(Full);
-  for (const std::unique_ptr<Module> &M : Modules)
-    Writer.writeModule(*M);
-  Writer.writeSymtab();
-  Writer.writeStrtab();
   return Error::success();
 }
 
@@ -131,8 +172,8 @@ Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs,
     return Failure;
   if (!canMerge(All)) {
     for (auto [Buffer, File] : zip(Buffers, All))
-      if (!Buffer.empty() && !File.HasSwift) {
-        Buffer.clear();
+      if (Buffer && !File.HasSwift) {
+        Buffer.reset();
         File = {};
       }
     if (!canMerge(All))
@@ -141,10 +182,9 @@ Error ThinModules::makeFull(MutableArrayRef<BitcodeInput> Inputs,
 
   std::vector<std::unique_ptr<lto::InputFile>> Full(Inputs.size());
   for (auto [Input, Buffer, Replacement] : zip(Inputs, Buffers, Full)) {
-    if (Buffer.empty())
+    if (!Buffer)
       continue;
-    MemoryBufferRef Bytes({Buffer.data(), Buffer.size()},
-                          Input.File->getName());
+    MemoryBufferRef Bytes(Buffer->getBuffer(), Input.File->getName());
     if (Error Failure = lto::InputFile::create(Bytes).moveInto(Replacement))
       return createFileError(Input.File->getName(), std::move(Failure));
     if (!haveSameSymbols(*Input.File, *Replacement))

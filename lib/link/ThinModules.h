@@ -16,7 +16,7 @@ public:
                        bool StripsDebugInfo);
 
 private:
-  std::vector<llvm::SmallVector<char, 0>> Buffers;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> Buffers;
   /// lld may still point into their symbol tables.
   std::vector<std::unique_ptr<llvm::lto::InputFile>> Originals;
 };

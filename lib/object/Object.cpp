@@ -2,6 +2,9 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Support/Path.h"
+#include <deque>
 
 using namespace llvm;
 using namespace llvm::object;
@@ -140,4 +143,26 @@ bool native::isAlwaysKept(const Section &S, StringRef Name) {
          any_of(
              ArrayRef<StringRef>{".init", ".fini", ".ctors", ".dtors", ".jcr"},
              [&](StringRef Stem) { return Name.starts_with(Stem); });
+}
+
+Error native::writeRewritten(MemoryBufferRef File, MemberRewrite Change,
+                             raw_ostream &OS) {
+  std::deque<std::string> Storage;
+  std::vector<NewArchiveMember> Members;
+  // The members of a thin archive last only as long as this visit.
+  if (!forEachMember(File, [&](MemoryBufferRef Member) {
+        Members.emplace_back(
+            MemoryBufferRef(Storage.emplace_back(Change(Member)),
+                            Storage.emplace_back(sys::path::filename(
+                                Member.getBufferIdentifier()))));
+      }))
+    return createStringError("the archive is damaged");
+  if (identify_magic(File.getBuffer()) != file_magic::archive) {
+    OS << Members.front().Buf->getBuffer();
+    return Error::success();
+  }
+  // lld reads the members' own symbol tables.
+  return writeArchiveToStream(OS, Members, SymtabWritingMode::NoSymtab,
+                              object::Archive::K_GNU, /*Deterministic=*/true,
+                              /*Thin=*/false);
 }

@@ -98,6 +98,12 @@ private:
 bool forEachMember(llvm::MemoryBufferRef File,
                    llvm::function_ref<void(llvm::MemoryBufferRef)> Visit);
 
+using MemberRewrite = llvm::function_ref<std::string(llvm::MemoryBufferRef)>;
+/// Writes the file again, with each member changed. A thin archive becomes
+/// whole.
+llvm::Error writeRewritten(llvm::MemoryBufferRef File, MemberRewrite Change,
+                           llvm::raw_ostream &OS);
+
 } // namespace xlto::native
 
 #endif

@@ -9,6 +9,7 @@
 #include "parts/Parts.h"
 #include "abi/swift/Dialect.h"
 #include "link/ThinModules.h"
+#include "merge/Mergeable.h"
 #include "support/System.h"
 #include "llvm/Analysis/ModuleSummaryAnalysis.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
@@ -185,6 +186,7 @@ Error Parts::compile(Module &M, const Backend &Lto) {
   Lto.Settings.OptPipeline =
       Deferred ? (Deferred->pipeline() + ",verify").str() : "verify";
   Lto.Settings.RunCSIRInstr = false;
+  DeferredVerification UntilTheEnd;
   return Jobs.run(Lto,
                   IsDistributed ? lto::createInProcessThinBackend(
                                       Lto.Engine.getParallelism())

@@ -27,7 +27,8 @@ CONFINED = [
 def read_layers():
     """Each folder, with all that it may include."""
     folders, allowed = {}, {}
-    for name, folder, needs in re.findall(r"^add_layer\((\w+) (\S+?)( .*)?\)", (ROOT / "lib/CMakeLists.txt").read_text(), re.M):
+    layers = (ROOT / "lib/CMakeLists.txt").read_text()
+    for name, folder, needs in re.findall(r"^add_layer\((\w+) (\S+?)( .*)?\)", layers, re.M):
         folders[name] = folder
         allowed[folder] = {folder}.union(*(allowed[folders[need]] for need in needs.split() if need != "ALONE"))
     return allowed | {"tools": {"tools", *allowed}}
