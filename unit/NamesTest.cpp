@@ -21,7 +21,7 @@ static constexpr StringLiteral RustMethod =
     "_ZN51_$LT$app..net..Peer$u20$as$u20$core..fmt..Debug$GT$3fmt"
     "17h0123456789abcdefE";
 
-TEST(Names, RustLosesItsIsLostAndItsHash) {
+TEST(Names, RustLosesItsEscapesAndItsHash) {
   EXPECT_EQ(readable(RustMethod), "<app::net::Peer as core::fmt::Debug>::fmt");
   EXPECT_EQ(readable("_ZN3app7gr$uf6$17h0123456789abcdefE.llvm.7"), "app::grö");
 }
@@ -56,6 +56,24 @@ TEST(Names, ScopesOfSwift) {
             "Lib|S");
   EXPECT_EQ(scope("$s", "(extension in Lib):Swift.Array.shuffle() -> ()"),
             "Lib|Array");
+}
+
+TEST(Names, SugarAndParametersAreNoModules) {
+  EXPECT_EQ(scope("$s", "outlined destroy of [Swift.String : Lib.S]"), "Swift|");
+  EXPECT_EQ(scope("$s", "outlined copy of A.Element"), "|");
+  EXPECT_EQ(scope("$s1A3runyyF", "A.run() -> ()"), "A|");
+}
+
+TEST(Names, CxxLosesOnlyItsDefaultArguments) {
+  EXPECT_EQ(withoutDefaults("f[abi:cxx11](std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>)"), "f(std::string)");
+  EXPECT_EQ(withoutDefaults("std::__1::map<int, int, std::__1::less<int>, std::__1::allocator<std::__1::pair<int const, int>>>::at"), "std::map<int, int>::at");
+  for (StringRef Same : {"f(int, std::allocator<char> const&)", "std::set<int, std::greater<int>>", "std::basic_string<wchar_t>", "f(std::vector<int>, std::less<"})
+    EXPECT_EQ(withoutDefaults(Same), Same);
+}
+
+TEST(Names, SwiftsShortNamesGetTheirModule) {
+  EXPECT_EQ(withModule("closure #1 in S.run()", "closure #1 () -> () in Lib.S.run() -> ()", "Lib"), "closure #1 in Lib.S.run()");
+  EXPECT_EQ(withModule("Array.shuffle()", "(extension in Lib):Swift.Array.shuffle() -> ()", "Lib"), "Array.shuffle()");
 }
 
 TEST(Names, ModulesOfFilesAreTheSameInEachBuild) {

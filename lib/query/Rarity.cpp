@@ -9,6 +9,7 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "abi/rust/Backtraces.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -55,8 +56,7 @@ public:
 
 private:
   void raise(Value &V, Runs To) {
-    if (!isa<Constant>(V) || isa<ConstantData>(V) || isFailure(V))
-      return;
+    if (!isa<Constant>(V) || isa<ConstantData>(V) || isFailure(V) || (isa<Function>(V) && rust::mayPrintBacktrace(V.getName()))) return;
     auto &C = cast<Constant>(V);
     if (To > of(C)) {
       Known[&C] = To;

@@ -76,7 +76,9 @@ static void printCosts(raw_ostream &OS, const Report &R) {
   OS << "\nEscapes and options (what each change would save)\n";
   for (const Cost &C : ArrayRef(R.Costs).take_front(MaxCosts)) {
     printRow(OS, C.Bytes, C.Why + (C.IsAtMost ? " (at most)" : ""));
-    for (const std::string &Place : C.From)
+    if (C.From.empty() && R.isThing(C.Example) && R.Symbols[C.Example].Module != UnloadedModule)
+  OS.indent(Indent) << "The largest: " << R.nameOf(C.Example) << '\n';
+for (const std::string &Place : C.From)
       OS.indent(Indent) << "From " << Place << '\n';
     OS.indent(Indent) << C.Advice << '\n';
   }

@@ -7,7 +7,10 @@
 
 namespace xlto::rust {
 
-// Each takes a readable name, which both of Rust's manglings have.
+/// A guess from the mangled name, for where a wrong one costs only speed.
+inline bool mayPrintBacktrace(llvm::StringRef Symbol) { return Symbol.contains("DisplayBacktrace"); }
+
+// Each of these takes a readable name, which both of Rust's manglings have.
 
 /// Whether it prints a panic's backtrace. It returns `fmt::Result`, as a flag.
 inline bool printsBacktrace(llvm::StringRef Function) {
