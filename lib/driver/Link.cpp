@@ -62,6 +62,7 @@ struct Link {
   Collection Plan;
   LinkMap &Map;
   WatchedLink &Watch;
+  bool HasRustLibrary;
   DataFiles Data{Line};
   native::Inputs Native{Plan.Implied};
   ThinModules Thin;
@@ -127,18 +128,25 @@ LinkPhases Link::run() {
   co_return Error::success();
 }
 
+static bool readsRustBitcode(const LinkOptions &Line, const Options &Opts) {
+  return Opts.Passes.Chosen.removesAll() &&
+         (Opts.NamesPasses || !Line.IsUnoptimized);
+}
+
 std::unique_ptr<MemoryBuffer> Link::open(MemoryBufferRef File) {
   if (Data.mayInclude(File))
     return nullptr;
   Watch.checkProducer(File);
-  if (Opts.Passes.Chosen.removesAll() &&
-      (Opts.NamesPasses || !Line.IsUnoptimized))
-    if (auto Bitcode = withRustBitcode(File, Line))
-      return Bitcode;
-  if (Line.TakesFatObjects)
-    if (auto Fresh = withoutStaleBitcode(File))
-      return Fresh;
-  return Plan.IsPossible ? Native.replace(File) : nullptr;
+  std::unique_ptr<MemoryBuffer> Changed;
+  if (readsRustBitcode(Line, Opts))
+    Changed = withRustBitcode(File, Line, HasRustLibrary);
+  if (!Changed && Line.TakesFatObjects)
+    Changed = withoutStaleBitcode(File);
+  if (Plan.IsPossible)
+    if (auto Rewritten =
+            Native.replace(Changed ? Changed->getMemBufferRef() : File))
+      return Rewritten;
+  return Changed;
 }
 
 Expected<Surveyed> Link::survey(const Resolved &At) {
@@ -250,7 +258,7 @@ void Link::addSavings(StringRef Output, StringRef MapText,
   if (!Line.ChoosesPacking)
     Record.addSaving(Cause::NotPacked, native::savedByPacking(Output));
   if (Line.Folds == Folding::NotSaid)
-    Record.addSaving(Cause::NotFolded, native::savedByFolding(Objects));
+    Record.addSaving(Cause::NotFolded, native::savedByFolding(Output, Objects));
   if (!Line.Collects && !Plan.Implied)
     Record.addSaving(Cause::NotCollected, native::savedByCollecting(
                                               Output, MapText, Files, Objects));
@@ -304,6 +312,10 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
   SmallVector<const char *> ForLld(Words);
   if (Plan.Implied)
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
+  bool HasRustLibrary =
+      readsRustBitcode(Line, Opts) && hasRustStaticLibrary(Line);
+  if (HasRustLibrary)
+    ForLld.push_back(KeepPersonality);
   if (Line.ExpectsPlugin)
     ForLld.push_back("--fat-lto-objects");
   if (Opts.wantsReport())
@@ -311,7 +323,7 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
   Watch.askForCache(Line, ForLld);
   noteCommandLineChanges(Opts.Taken, ForLld.size() - Words.size());
 
-  Link Whole{Driver, Line, Opts, Plan, Map, Watch};
+  Link Whole{Driver, Line, Opts, Plan, Map, Watch, HasRustLibrary};
   LinkPhases Steps = Whole.run();
   runLld(
       Driver, ForLld, Steps,
@@ -319,7 +331,7 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
        .Finish = [&](Module &M) { Whole.finish(M, /*IsFinal=*/true); },
        .CacheSalt = formatv("{0} {1}{2}", identityOfLinker(),
                             Plan.Implied ? 1 + to_underlying(*Plan.Implied) : 0,
-                            Line.RemoteCompiler)});
+                            Line.CodeOptions)});
   Map.removeMap();
   lld::exitLld(lld::errorCount() ? 1 : 0);
 }

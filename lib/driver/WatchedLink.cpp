@@ -69,11 +69,8 @@ void WatchedLink::askForCache(const LinkOptions &Line,
                               SmallVectorImpl<const char *> &Arguments) {
   if (!isWatched() || Line.ChoosesCache)
     return;
-  if (std::optional<std::string> Folder = cacheFolder();
-      Folder &&
-      !sys::fs::create_directory(*Folder + "/parts", /*IgnoreExisting=*/true,
-                                 sys::fs::owner_all)) {
-    CacheOption = "--thinlto-cache-dir=" + *Folder + "/parts";
+  if (std::optional<std::string> Folder = cacheFolder("parts")) {
+    CacheOption = "--thinlto-cache-dir=" + *Folder;
     Arguments.append(
         {CacheOption.c_str(), "--thinlto-cache-policy=cache_size_bytes=1g"});
   }

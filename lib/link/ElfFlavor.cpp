@@ -216,7 +216,7 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
           {"dynamic-list", "version-script", "export-dynamic-symbol-list"}),
       .TakesEveryMember = Line.has({"whole-archive", "undefined-glob"}),
       .TakesFatObjects = Line.choice("fat-lto-objects").value_or(ExpectsPlugin),
-      .IsFromRustWithLto = Line.has({"plugin-opt=mcpu"}),
+      .IsFromDriverWithLto = Line.has({"plugin-opt=mcpu"}),
       .ExpectsPlugin = ExpectsPlugin,
       .IsUnoptimized = Line.lastValue("lto-O") == "0",
       .ChoosesPacking =
@@ -229,7 +229,8 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
       .ExportsAsSwiftcDoes = Line.exportsAsSwiftcDoes(),
       .NeedsOneModule = Line.has({"lto-emit-llvm", "lto-partitions"}),
       .IsDistributed = Line.has({"thinlto-distributor"}),
-      .RemoteCompiler =
+      .CodeOptions =
+          join(Line.values("plugin-opt=-"), " ") +
           Line.lastValue("thinlto-remote-compiler") +
           join(Line.values("thinlto-remote-compiler-prepend-arg"), " ") +
           join(Line.values("thinlto-remote-compiler-arg"), " ")};

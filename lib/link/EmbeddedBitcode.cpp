@@ -6,11 +6,14 @@
 #include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/LTO/LTO.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 using namespace llvm;
 using namespace llvm::object;
 using namespace xlto;
+
+static constexpr StringLiteral RustSection = ".llvmbc";
 
 /// An object that links must not turn into bitcode that does not.
 static bool isReadable(MemoryBufferRef Bitcode) {
@@ -155,24 +158,39 @@ static bool isRustCode(StringRef Member) {
          !Member.starts_with("compiler_builtins-");
 }
 
-/// Whether it is a static library that rustc made for the linker's LTO. It then
-/// holds the standard library too, as native objects.
-static bool isRustLibraryForLto(MemoryBufferRef File) {
-  bool Found = false;
+/// Whether it is a static library whose own crate, which rustc puts first, has
+/// bitcode. The standard library follows, as native objects.
+static bool isRustLibraryForLto(MemoryBufferRef File, const LinkOptions &Line) {
+  std::optional<bool> Found;
   if (identify_magic(File.getBuffer()) == file_magic::archive)
     native::forEachMember(File, [&](MemoryBufferRef Member) {
-      Found |= isRustCode(Member.getBufferIdentifier()) &&
-               identify_magic(Member.getBuffer()) == file_magic::bitcode;
+      if (!Found)
+        Found = isRustCode(Member.getBufferIdentifier()) &&
+                (identify_magic(Member.getBuffer()) == file_magic::bitcode ||
+                 (Line.IsFromDriverWithLto && bitcodeIn(RustSection, Member)));
     });
-  return Found;
+  return Found == true;
+}
+
+bool xlto::hasRustStaticLibrary(const LinkOptions &Line) {
+  return Line.MakesWholeProgram &&
+         any_of(Line.Inputs, [&](const LinkOptions::Input &Each) {
+           if (Each.IsData || !StringRef(Each.Path).ends_with(".a") ||
+               !sys::fs::is_regular_file(Each.Path))
+             return false;
+           auto File = MemoryBuffer::getFile(Each.Path, /*IsText=*/false,
+                                             /*RequiresNullTerminator=*/false);
+           return File && isRustLibraryForLto(**File, Line);
+         });
 }
 
 std::unique_ptr<MemoryBuffer> xlto::withRustBitcode(MemoryBufferRef File,
-                                                    const LinkOptions &Line) {
+                                                    const LinkOptions &Line,
+                                                    bool TakesStaticLibraries) {
   bool IsWanted = File.getBufferIdentifier().ends_with(".rlib")
-                      ? Line.IsFromRustWithLto
-                      : isRustLibraryForLto(File);
+                      ? Line.IsFromDriverWithLto
+                      : TakesStaticLibraries && isRustLibraryForLto(File, Line);
   return IsWanted && Line.MakesWholeProgram
-             ? withBitcodeFrom(".llvmbc", File, isRustCode)
+             ? withBitcodeFrom(RustSection, File, isRustCode)
              : nullptr;
 }

@@ -17,7 +17,14 @@ std::unique_ptr<llvm::MemoryBuffer> withBitcodeFrom(
 
 /// The same, if `File` is a library of Rust's and the link uses LTO.
 std::unique_ptr<llvm::MemoryBuffer> withRustBitcode(llvm::MemoryBufferRef File,
-                                                    const LinkOptions &Line);
+                                                    const LinkOptions &Line,
+                                                    bool TakesStaticLibraries);
+
+/// Whether the command line has a Rust `staticlib` with bitcode. It then needs
+/// `KeepPersonality`, as its builtins join the link once LTO is over.
+bool hasRustStaticLibrary(const LinkOptions &Line);
+inline constexpr const char *KeepPersonality =
+    "--undefined=rust_eh_personality";
 
 /// `ld -r` and objcopy change a fat object's code and not its bitcode. This
 /// hides such bitcode, and any that is too new to read. Null if there is none.

@@ -35,7 +35,7 @@ struct LinkOptions {
   bool CollectsBoundedSections;
 
   bool HasScript, MayRenameData, HasSymbolPatterns, TakesEveryMember;
-  bool TakesFatObjects, IsFromRustWithLto;
+  bool TakesFatObjects, IsFromDriverWithLto;
   /// Whether the driver takes xlto for a linker with LLVM's plugin, which reads
   /// fat objects unasked.
   bool ExpectsPlugin;
@@ -50,7 +50,8 @@ struct LinkOptions {
   /// Whether LTO is asked for the merged module, or to split that itself.
   bool NeedsOneModule;
   bool IsDistributed;
-  std::string RemoteCompiler;
+  /// What shapes the code of a part, and LLVM leaves out of its cache's keys.
+  std::string CodeOptions;
 };
 
 struct Flavor {

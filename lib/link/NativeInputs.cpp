@@ -41,7 +41,9 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
           StringRef Bytes = Member.getBuffer();
           std::optional<Object> O = Object::read(Bytes);
           std::optional<std::string> New =
-              O ? rewriteObject(*O, IsRuntime) : std::nullopt;
+              O && (IsRuntime || !swift::isUnoptimized(*O))
+                  ? rewriteObject(*O, IsRuntime)
+                  : std::nullopt;
           std::optional<std::string> Marked =
               Implied || IsRuntime
                   ? Retain(New ? *New : Bytes, O && swift::containsSwift(*O))

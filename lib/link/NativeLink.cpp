@@ -68,7 +68,9 @@ public:
         return;
       }
       std::string Origin =
-          IsArchive ? (Name + "(" + Member.getBufferIdentifier() + ")").str()
+          IsArchive ? (Name + "(" +
+                       sys::path::filename(Member.getBufferIdentifier()) + ")")
+                          .str()
                     : Name.str();
       // A debugger may call or inspect any of it.
       bool IsRoot = !IsRuntime && swift::isUnoptimized(*O);

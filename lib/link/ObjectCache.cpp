@@ -3,6 +3,7 @@
 // named so that lld prunes them by --thinlto-cache-policy.
 
 #include "link/ObjectCache.h"
+#include "lld/Common/ErrorHandler.h"
 #include "support/Cache.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -83,7 +84,8 @@ FileCache xlto::objectCache(StringRef Folder, const lto::Config &Settings,
     }
     return [=](unsigned, const Twine &) {
       return collectObject([=](StringRef Bytes) {
-        if (!sys::fs::create_directories(Folder))
+        // Code generation goes on after an error.
+        if (!lld::errorCount() && !sys::fs::create_directories(Folder))
           writeCacheEntry(Path, Bytes);
         return Pass(Bytes);
       });

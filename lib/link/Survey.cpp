@@ -89,6 +89,8 @@ private:
         continue;
       }
       Defined[Symbol.getName()] = Symbol.getIRName();
+      HidesSome |= !Symbol.isWeak() &&
+                   Symbol.getVisibility() == GlobalValue::HiddenVisibility;
       if (Resolution.VisibleToRegularObj || Resolution.LinkerRedefined)
         Seen[Symbol.getName()] = {
             Symbol.getIRName(),
@@ -163,7 +165,10 @@ private:
       note(Result.WalksSections, Name + " names one of Swift's sections");
     forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
       if (Seen.contains(Symbol.Name))
-        noteMention(Symbol.Name, {useBy(File, IsOwn), Symbol.Origin.str()});
+        noteMention(Symbol.Name,
+                    {useBy(File, IsOwn && !Symbol.Origin.contains(
+                                              "(compiler_builtins-")),
+                     Symbol.Origin.str()});
       if (IsOwn)
         noteOwnSymbol(Symbol);
       if (auto Use = Needed.find(Symbol.Name);
@@ -195,6 +200,8 @@ private:
           swift::classifySection(Symbol.Section) == swift::Section::Reflection)
         return;
       Symbol.Why = {Symbol.IsExported ? exportBy(Line) : Cause::NeededByLinker};
+      if (Symbol.Why.Is == Cause::ExportedByLibrary && HidesSome)
+        Symbol.Why = {Cause::Interface};
     }
     if (IsSwiftExport)
       note(Result.UnknownSwiftCode, "the program exports " + Name);
@@ -206,6 +213,8 @@ private:
   ArrayRef<MemoryBufferRef> Files;
 
   bool HasStaticCore = false;
+  /// Whether the authors have chosen what to export.
+  bool HidesSome = false;
   /// The IR name of each symbol that bitcode defines.
   DenseMap<StringRef, StringRef> Defined;
   /// The same for each that it only uses, or has a losing definition of.
@@ -257,6 +266,8 @@ Cause::Kind xlto::useBy(MemoryBufferRef File, bool IsOwn) {
 }
 
 Cause::Kind xlto::exportBy(const LinkOptions &Line) {
+  if (Line.HasSymbolPatterns)
+    return Cause::Interface;
   if (Line.IsShared)
     return Cause::ExportedByLibrary;
   return Line.ExportsAsSwiftcDoes ? Cause::ExportedBySwiftc : Cause::Exported;

@@ -9,7 +9,8 @@ using namespace xlto;
 /// `noinline`, and what must be inlined is neither.
 static bool isOptimized(const Function &F) {
   return !F.hasOptNone() && !F.hasFnAttribute(Attribute::AlwaysInline) &&
-         !(F.hasFnAttribute(Attribute::NoInline) && F.isDiscardableIfUnused());
+         !(F.hasFnAttribute(Attribute::NoInline) &&
+           (F.hasLocalLinkage() || F.isWeakForLinker()));
 }
 
 /// swiftc marks nothing at -Onone, but only LLVM's optimizer leaves this mark.
@@ -20,7 +21,7 @@ static bool showsOptimizer(const Function &F) {
 bool xlto::isAllUnoptimized(const LinkOptions &Line,
                             ArrayRef<BitcodeInput> Inputs) {
   // rustc marks no function, and tells the linker.
-  if (Line.IsFromRustWithLto && Line.IsUnoptimized)
+  if (Line.IsFromDriverWithLto && Line.IsUnoptimized)
     return true;
   bool HasCode = false;
   for (const BitcodeInput &Input : Inputs) {

@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/LEB128.h"
 #include "llvm/Support/Path.h"
@@ -178,11 +179,18 @@ static DenseSet<size_t> findSignificant(const Sections &Link) {
   return Found;
 }
 
-uint64_t native::savedByFolding(ArrayRef<StringRef> Generated) {
+uint64_t native::savedByFolding(StringRef Output,
+                                ArrayRef<StringRef> Generated) {
   Sections Link;
   for (StringRef Bytes : Generated)
     Link.add(Bytes, [](StringRef) { return true; });
   DenseSet<size_t> Significant = findSignificant(Link);
+  withOutput(Output, [&](const ELFObjectFileBase &File) {
+    forEachExport(File, [&](StringRef Name) {
+      if (auto Number = Link.find(Name))
+        Significant.insert(*Number);
+    });
+  });
   std::vector<size_t> Foldable;
   std::vector<hash_code> Hashes;
   for (auto [Number, E] : enumerate(Link.All)) {
@@ -250,14 +258,16 @@ uint64_t native::savedByCollecting(StringRef Output, StringRef Map,
       std::string Name = sys::path::filename(File.getBufferIdentifier()).str();
       if (Member.getBufferStart() != File.getBufferStart())
         Name += ("(" + Member.getBufferIdentifier() + ")").str();
-      Name = sys::path::filename(Name);
+      Name = sys::path::filename(Name).str();
+      bool IsThin = File.getBuffer().starts_with(ThinArchiveMagic);
       if (Members.contains(Name))
-        Link.add(Copies.emplace_back(Member.getBuffer()),
+        Link.add(IsThin ? Copies.emplace_back(Member.getBuffer())
+                        : Member.getBuffer(),
                  [&](StringRef Section) {
                    return Listed.contains((Name + ":(" + Section + ")").str());
                  });
     });
-  if (Copies.empty())
+  if (Listed.empty())
     return 0;
 
   std::vector<bool> Lives(Link.All.size());

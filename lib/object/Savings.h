@@ -16,7 +16,8 @@ uint64_t savedByPacking(llvm::StringRef Output);
 uint64_t savedByHiding(llvm::StringRef Output);
 
 /// By `--icf=safe`, in the objects that LTO made.
-uint64_t savedByFolding(llvm::ArrayRef<llvm::StringRef> Generated);
+uint64_t savedByFolding(llvm::StringRef Output,
+                        llvm::ArrayRef<llvm::StringRef> Generated);
 
 /// By `--gc-sections`. lld's `Map` says which sections of `Files` it took.
 uint64_t savedByCollecting(llvm::StringRef Output, llvm::StringRef Map,

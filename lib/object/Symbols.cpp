@@ -38,7 +38,9 @@ void native::forEachSymbol(MemoryBufferRef File,
   forEachMember(File, [&](MemoryBufferRef Member) {
     visitObject(Member,
                 IsArchive
-                    ? (Name + "(" + Member.getBufferIdentifier() + ")").str()
+                    ? (Name + "(" +
+                       sys::path::filename(Member.getBufferIdentifier()) + ")")
+                          .str()
                     : Name.str(),
                 Visit);
   });

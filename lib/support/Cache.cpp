@@ -63,13 +63,28 @@ static std::optional<std::string> makePrivateFolder(const Twine &Path,
   return Real.str().str();
 }
 
+/// Under sudo the home folder may be another user's, who could not use what is
+/// made there.
+static bool liesInOwnFolder(StringRef Path) {
+  sys::fs::file_status Status;
+  while (!Path.empty() && sys::fs::status(Path, Status))
+    Path = sys::path::parent_path(Path);
+  return is_contained({0U, geteuid()}, Status.getUser());
+}
+
+std::optional<std::string> xlto::cacheFolder(StringRef Name) {
+  std::optional<std::string> Above = cacheFolder();
+  return Above ? makePrivateFolder(*Above + "/" + Name, /*MayBeLink=*/true)
+               : std::nullopt;
+}
+
 std::optional<std::string> xlto::cacheFolder() {
   // By the XDG specification, an empty or relative path counts as none.
   SmallString<128> Base(sys::Process::GetEnv("XDG_CACHE_HOME").value_or(""));
   if (!sys::path::is_absolute(Base) && sys::path::home_directory(Base) &&
       !Base.empty())
     Base += "/.cache";
-  if (sys::path::is_absolute(Base))
+  if (sys::path::is_absolute(Base) && liesInOwnFolder(Base))
     if (auto Folder = makePrivateFolder(Base + "/xlto", /*MayBeLink=*/true))
       return Folder;
   sys::path::system_temp_directory(/*ErasedOnReboot=*/true, Base);

@@ -15,6 +15,8 @@ std::string digestOf(llvm::StringRef Bytes);
 /// The user's cache folder, or else a temporary one, if no other user can write
 /// to it.
 std::optional<std::string> cacheFolder();
+/// The same for a folder in that.
+std::optional<std::string> cacheFolder(llvm::StringRef Name);
 
 /// Null if the entry is missing or damaged.
 std::unique_ptr<llvm::MemoryBuffer> readCacheEntry(llvm::StringRef Path);
