@@ -38,7 +38,7 @@ struct DispatchTable {
   std::vector<Slot> Slots;
   /// The class and all its bases, or empty if they are not known.
   llvm::SmallVector<llvm::StringRef> Ancestors;
-  /// Why something outside the program may call any slot. Empty if none can.
+  /// Why a runtime library may call any slot. Empty if none can.
   std::string OpenBecause;
 };
 

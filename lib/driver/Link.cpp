@@ -220,7 +220,7 @@ Error Link::repair(Module &M, const Surveyed &Seen) {
   if (isReproducing() && Seen.Outside && swift::containsSwift(M))
     swift::StandardLibrary(Seen.Outside->SwiftCore, M, [](const Twine &) {
     }).archive(addToReproducer);
-  dropUnfitZeroedVariants(M);
+
   if (Error Failure = repairSwiftBitcode(M))
     return Failure;
   dropInvariantGroups(M);

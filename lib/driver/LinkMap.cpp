@@ -9,7 +9,7 @@ void LinkMap::askForMap(SmallVectorImpl<const char *> &Arguments) {
   // With a map file, these would no longer print.
   if (!MapPath.empty() || PrintsMap)
     return;
-  auto Made = expectedToOptional(TemporaryFolder::create());
+  auto Made = expectedToOptional(TemporaryFolder::create(/*IsForLld=*/true));
   if (!Made)
     return;
   MapPath = Folder.emplace(std::move(*Made)).file("map");

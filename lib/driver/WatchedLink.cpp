@@ -25,7 +25,7 @@ static bool isScaffolding(StringRef Program) {
 
 /// Zero if lld fails.
 static uint64_t sizeWithLld(ArrayRef<const char *> Arguments) {
-  auto Folder = expectedToOptional(TemporaryFolder::create());
+  auto Folder = expectedToOptional(TemporaryFolder::create(/*IsForLld=*/true));
   if (!Folder)
     return 0;
   std::string Output = Folder->file("out");

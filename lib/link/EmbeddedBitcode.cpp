@@ -158,8 +158,8 @@ static bool isRustCode(StringRef Member) {
          !Member.starts_with("compiler_builtins-");
 }
 
-/// Whether it is a static library whose own crate, which rustc puts first, has
-/// bitcode. The standard library follows, as native objects.
+/// Whether it is a static library of rustc's, and it or the link is meant for
+/// LTO. Its own crate comes first, and the standard library follows.
 static bool isRustLibraryForLto(MemoryBufferRef File, const LinkOptions &Line) {
   std::optional<bool> Found;
   if (identify_magic(File.getBuffer()) == file_magic::archive)
@@ -167,7 +167,7 @@ static bool isRustLibraryForLto(MemoryBufferRef File, const LinkOptions &Line) {
       if (!Found)
         Found = isRustCode(Member.getBufferIdentifier()) &&
                 (identify_magic(Member.getBuffer()) == file_magic::bitcode ||
-                 (Line.IsFromDriverWithLto && bitcodeIn(RustSection, Member)));
+                 Line.IsFromDriverWithLto);
     });
   return Found == true;
 }

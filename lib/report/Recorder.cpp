@@ -151,7 +151,8 @@ void Recorder::placeInModule(const Input &File) {
   for (NodeId Id : Ids)
     if (StringRef Module = Out.Symbols[Id].Module;
         !File.Name.ends_with(".a") && swift::isMangled(Out.G[Id].Name) &&
-        !is_contained({"", "Swift", "__C"}, Module))
+        !is_contained({"", "Swift", "__C"}, Module) &&
+        !swift::isToolchainModule(Module))
       ++Votes[Module];
   std::string Module = Votes.empty()
                            ? printable(moduleOfFile(File.Name))

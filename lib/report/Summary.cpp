@@ -34,7 +34,7 @@ std::vector<NodeId> xlto::largestSubtrees(const Report &R) {
         break;
       Above = Premises.front();
       if (uint64_t More = R.Symbols[Above].Retained;
-          More >= Bytes && More - Bytes <= More / 5)
+          More >= Bytes + R.Symbols[Above].Size && More - Bytes <= More / 5)
         Passing.insert(Above);
     }
   }
@@ -76,9 +76,10 @@ static void printCosts(raw_ostream &OS, const Report &R) {
   OS << "\nEscapes and options (what each change would save)\n";
   for (const Cost &C : ArrayRef(R.Costs).take_front(MaxCosts)) {
     printRow(OS, C.Bytes, C.Why + (C.IsAtMost ? " (at most)" : ""));
-    if (C.From.empty() && R.isThing(C.Example) && R.Symbols[C.Example].Module != UnloadedModule)
-  OS.indent(Indent) << "The largest: " << R.nameOf(C.Example) << '\n';
-for (const std::string &Place : C.From)
+    if (C.From.empty() && R.isThing(C.Example) &&
+        R.Symbols[C.Example].Module != UnloadedModule)
+      OS.indent(Indent) << "The largest: " << R.nameOf(C.Example) << '\n';
+    for (const std::string &Place : C.From)
       OS.indent(Indent) << "From " << Place << '\n';
     OS.indent(Indent) << C.Advice << '\n';
   }

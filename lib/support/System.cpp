@@ -14,9 +14,11 @@
 using namespace llvm;
 using namespace xlto;
 
-Expected<TemporaryFolder> TemporaryFolder::create() {
+Expected<TemporaryFolder> TemporaryFolder::create(bool IsForLld) {
   SmallString<128> Parent;
   sys::path::system_temp_directory(/*ErasedOnReboot=*/true, Parent);
+  if (IsForLld && Parent.str().contains('%'))
+    Parent = P_tmpdir;
   std::string Path = (Parent + "/xlto-XXXXXX").str();
   if (!mkdtemp(Path.data()))
     return createStringError("cannot write in the temporary folder " + Parent +

@@ -18,7 +18,8 @@ llvm::Expected<std::string> outputOf(llvm::StringRef Program,
 /// A new folder that only the user can enter. It goes with this object.
 class TemporaryFolder {
 public:
-  static llvm::Expected<TemporaryFolder> create();
+  /// lld cannot write below a folder with `%` in its name.
+  static llvm::Expected<TemporaryFolder> create(bool IsForLld = false);
   TemporaryFolder(TemporaryFolder &&Other) noexcept
       : Path(std::exchange(Other.Path, "")) {}
   ~TemporaryFolder();

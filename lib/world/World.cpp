@@ -72,9 +72,16 @@ void World::notePatching(const Twine &Why) {
 }
 
 void World::markRebound(Module &M) const {
-  for (Function &F : M)
+  for (Function &F : M) {
     if (F.isDeclaration() && Rebound.contains(F.getName()))
       forgetMeaningOf(F);
+    // LLVM would call that variant in place of this one and a `memset`.
+    if (constexpr StringLiteral Zeroed = "alloc-variant-zeroed";
+        F.hasFnAttribute(Zeroed) &&
+        (isRebound(F) ||
+         Rebound.contains(F.getFnAttribute(Zeroed).getValueAsString())))
+      F.removeFnAttr(Zeroed);
+  }
 }
 
 void World::addRootsOf(const Module &M) {

@@ -1,5 +1,5 @@
-// Repairs that LLVM 22 needs to compile Swift's bitcode right, and some C++ and
-// Rust. They are no optimizations, so they run whichever passes are chosen.
+// Repairs that LLVM 22 needs to compile Swift's bitcode right, and some C++.
+// They are no optimizations, so they run whichever passes are chosen.
 
 #ifndef XLTO_PASSES_REPAIR_REPAIRS_H
 #define XLTO_PASSES_REPAIR_REPAIRS_H
@@ -21,9 +21,6 @@ void repairForCodeGeneration(llvm::Module &M);
 
 /// Must run before any pass that numbers values.
 void dropInvariantGroups(llvm::Module &M);
-
-/// Must run before the module is verified.
-void dropUnfitZeroedVariants(llvm::Module &M);
 
 // The steps of those.
 

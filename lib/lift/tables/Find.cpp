@@ -46,11 +46,6 @@ static bool collectOffsets(GlobalVariable &G, const DataLayout &DL,
   return true;
 }
 
-static bool isForDebugger(const DispatchTable::Slot &Each) {
-  const auto *Method = dyn_cast<Function>(Each.Target);
-  return Method && Method->hasOptNone();
-}
-
 std::vector<DispatchTable> tables::findDispatchTables(Module &M,
                                                       const World &Outside) {
   std::vector<DispatchTable> Tables;
@@ -64,13 +59,10 @@ std::vector<DispatchTable> tables::findDispatchTables(Module &M,
       continue;
     sort(Mentioned);
     Mentioned.erase(unique(Mentioned), Mentioned.end());
-    if (auto Table = itanium::readVtable(G, Mentioned)) {
-      if (any_of(Table->Slots, isForDebugger))
-        Table->OpenBecause =
-            "a debugger may call the methods of code that is not optimized";
+    if (auto Table = itanium::readVtable(G, Mentioned))
       Tables.push_back(std::move(*Table));
-    } else if (auto Table = rust::readVtable(G);
-               Table && Mentioned.size() == 1 && Mentioned[0] == 0)
+    else if (auto Table = rust::readVtable(G);
+             Table && Mentioned.size() == 1 && Mentioned[0] == 0)
       Tables.push_back(std::move(*Table));
   }
   return Tables;

@@ -91,7 +91,9 @@ flow::Pointees FrontEnd::pointees(const Value &V) const {
 
 bool FrontEnd::claimsAddress(NodeId Holder, GlobalValue &Target) {
   auto *F = dyn_cast<Function>(&Target);
-  if (!Pointers || !F || !isOwnFunction(*F) || Pointers->isLost(*F))
+  // A debugger may call what is not optimized.
+  if (!Pointers || !F || !isOwnFunction(*F) || F->hasOptNone() ||
+      Pointers->isLost(*F))
     return false;
   SmallVector<NodeId, 1> &Holders = Out.Tables.Holders[F];
   if (Holders.empty() || Holders.back() != Holder) {
@@ -110,6 +112,12 @@ void FrontEnd::addRules() {
   for (auto [Index, Each] : enumerate(Out.Tables.Slots)) {
     if (!Pointers || Pointers->isLost(*Each.Table->Data))
       addLostSlot(Index);
+    if (auto *Method = dyn_cast<Function>(Each.Slot->Target);
+        Method && Method->hasOptNone()) {
+      NodeId Debugger = selector("any slot of code that is not optimized");
+      use(node(Each.Table->Data), Debugger);
+      addSlot(Index, Debugger);
+    }
     // clang may declare a method with no signature.
     if (Each.Slot->Target->isDeclaration())
       use(node(Each.Table->Data), node(Each.Slot->Target));
