@@ -89,8 +89,8 @@ public:
         continue;
       bool HasBitcode = Link.Is == RunEvent::Linked;
       LacksBitcode |= !HasBitcode;
-      std::string Text = HasBitcode ? Link.Text
-                                    : "no bitcode reached the linker";
+      std::string Text =
+          HasBitcode ? Link.Text : "no bitcode reached the linker";
       Results.push_back("xlto: " + shortPath(followCargo(Path, Cargo)) + ": " +
                         formatBytes(Link.Size) + " of code and data" +
                         comparison(Link) + (Text.empty() ? "" : "; " + Text));

@@ -59,21 +59,34 @@ TEST(Names, ScopesOfSwift) {
 }
 
 TEST(Names, SugarAndParametersAreNoModules) {
-  EXPECT_EQ(scope("$s", "outlined destroy of [Swift.String : Lib.S]"), "Swift|");
+  EXPECT_EQ(scope("$s", "outlined destroy of [Swift.String : Lib.S]"),
+            "Swift|");
   EXPECT_EQ(scope("$s", "outlined copy of A.Element"), "|");
   EXPECT_EQ(scope("$s1A3runyyF", "A.run() -> ()"), "A|");
 }
 
 TEST(Names, CxxLosesOnlyItsDefaultArguments) {
-  EXPECT_EQ(withoutDefaults("f[abi:cxx11](std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>)"), "f(std::string)");
-  EXPECT_EQ(withoutDefaults("std::__1::map<int, int, std::__1::less<int>, std::__1::allocator<std::__1::pair<int const, int>>>::at"), "std::map<int, int>::at");
-  for (StringRef Same : {"f(int, std::allocator<char> const&)", "std::set<int, std::greater<int>>", "std::basic_string<wchar_t>", "f(std::vector<int>, std::less<"})
+  EXPECT_EQ(withoutDefaults("f[abi:cxx11](std::__cxx11::basic_string<char, "
+                            "std::char_traits<char>, std::allocator<char>>)"),
+            "f(std::string)");
+  EXPECT_EQ(withoutDefaults(
+                "std::__1::map<int, int, std::__1::less<int>, "
+                "std::__1::allocator<std::__1::pair<int const, int>>>::at"),
+            "std::map<int, int>::at");
+  for (StringRef Same :
+       {"f(int, std::allocator<char> const&)",
+        "std::set<int, std::greater<int>>", "std::basic_string<wchar_t>",
+        "f(std::vector<int>, std::less<"})
     EXPECT_EQ(withoutDefaults(Same), Same);
 }
 
 TEST(Names, SwiftsShortNamesGetTheirModule) {
-  EXPECT_EQ(withModule("closure #1 in S.run()", "closure #1 () -> () in Lib.S.run() -> ()", "Lib"), "closure #1 in Lib.S.run()");
-  EXPECT_EQ(withModule("Array.shuffle()", "(extension in Lib):Swift.Array.shuffle() -> ()", "Lib"), "Array.shuffle()");
+  EXPECT_EQ(withModule("closure #1 in S.run()",
+                       "closure #1 () -> () in Lib.S.run() -> ()", "Lib"),
+            "closure #1 in Lib.S.run()");
+  EXPECT_EQ(withModule("Array.shuffle()",
+                       "(extension in Lib):Swift.Array.shuffle() -> ()", "Lib"),
+            "Array.shuffle()");
 }
 
 TEST(Names, ModulesOfFilesAreTheSameInEachBuild) {

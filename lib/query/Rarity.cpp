@@ -2,6 +2,7 @@
 // call, even in a handler, since it may be called often later; but not just
 // before a failure, which is where Rust takes that of most `Debug` code.
 
+#include "abi/rust/Backtraces.h"
 #include "image/References.h"
 #include "query/Heat.h"
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -9,7 +10,6 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "abi/rust/Backtraces.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -56,7 +56,9 @@ public:
 
 private:
   void raise(Value &V, Runs To) {
-    if (!isa<Constant>(V) || isa<ConstantData>(V) || isFailure(V) || (isa<Function>(V) && rust::mayPrintBacktrace(V.getName()))) return;
+    if (!isa<Constant>(V) || isa<ConstantData>(V) || isFailure(V) ||
+        (isa<Function>(V) && rust::mayPrintBacktrace(V.getName())))
+      return;
     auto &C = cast<Constant>(V);
     if (To > of(C)) {
       Known[&C] = To;

@@ -7,6 +7,7 @@
 #include "llvm/Demangle/ItaniumDemangle.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -153,4 +154,17 @@ bool NamePattern::matches(StringRef Name, StringRef Readable) const {
          (Readable.contains("std::") && Matches(withoutDefaults(Readable))) ||
          (Head != Readable && Matches(plainName(Readable))) ||
          (isLegacyRust(Name) && Matches(demangleWithinLimits(Name)));
+}
+
+std::string xlto::printable(StringRef Text) {
+  std::string Out;
+  for (char C : Text) {
+    if (C == '\n')
+      Out += "\\n";
+    else if (isASCII(C) && !isPrint(C))
+      Out += "\\x" + utohexstr(C, /*LowerCase=*/true, /*Width=*/2);
+    else
+      Out += C;
+  }
+  return json::isUTF8(Out) ? Out : json::fixUTF8(Out);
 }

@@ -13,6 +13,9 @@ namespace xlto {
 inline constexpr size_t MaxMangledLength = 16384;
 inline constexpr size_t MaxReadableLength = 65536;
 
+/// Valid UTF-8 with no control characters, so that a terminal only shows it.
+std::string printable(llvm::StringRef Text);
+
 class ReadableNames {
 public:
   /// Swift names are read by the toolchain's `swift-demangle`: the one beside

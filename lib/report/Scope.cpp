@@ -158,7 +158,8 @@ static Scope swiftScope(StringRef Mangled, StringRef Readable) {
                     : Path.front();
     // `A.Element` and `Any.Type` name no module.
     if (!all_of(Module, isInWord) ||
-        ((Module == "Any" || Module.rtrim("0123456789").size() == 1) && !Mangled.contains(utostr(Module.size()) + Module.str())))
+        ((Module == "Any" || Module.rtrim("0123456789").size() == 1) &&
+         !Mangled.contains(utostr(Module.size()) + Module.str())))
       continue;
     return {Module.str(), typePath(ArrayRef(Path).drop_front(), ".")};
   }

@@ -8,7 +8,9 @@
 namespace xlto::rust {
 
 /// A guess from the mangled name, for where a wrong one costs only speed.
-inline bool mayPrintBacktrace(llvm::StringRef Symbol) { return Symbol.contains("DisplayBacktrace"); }
+inline bool mayPrintBacktrace(llvm::StringRef Symbol) {
+  return Symbol.contains("DisplayBacktrace");
+}
 
 // Each of these takes a readable name, which both of Rust's manglings have.
 
