@@ -25,7 +25,7 @@ void xlto::fuzz(StringRef Input) {
                           .Elf = std::move(*Split),
                           .IsPatchable = true,
                           .IsRuntime = IsRuntime,
-                          .IsExported = true});
+                          .Exported = Cause::Exported});
   LiftedObjects Lifted = liftNative(Link, /*NamesEverySymbol=*/true);
   Liveness Live(Lifted.G);
 }

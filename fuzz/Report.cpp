@@ -9,7 +9,10 @@ using namespace llvm;
 using namespace xlto;
 
 void xlto::fuzz(StringRef Input) {
-  std::optional<Report> R = parseAndReprint(Input, parseJson, printJson);
+  std::optional<Report> R = parseAndReprint<Report>(
+      Input, parseJson, [](raw_ostream &OS, const Report &Parsed) {
+        printJson(OS, Parsed, /*IsDiscreet=*/false);
+      });
   if (!R)
     return;
 

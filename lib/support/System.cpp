@@ -118,7 +118,9 @@ Error xlto::writeFile(StringRef Path, function_ref<void(raw_ostream &)> Write,
   if (!Failure) {
     raw_fd_ostream OS(File, /*shouldClose=*/true);
     Failure = writeAndClose(OS, Write);
-    if (!IsSpecial && (Failure || (Failure = sys::fs::rename(Draft, Path))))
+    if (!IsSpecial && !Failure)
+      Failure = sys::fs::rename(Draft, Path);
+    if (!IsSpecial && Failure)
       std::ignore = sys::fs::remove(Draft);
   }
   sys::DontRemoveFileOnSignal(Draft);

@@ -4,6 +4,7 @@
 #define XLTO_FLOW_SWIFT_FLOW_H
 
 #include "flow/swift/Origins.h"
+#include "llvm/Support/Allocator.h"
 
 namespace xlto::swift {
 

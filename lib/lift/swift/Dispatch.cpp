@@ -26,6 +26,7 @@
 #include "abi/swift/Convention.h"
 #include "flow/swift/Flow.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

@@ -11,6 +11,7 @@
 #include "abi/swift/Symbols.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
