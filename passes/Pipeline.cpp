@@ -4,6 +4,7 @@
 #include "passes/remove/Passes.h"
 #include "passes/swift/Passes.h"
 #include "passes/tables/Passes.h"
+#include "query/Calls.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/PrettyStackTrace.h"
@@ -137,10 +138,12 @@ void xlto::runLatePasses(Module &M, const World &Outside,
   if (Specializes)
     R.run("exclusivity",
           [&] { removeExclusivityChecks(M, R.facts(), Library, Log); });
+  bool MayBeHooked = Specializes && swift::mayHookRuntime(M, R.facts().Solved);
   R.removeWhatIsDead();
   if (Specializes) {
     R.run("inlined-code", [&] { finishInlinedCode(M, Log); });
     R.run("metadata-caches", [&] { cacheMetadata(M, Library, Log); });
+    R.run("fast-paths", [&] { takeFastPaths(M, Outside, MayBeHooked, Log); });
   }
   if (Chosen.DeadFunctions)
     R.run("fold", [&] { foldFunctions(M, Outside, Log); });

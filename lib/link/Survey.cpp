@@ -43,6 +43,7 @@ public:
       : Line(Line), Files(Files) {}
 
   World run(ArrayRef<BitcodeInput> Inputs) {
+    Result.IsExecutable = !Line.IsShared && Line.MakesWholeProgram;
     Result.ForeignCode = Line.IsShared ? "the output is a shared library" : "";
     Result.StripsDebugInfo = Line.StripsDebugInfo;
     Result.Folds = Line.Folds;

@@ -33,8 +33,6 @@ using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
 
-static constexpr uint64_t ModifyFlag = 1;
-static constexpr uint64_t TrackingFlag = 32;
 static constexpr size_t NumFieldBits = 251;
 static constexpr size_t NumGlobalBits = 261;
 
@@ -222,12 +220,15 @@ private:
       }
       auto *Constant = dyn_cast<ConstantInt>(Call->getArgOperand(2));
       uint64_t Flags =
-          Constant ? Constant->getZExtValue() : ModifyFlag | TrackingFlag;
+          Constant ? Constant->getZExtValue()
+                   : layout::access::Modifies | layout::access::IsTracked;
       Places At = placesOf(Call->getArgOperand(0), F.getDataLayout());
-      Uses &Own = UsesOf[Call] = {At, Flags & ModifyFlag ? At : Places()};
+      Uses &Own =
+          UsesOf[Call] = {At, Flags & layout::access::Modifies ? At : Places()};
       Checked[Graph.nodeOf(F)].add(Own);
-      Accesses.push_back({cast<CallInst>(Call), (Flags & TrackingFlag) != 0});
-      if (Flags & TrackingFlag)
+      Accesses.push_back(
+          {cast<CallInst>(Call), (Flags & layout::access::IsTracked) != 0});
+      if (Flags & layout::access::IsTracked)
         Scopes.push_back(scopeOf(*Call, Call->getArgOperand(1)));
     }
   }

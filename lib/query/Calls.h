@@ -12,6 +12,10 @@ namespace xlto::swift {
 bool usesLibraryBeyondCore(const llvm::Module &M, const Solution &Solved,
                            const SharedLibrary *Core);
 
+/// Whether the runtime may call unknown code on each retain, allocation or
+/// throw.
+bool mayHookRuntime(const llvm::Module &M, const Solution &Solved);
+
 /// A graph of the live functions and of groups of them. It is complete only if
 /// no unknown Swift code may run.
 class Calls {

@@ -65,6 +65,9 @@ struct World {
 
   Folding Folds = Folding::NotSaid;
 
+  /// Whether the output is an executable, whose libraries start with it.
+  bool IsExecutable = false;
+
   /// Whether the output will have no debug information.
   bool StripsDebugInfo = false;
 

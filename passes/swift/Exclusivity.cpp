@@ -1,6 +1,8 @@
 // Removes each exclusivity check that can neither fail nor make another one
-// fail. query/Accesses.cpp has the argument.
+// fail. One that can only fail itself is no longer tracked. query/Accesses.cpp
+// has the argument.
 
+#include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "passes/swift/Passes.h"
 #include "query/Calls.h"
@@ -20,8 +22,7 @@ static bool endsAccess(const User *By) {
   return Call && Call->getCalledOperand()->getName() == symbol::EndAccess;
 }
 
-/// With no access left that could fill the buffer, its ends have nothing to do.
-static void eraseIfUnused(AllocaInst &Buffer) {
+void xlto::eraseIfIdle(AllocaInst &Buffer) {
   auto IsIdle = [](User *By) {
     auto *Store = dyn_cast<StoreInst>(By);
     return endsAccess(By) || cast<Instruction>(By)->isLifetimeStartOrEnd() ||
@@ -34,14 +35,20 @@ static void eraseIfUnused(AllocaInst &Buffer) {
   Buffer.eraseFromParent();
 }
 
+static void stopTracking(CallInst &Begin, Rewrites &Log) {
+  auto *Flags = dyn_cast<ConstantInt>(Begin.getArgOperand(2));
+  if (Flags && Flags->getZExtValue() & layout::access::IsTracked &&
+      Log.allow("stop tracking an access in " + Begin.getFunction()->getName()))
+    Begin.setArgOperand(
+        2, ConstantInt::get(Flags->getType(), Flags->getZExtValue() &
+                                                  ~layout::access::IsTracked));
+}
+
 void xlto::removeExclusivityChecks(Module &M, const WholeProgram &Facts,
                                    StandardLibrary &Library, Rewrites &Log) {
   Function *Begin = M.getFunction(symbol::BeginAccess);
   if (!Begin || !Begin->isDeclaration() || Begin->hasAddressTaken() ||
-      Facts.Solved.mayRunUnknownSwiftCode() ||
-      any_of(M.global_values(), [](GlobalValue &G) {
-        return hasTrait(Trait::InstallsHook, G.getName());
-      }))
+      mayHookRuntime(M, Facts.Solved))
     return;
   TimeTraceScope Timer("xlto exclusivity");
   Calls Graph(M, *Facts.Swift, Facts.Solved, Library.image());
@@ -56,6 +63,8 @@ void xlto::removeExclusivityChecks(Module &M, const WholeProgram &Facts,
                << (Each.CanFail ? ": it may fail"
                                 : ": it may make another one fail");
       });
+      if (!Each.CanFailOthers)
+        stopTracking(*Each.Begin, Log);
       continue;
     }
     if (!Log.allow("remove an exclusivity check in " + F.getName()))
@@ -75,5 +84,5 @@ void xlto::removeExclusivityChecks(Module &M, const WholeProgram &Facts,
     Log.noteChanged(F);
   }
   for (AllocaInst *Buffer : Buffers)
-    eraseIfUnused(*Buffer);
+    eraseIfIdle(*Buffer);
 }

@@ -28,6 +28,13 @@ void specialize(llvm::Module &M, const WholeProgram &Facts,
 void removeExclusivityChecks(llvm::Module &M, const WholeProgram &Facts,
                              swift::StandardLibrary &Library, Rewrites &Log);
 
+/// With no access left that could fill the buffer, its ends have nothing to do.
+void eraseIfIdle(llvm::AllocaInst &Buffer);
+
+/// Has the program do the usual cases of the runtime's busiest functions.
+void takeFastPaths(llvm::Module &M, const World &Outside, bool MayBeHooked,
+                   Rewrites &Log);
+
 /// Tells LLVM that counts and the set of accesses are memory of the runtime's
 /// own, so that it keeps values in registers across calls that touch no more.
 void declareCountingEffects(llvm::Module &M, Rewrites &Log);

@@ -9,11 +9,20 @@
 namespace xlto::swift::layout {
 
 inline constexpr Extent ObjectHeader{2};
+/// The half of the header's counts that is zero if there is one strong
+/// reference, no side table, and no deinit in progress.
+inline constexpr Extent StrongCount{1, 4};
 inline constexpr Extent FirstArrayElement{4};
 /// Where an existential holds a small value. Its type and tables follow.
 inline constexpr Extent ValueBuffer{3};
 /// Where the caller of an accessor holds its frame.
 inline constexpr Extent FrameBuffer{4};
+
+/// The flags of `swift_beginAccess`.
+namespace access {
+inline constexpr uint64_t Modifies = 1;
+inline constexpr uint64_t IsTracked = 32;
+} // namespace access
 
 namespace metadata {
 /// From the start of the global to the address that code passes around.

@@ -18,6 +18,7 @@
 #include "passes/common/Copyable.h"
 #include "passes/common/Growth.h"
 #include "passes/common/Simplifier.h"
+#include "passes/swift/NamedTypes.h"
 #include "passes/swift/Passes.h"
 #include "passes/swift/specialize/Bindings.h"
 #include "passes/swift/specialize/Folder.h"
@@ -97,6 +98,9 @@ public:
     specializeEscapingClosures();
 
     eraseUnused(Old);
+    for (Function &F : M)
+      if (Budget.isNeeded(F) && canChange(F))
+        spellOutNamedTypes(F, Values, Constants, Log);
     Constants.realize();
   }
 
