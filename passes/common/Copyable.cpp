@@ -40,7 +40,7 @@ bool xlto::canCopy(const Function &F) {
 }
 
 /// Searches by halves, as a function may have thousands of copies.
-static std::string freeCopyName(const Module &M, StringRef Original) {
+std::string xlto::freeCopyName(const Module &M, StringRef Original) {
   auto NameOf = [&](unsigned Number) {
     return (Original + ".specialized" + (Number ? "." + utostr(Number) : ""))
         .str();

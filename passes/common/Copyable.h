@@ -10,8 +10,10 @@ namespace xlto {
 bool isSwiftCode(const llvm::Function &F);
 bool canChange(const llvm::Function &F);
 bool canCopy(const llvm::Function &F);
-/// Makes a local copy, named after `Original`. Its name depends on nothing but
-/// that function's other copies, so profiles find it in the next link.
+/// A copy's name depends on nothing but that function's other copies, so
+/// profiles find it in the next link.
+std::string freeCopyName(const llvm::Module &M, llvm::StringRef Original);
+/// Makes a local copy, named after `Original`.
 llvm::Function &makeSpecialCopy(llvm::Function &F, llvm::StringRef Original);
 /// What the code generator gives `F` at least, and programs count on.
 llvm::Align alignmentOf(const llvm::Function &F);

@@ -105,3 +105,40 @@ void Growth::releaseIfUnused(Function &First) {
     Needed.erase(Entry);
   }
 }
+
+SmallVector<Function *, 0> Growth::neededOnlyBy(Function &Root) const {
+  // The search is for one function's own pieces, not for the whole program.
+  constexpr size_t MaxFunctions = 256;
+  SetVector<Function *> Group;
+  if (isNeeded(Root) && !(Originals.contains(&Root) && Solved.isExposed(Root)))
+    Group.insert(&Root);
+  for (size_t At = 0; At < std::min(Group.size(), MaxFunctions); ++At)
+    for (Function *Used : Needed.at(Group[At]).Uses)
+      if (isNeeded(*Used) && !isHeld(*Used))
+        Group.insert(Used);
+  auto IsNeededOutside = [&](Function *F) {
+    return F != &Root && any_of(F->users(), [&](User *By) {
+             auto *I = dyn_cast<Instruction>(By);
+             return I && isNeeded(*I->getFunction()) &&
+                    !Group.contains(I->getFunction());
+           });
+  };
+  for (auto Shared = find_if(Group, IsNeededOutside); Shared != Group.end();
+       Shared = find_if(Group, IsNeededOutside))
+    Group.erase(Shared);
+  return Group.takeVector();
+}
+
+int64_t Growth::sizeNeededOnlyBy(Function &F) const {
+  int64_t Size = 0;
+  for (Function *Each : neededOnlyBy(F))
+    Size += Needed.at(Each).Size;
+  return Size;
+}
+
+void Growth::releaseWithAllItNeeds(Function &F) {
+  for (Function *Each : neededOnlyBy(F)) {
+    count(Needed.at(Each), -1);
+    Needed.erase(Each);
+  }
+}

@@ -16,6 +16,7 @@ public:
          Price OfGlobal = nullptr);
 
   int64_t programSize() const { return ProgramSize; }
+  int64_t spent() const { return Spent; }
   bool allows(int64_t Instructions) const {
     return Spent + Instructions <= Limit;
   }
@@ -36,6 +37,11 @@ public:
   /// Stops counting `F`, and what only it uses, if nothing needs it any more.
   void releaseIfUnused(llvm::Function &F);
 
+  /// The size of `F` and of all that nothing else needs, cycles included.
+  int64_t sizeNeededOnlyBy(llvm::Function &F) const;
+  /// Stops counting those.
+  void releaseWithAllItNeeds(llvm::Function &F);
+
 private:
   struct Account {
     int64_t Size = 0;
@@ -49,6 +55,7 @@ private:
   /// `Change` is 1 for an account that opens, and -1 for one that closes.
   void count(const Account &Of, int Change);
 
+  llvm::SmallVector<llvm::Function *, 0> neededOnlyBy(llvm::Function &F) const;
   bool isHeldThrough(const llvm::Constant &C) const;
 
   const Solution &Solved;

@@ -6,6 +6,7 @@ from dice import Dice
 from program import Program
 from swift_accessors import add_accessors
 from swift_async import AsyncFunctions
+from swift_awaits import Awaits
 from swift_numbers import add_arithmetic
 from swift_package import Package
 from swift_routes import Routes
@@ -59,6 +60,7 @@ class Writer:
         common: list[Callable[[], list[str]]] = [self.call_existential, self.call_generic, self.call_closure]
         rare = [self.call_class, self.cast, self.observe, self.call_async, self.compute, self.borrow]
         actions = [*dice.some(common, 1, 3), *dice.some(rare, 1, 3), *[self.await_under_pressure] * dice.chance(0.3)]
+        actions += [Awaits(self.package).add] * 2 if dice.chance(0.35) else []
         statements = []
         for _ in dice.times(4, 9):
             self.package.advance(0.3)

@@ -92,7 +92,7 @@ Value *Importer::materialize(Value *V) {
     return Own;
   auto *F = dyn_cast<Function>(G);
   StringRef Name = G->getName();
-  if (!G->isDeclaration() && !Library.image()->exported(Name)) {
+  if (!G->isDeclaration() && !Library.exports(*G->getParent(), Name)) {
     // The analyses know these helpers by their names.
     Own = swift::hasTrait(swift::Trait::InstantiatesName, Name)
               ? M.getFunction(Name)
@@ -164,4 +164,19 @@ Function *Importer::bodyOf(const Function &Declaration) {
   Function *Copy = Entry->second = cast<Function>(startCopy(*Source));
   finishCopies();
   return Copy;
+}
+
+std::optional<swift::AsyncRecord> Importer::asyncBodyOf(const Value &Pointer) {
+  StringRef Name = Pointer.getName();
+  if (!Library.concurrencyImage() ||
+      !Library.concurrencyImage()->exported(Name) ||
+      swift::hasHiddenEffects(Name) || !Library.concurrencyBodies())
+    return std::nullopt;
+  std::optional<swift::AsyncRecord> Whole =
+      swift::readAsyncRecord(Library.concurrencyBodies()->getNamedValue(Name));
+  if (Whole) {
+    Whole->Entry = cast<Function>(startCopy(*Whole->Entry));
+    finishCopies();
+  }
+  return Whole;
 }

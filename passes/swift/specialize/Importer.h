@@ -3,6 +3,7 @@
 #ifndef XLTO_PASSES_SWIFT_SPECIALIZE_IMPORTER_H
 #define XLTO_PASSES_SWIFT_SPECIALIZE_IMPORTER_H
 
+#include "abi/swift/Async.h"
 #include "abi/swift/model/StandardLibrary.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
@@ -19,6 +20,10 @@ public:
 
   /// A private definition of a function that the library exports, or null.
   llvm::Function *bodyOf(const llvm::Function &Declaration);
+
+  /// The same for the function of an async function pointer that the
+  /// concurrency library exports.
+  std::optional<swift::AsyncRecord> asyncBodyOf(const llvm::Value &Pointer);
 
   /// A declaration of something that the runtime exports.
   llvm::GlobalValue *declareData(const llvm::Twine &Name);

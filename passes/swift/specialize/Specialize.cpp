@@ -6,6 +6,9 @@
 // which shows it more. Closures and objects of generic classes are treated like
 // types, and the standard library's functions like the program's own.
 //
+// An async function is first joined into an ordinary one, whose awaits are
+// calls like any other, and is split again in the end. See passes/swift/async.
+//
 // A copy is free if it replaces the original at every call. Others must be hot,
 // and are paid for from a budget, the hottest first. So are the getters of the
 // types that they use.
@@ -20,6 +23,8 @@
 #include "passes/common/Simplifier.h"
 #include "passes/swift/NamedTypes.h"
 #include "passes/swift/Passes.h"
+#include "passes/swift/async/AsyncCode.h"
+#include "passes/swift/async/Hops.h"
 #include "passes/swift/specialize/Bindings.h"
 #include "passes/swift/specialize/Folder.h"
 #include "passes/swift/specialize/Guards.h"
@@ -42,6 +47,8 @@ static constexpr unsigned MaxRounds = 10;
 static constexpr double LoopWeight = 16;
 /// Sizes, in instructions.
 static constexpr unsigned ThunkSize = 12;
+/// An await takes about as much code as this.
+static constexpr unsigned AwaitSize = 24;
 static constexpr unsigned SmallSize = 48;
 static constexpr unsigned AccessorSize = 250;
 static constexpr unsigned MaxCallerSize = 4000;
@@ -72,6 +79,7 @@ public:
                                         [this](const GlobalVariable &G) {
                                           return Constants.getterSizeOf(G);
                                         }),
+        Async(M, Facts.Solved, Log, Values, Library, Tools, Budget),
         Effort(std::max(LeastEffort, Budget.programSize())) {}
 
   void run() {
@@ -89,14 +97,28 @@ public:
       if (fold(*F))
         Changed.insert(F);
     }
-    for (auto [Call, Runs] : hottestFirst(Originals))
+    std::multimap<double, GlobalVariable *, std::greater<>> Waiting;
+    for (GlobalVariable *Pointer : Async.findCalledPointers()) {
+      Function &Entry = *readAsyncRecord(Pointer)->Entry;
+      Waiting.emplace(worthOf(Entry, Warmth.of(Entry)), Pointer);
+    }
+    auto RewriteAsyncDownTo = [&](double Worth) {
+      for (; !Waiting.empty() && Waiting.begin()->first >= Worth;
+           Waiting.erase(Waiting.begin()))
+        rewriteAsync(*Waiting.begin()->second);
+    };
+    for (auto [Call, Runs] : hottestFirst(Originals)) {
+      RewriteAsyncDownTo(worthOf(*Call->getCalledFunction(), Runs));
       if (Budget.isNeeded(*Call->getFunction()) && specialize(*Call, Runs))
         Changed.insert(Call->getFunction());
+    }
+    RewriteAsyncDownTo(0);
     for (Function *F : Changed)
       if (Budget.isNeeded(*F))
         optimize(*F, Warmth.of(*F));
     specializeEscapingClosures();
 
+    Async.finish();
     eraseUnused(Old);
     for (Function &F : M)
       if (Budget.isNeeded(F) && canChange(F))
@@ -190,6 +212,77 @@ private:
     return specializeFor(Call, Runs, Bound);
   }
 
+  /// Replaces an async function with one that suspends less.
+  void rewriteAsync(GlobalVariable &Pointer) {
+    /// Splitting adds code that no estimate has counted.
+    constexpr int64_t Overdraft = 300;
+    Function &Entry = *readAsyncRecord(&Pointer)->Entry;
+    const async::Joined *Pattern =
+        Budget.isNeeded(Entry) ? Async.directFormOf(&Pointer) : nullptr;
+    if (!Pattern || Effort < Pattern->Direct->getInstructionCount() ||
+        !Log.allow("join " + Entry.getName()))
+      return;
+    bool MayGrow =
+        worthOf(Entry, Warmth.of(Entry)) >= Heat::Hot && Budget.allows(0);
+    int64_t Spent = Budget.spent();
+    uint64_t Savings = Async.savings();
+    Function &Copy = *makeCopy(*Pattern->Direct, Entry.getName(),
+                               Bindings(Pattern->Direct->arg_size()));
+    optimize(Copy, Warmth.of(Entry));
+    if (!Pattern->HasInlined && Async.savings() == Savings)
+      return Budget.releaseIfUnused(Copy);
+    bool IsReplaced = Async.replace(Pointer, Copy, [&](int64_t Freed) {
+      return Budget.spent() - Freed <= Spent ||
+             (MayGrow && Budget.allows(-Freed - Overdraft));
+    });
+    OptimizationRemarkEmitter Remarks(&Entry, nullptr);
+    if (IsReplaced)
+      Remarks.emit([&] {
+        return OptimizationRemark(PassName, "Rejoined", &Entry)
+               << ore::NV("Function", &Entry) << " is split anew";
+      });
+    else
+      Remarks.emit([&] {
+        return OptimizationRemarkMissed(PassName, "NotRejoined", &Entry)
+               << ore::NV("Function", &Entry)
+               << " is not split anew: it would grow";
+      });
+  }
+
+  /// Turns the awaits of known functions into calls of copies. Returns whether
+  /// there was any.
+  bool specializeAwaits(Function &F, double Calls) {
+    bool HasChanged = false;
+    BlockHeat Blocks(F);
+    for (auto [Await, IsOnGlobal] : Async.knownAwaitsIn(F)) {
+      CallInst *Call = Async.proposeCall(*Await);
+      if (!Call)
+        continue;
+      Function &Pattern = *Call->getCalledFunction();
+      Bindings Bound = Binds.of(*Call);
+      // Any other copy would do just what the original does.
+      bool Gains =
+          any_of(Bound, std::identity()) ||
+          (!Pattern.hasFnAttribute(Attribute::NoInline) &&
+           (IsOnGlobal || hasNItemsOrLess(instructions(Pattern), SmallSize)));
+      // The executor counts as one more argument.
+      Bound.push_back(Known::number(IsOnGlobal));
+      auto Earlier = Copies.find({&Pattern, Bound});
+      if (Earlier != Copies.end() && InProgress.contains(Earlier->second)) {
+        remarkMissed(*Call, "Recursive", "the call is recursive");
+        async::AsyncCode::keep(*Await);
+        Gains = false;
+      }
+      if (Gains &&
+          specializeFor(*Call, Calls * Blocks.of(*Call->getParent()), Bound,
+                        [&] { Async.acceptCall(*Await, *Call); }))
+        HasChanged = true;
+      else
+        Call->eraseFromParent();
+    }
+    return HasChanged;
+  }
+
   /// Nothing says how often such a closure runs, so these get what is left of
   /// the budget.
   void specializeEscapingClosures() {
@@ -255,6 +348,7 @@ private:
     Function *&Copy = Copies[{Generic, Bound}];
     bool IsHot = worthOf(*Generic, Runs) >= Heat::Hot;
     bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
+                  (async::maySuspend(*Generic) && Size <= AwaitSize) ||
                   (!Guard && hasTypes(Bound) &&
                    ((IsInCopy && Size <= ThunkSize && Budget.allowsThunk()) ||
                     replacesOriginal(*Generic, Bound)));
@@ -309,6 +403,8 @@ private:
     Effort -= Generic.getInstructionCount();
     Function *Copy = &makeSpecialCopy(Generic, Name);
     prepareAccessor(*Copy);
+    if (Bound.size() > Generic.arg_size() && Bound.back().Value)
+      async::Executors::assumeGlobalOnEntry(*Copy);
     // swiftc marks the calls in thunks, so that the thunks stay small.
     for (Instruction &I : instructions(*Copy))
       if (auto *Call = dyn_cast<CallInst>(&I);
@@ -354,11 +450,21 @@ private:
       bool HasChanged = Folds.run(F, isCopy(F), MayChange);
       HasChanged |= moveFramesToStack(F);
       HasChanged |= forwardContinuations(F);
+      HasChanged |= async::maySuspend(F) && Async.fold(F);
       if (!HasChanged)
         break;
-      Tools.propagate(F);
+      simplify(F, /*IsThorough=*/false);
     }
     return Round;
+  }
+
+  void simplify(Function &F, bool IsThorough) {
+    if (async::maySuspend(F))
+      Async.simplify(F, IsThorough);
+    else if (IsThorough)
+      Tools.tidy(F);
+    else
+      Tools.propagate(F);
   }
 
   bool shouldInline(CallInst &Call, double Runs) {
@@ -377,6 +483,14 @@ private:
     }
     unsigned Limit =
         IsAccessorHalf ? AccessorSize : (IsHot ? SmallSize : ThunkSize);
+    if (Function &F = *Call.getFunction(); async::maySuspend(F)) {
+      if (!async::AsyncCode::hasRoomToInline(F, Callee))
+        return false;
+      if (async::maySuspend(Callee))
+        Limit = Callee.hasOneUse() ? MaxCallerSize : std::max(Limit, AwaitSize);
+      if (IsHot && Async.mayRevealCallee(Call))
+        Limit = std::max(Limit, AccessorSize);
+    }
     return hasNItemsOrLess(instructions(Callee), Limit) &&
            canInline(Call, Callee);
   }
@@ -385,10 +499,11 @@ private:
     AtWorkOn Note(F);
     InProgress.insert(&F);
     if (!fold(F))
-      Tools.propagate(F);
+      simplify(F, /*IsThorough=*/false);
     bool IsTidy = false;
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
       bool HasChanged = fold(F);
+      HasChanged |= async::maySuspend(F) && specializeAwaits(F, Calls);
       BlockHeat Blocks(F);
       std::vector<Site> Sites;
       for (CallInst *Call : directCallsIn(F))
@@ -412,11 +527,10 @@ private:
       if (!HasChanged && IsTidy)
         break;
       IsTidy = !HasChanged || Round + 1 == MaxRounds;
-      if (IsTidy)
-        Tools.tidy(F);
-      else
-        Tools.propagate(F);
+      simplify(F, IsTidy);
     }
+    if (async::maySuspend(F))
+      Async.conclude(F);
     InProgress.erase(&F);
     Unsearched.insert(&F);
     Budget.update(F);
@@ -449,6 +563,7 @@ private:
   Simplifier Tools;
   Heat Warmth;
   Growth Budget;
+  async::AsyncCode Async;
   /// The instructions that may still be copied.
   int64_t Effort;
 

@@ -370,14 +370,20 @@ Known Evaluator::resultOf(CallBase &Call, const Frame *In) {
 
 Known Evaluator::evaluateDispatch(CallBase &Call) {
   auto *Thunk = dyn_cast<Function>(Call.getCalledOperand());
-  if (!Thunk || !Thunk->isDeclaration() || !hasSuffix(*Thunk, "Tj") ||
-      Call.arg_empty())
+  if (!Thunk || Call.arg_empty() ||
+      Call.getCallingConv() == CallingConv::SwiftTail)
     return {};
-  const WitnessTable *Table =
-      evaluate(Call.getArgOperand(Call.arg_size() - 1)).Witnesses;
+  return evaluateDispatch(*Thunk, Call.getArgOperand(Call.arg_size() - 1));
+}
+
+Known Evaluator::evaluateDispatch(const GlobalValue &Thunk, Value *Witnesses) {
+  StringRef Name = Thunk.getName();
+  if (!Thunk.isDeclaration() || !isMangled(Name) ||
+      !Name.consume_back(isa<Function>(Thunk) ? "Tj" : "TjTu"))
+    return {};
+  const WitnessTable *Table = evaluate(Witnesses).Witnesses;
   std::optional<unsigned> Slot =
-      Table ? Table->Decl->Proto->slotOf(
-                  Model.data().symbol(Thunk->getName().drop_back() + "q"))
+      Table ? Table->Decl->Proto->slotOf(Model.data().symbol(Name + "Tq"))
             : std::nullopt;
   return Slot ? Known::global({Model.witness(*Table, *Slot)}) : Known{};
 }

@@ -35,6 +35,8 @@ public:
 
   /// The witness that a call to one of the library's dispatch thunks runs.
   Known evaluateDispatch(llvm::CallBase &Call);
+  /// The same for a thunk, or its async function pointer, and a witness table.
+  Known evaluateDispatch(const llvm::GlobalValue &Thunk, llvm::Value *Table);
 
 private:
   /// A call whose callee is being looked into.

@@ -4,6 +4,7 @@
 // to run outside: names reach descriptors through a cell, and a function that
 // needs something which is neither exported nor free to copy loses its body.
 
+#include "abi/swift/Async.h"
 #include "abi/swift/Symbols.h"
 #include "abi/swift/model/StandardLibrary.h"
 #include "image/ConstantData.h"
@@ -18,26 +19,55 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-static Expected<std::string> compile(StringRef Compiler,
+using Libraries = ArrayRef<const SharedLibrary *>;
+
+static bool isExported(const Value &G, Libraries Images) {
+  return any_of(Images, [&](const SharedLibrary *Image) {
+    return static_cast<bool>(Image->exported(G.getName()));
+  });
+}
+
+static Expected<std::string> compile(StringRef Compiler, StringRef Name,
                                      StringRef SwiftModule) {
   Expected<TemporaryFolder> Folder = TemporaryFolder::create();
   if (!Folder)
     return Folder.takeError();
-  std::string Input = Folder->file("Swift.sib");
+  std::string Input = Folder->file((Name + ".sib").str());
   if (std::error_code Failure = sys::fs::copy_file(SwiftModule, Input))
     return createFileError(SwiftModule, Failure);
   // The SIL is optimized already, and the compiler crashes if it tries again.
-  return outputOf(Compiler,
-                  {"-frontend", "-emit-bc", "-parse-stdlib", "-module-name",
-                   "Swift", "-disable-objc-interop",
-                   "-enable-library-evolution", "-disable-diagnostic-passes",
-                   "-Onone", "-disable-llvm-optzns", Input, "-o", "-"});
+  SmallVector<StringRef> Arguments{"-frontend",
+                                   "-emit-bc",
+                                   "-parse-stdlib",
+                                   "-module-name",
+                                   Name,
+                                   "-disable-objc-interop",
+                                   "-enable-library-evolution",
+                                   "-disable-diagnostic-passes",
+                                   Input,
+                                   "-o",
+                                   "-"};
+  if (Name == "Swift") {
+    Arguments.append({"-Onone", "-disable-llvm-optzns"});
+    return outputOf(Compiler, Arguments);
+  }
+  // The toolchain lacks a module that only the library's own code needs.
+  std::string Map = Folder->file("module.modulemap");
+  if (Error Failure = writeFile(Map, [](raw_ostream &OS) {
+        OS << "module SwiftConcurrencyInternalShims {}\n";
+      }))
+    return Failure;
+  // LLVM's passes split the async functions.
+  Arguments.append(
+      {"-O", "-disable-sil-perf-optzns", "-I", sys::path::parent_path(Map)});
+  return outputOf(Compiler, Arguments);
 }
 
 static void referThroughCells(GlobalVariable &Name) {
@@ -76,8 +106,8 @@ static bool isInEveryProgram(StringRef Name) {
 }
 
 /// Whether a program can neither link to `G` nor have a copy of its own.
-static bool isOutOfReach(const GlobalValue &G, const SharedLibrary &Image) {
-  if (Image.exported(G.getName()))
+static bool isOutOfReach(const GlobalValue &G, Libraries Images) {
+  if (isExported(G, Images))
     return false;
   if (G.isDeclaration())
     return !isInEveryProgram(G.getName());
@@ -86,18 +116,28 @@ static bool isOutOfReach(const GlobalValue &G, const SharedLibrary &Image) {
          hasSuffix(G, "Mc");
 }
 
-static void dropWhatCannotBeCopied(Module &M, const SharedLibrary &Image) {
+/// The library's own function may lay its context out otherwise, so the size
+/// that it exports does not fit a start that was inlined here.
+static bool sizesInlinedContext(Instruction &I, Libraries Images) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  auto *Pointer =
+      dyn_cast_or_null<GlobalValue>(Call ? contextAllocatedBy(*Call) : nullptr);
+  return Pointer && isExported(*Pointer, Images) && !isOnlyPassedOn(*Call);
+}
+
+static void dropWhatCannotBeCopied(Module &M, Libraries Images) {
   SetVector<Value *> Tainted;
   for (GlobalValue &G : M.global_values())
-    if (isOutOfReach(G, Image) && !(isa<Function>(G) && !G.isDeclaration()))
+    if (isOutOfReach(G, Images) && !(isa<Function>(G) && !G.isDeclaration()))
       Tainted.insert(&G);
   SmallSetVector<Function *, 16> Dropped;
   for (Function &F : M)
-    if (any_of(instructions(F), [](Instruction &I) {
-          return I.getOpcode() == Instruction::FRem;
+    if (any_of(instructions(F), [&](Instruction &I) {
+          return I.getOpcode() == Instruction::FRem ||
+                 sizesInlinedContext(I, Images);
         })) {
       Dropped.insert(&F);
-      if (!Image.exported(F.getName()))
+      if (!isExported(F, Images))
         Tainted.insert(&F);
     }
   for (size_t At = 0; At < Tainted.size(); ++At)
@@ -106,7 +146,7 @@ static void dropWhatCannotBeCopied(Module &M, const SharedLibrary &Image) {
         By = I->getFunction();
         Dropped.insert(I->getFunction());
       }
-      if (!Image.exported(By->getName()))
+      if (!isExported(*By, Images))
         Tainted.insert(By);
     }
   for (Function *F : Dropped) {
@@ -133,9 +173,10 @@ static void dropUnusedRecords(Module &M) {
     }
 }
 
-Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
-                               const SharedLibrary &Image, raw_ostream &Out) {
-  Expected<std::string> Bitcode = compile(Compiler, SwiftModule);
+Error swift::emitLibraryBodies(StringRef Compiler, StringRef Name,
+                               StringRef SwiftModule, Libraries Images,
+                               raw_ostream &Out) {
+  Expected<std::string> Bitcode = compile(Compiler, Name, SwiftModule);
   if (!Bitcode)
     return Bitcode.takeError();
   LLVMContext Context;
@@ -154,7 +195,7 @@ Error swift::emitLibraryBodies(StringRef Compiler, StringRef SwiftModule,
           Constant::getNullValue(G.getType()),
           [](Use &Operand) { return isa<ConstantStruct>(Operand.getUser()); });
   }
-  dropWhatCannotBeCopied(M, Image);
+  dropWhatCannotBeCopied(M, Images);
   dropUnusedRecords(M);
   if (verifyModule(M))
     return createStringError(Compiler + " wrote bitcode that is not valid");

@@ -5,6 +5,20 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
+Address Reader::symbol(const Twine &Name) const {
+  std::string Text = Name.str();
+  if (!Library.image())
+    return {};
+  if (Address Found = Library.image()->exported(Text))
+    return Found;
+  bool IsOfProtocol = any_of(
+      ArrayRef<StringRef>{"Mp", "TL", "Tl", "Tn", "Tb", "Tq"},
+      [&](StringRef Suffix) { return StringRef(Text).ends_with(Suffix); });
+  return IsOfProtocol && Library.concurrencyImage()
+             ? Library.concurrencyImage()->exported(Text)
+             : Address{};
+}
+
 Address Reader::define(Address At) const {
   if (!isa_and_present<GlobalVariable>(At.Base) || !At.Base->isDeclaration() ||
       !isMangled(At.Base->getName()))
@@ -23,6 +37,8 @@ Address Reader::define(Address At) const {
 
 StringRef Reader::nameOf(Address Descriptor) const {
   if (Descriptor.In)
-    return Library.image()->nameAt(Descriptor.Offset);
+    return (Descriptor.In == Library.image() ? Library.image()
+                                             : Library.concurrencyImage())
+        ->nameAt(Descriptor.Offset);
   return Descriptor.start() ? Descriptor.Base->getName() : "";
 }

@@ -20,10 +20,9 @@ public:
 
   /// Follows a declaration to the standard library's definition, if any.
   Address define(Address At) const;
-  /// The standard library's export of this name.
-  Address symbol(const llvm::Twine &Name) const {
-    return Library.image() ? Library.image()->exported(Name.str()) : Address{};
-  }
+  /// The standard library's export of this name. Of the concurrency library
+  /// only protocols and their requirements are known.
+  Address symbol(const llvm::Twine &Name) const;
   /// The symbol of a descriptor. Empty if the library does not export it.
   llvm::StringRef nameOf(Address Descriptor) const;
   bool isInProgram(Address At) const {

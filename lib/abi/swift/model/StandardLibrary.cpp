@@ -1,4 +1,5 @@
 #include "abi/swift/model/StandardLibrary.h"
+#include "abi/swift/Symbols.h"
 #include "support/Cache.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/FileSystem.h"
@@ -24,57 +25,77 @@ void StandardLibrary::giveUp(Error Cause) {
        toString(std::move(Cause)));
 }
 
-std::string StandardLibrary::imagePath() const {
-  if (!isStatic())
+std::string StandardLibrary::imagePath(const Part &Which) const {
+  if (!isStatic() && &Which == &Core)
     return CorePath;
   // The static library is built from the same source as the shared one.
-  return sys::fs::exists(archivedImage())
-             ? archivedImage()
-             : inToolchain("lib/swift/linux/libswiftCore.so");
+  return sys::fs::exists(archived(Which, "image"))
+             ? archived(Which, "image")
+             : inToolchain("lib/swift/linux/libswift" + Which.Library + ".so");
 }
 
-const SharedLibrary *StandardLibrary::image() {
-  if (!std::exchange(HasTriedImage, true) && !CorePath.empty())
-    if (Error Failure = SharedLibrary::open(imagePath()).moveInto(Image))
+const SharedLibrary *StandardLibrary::imageOf(Part &Which) {
+  if (!std::exchange(Which.HasTriedImage, true) && !CorePath.empty())
+    if (Error Failure =
+            SharedLibrary::open(imagePath(Which)).moveInto(Which.Image))
       giveUp(std::move(Failure));
-  return Image ? &*Image : nullptr;
+  return Which.Image ? &*Which.Image : nullptr;
 }
 
-Module *StandardLibrary::bodies() {
-  if (!std::exchange(HasTriedBodies, true) && image())
-    if (Error Failure = loadBodies())
+Module *StandardLibrary::bodiesOf(Part &Which) {
+  if (!std::exchange(Which.HasTriedBodies, true) && imageOf(Which))
+    if (Error Failure = loadBodies(Which))
       giveUp(std::move(Failure));
-  return Bodies.get();
+  return Which.Bodies.get();
+}
+
+const SharedLibrary *StandardLibrary::concurrencyImage() {
+  return Client.getFunction(symbol::TaskAllocate) && image()
+             ? imageOf(Concurrency)
+             : nullptr;
+}
+
+Module *StandardLibrary::concurrencyBodies() {
+  return concurrencyImage() && bodies() ? bodiesOf(Concurrency) : nullptr;
+}
+
+bool StandardLibrary::exports(const Module &From, StringRef Name) {
+  return image()->exported(Name) || (&From == Concurrency.Bodies.get() &&
+                                     Concurrency.Image->exported(Name));
 }
 
 void StandardLibrary::archive(
     function_ref<void(const Twine &, StringRef)> Add) {
-  if (!image())
-    return;
-  if (isStatic())
-    Add(archivedImage(), Image->file());
-  if (auto Bitcode = expectedToOptional(readBodies()))
-    Add(archivedBodies(), (*Bitcode)->getBuffer());
+  for (Part *Each : {&Core, &Concurrency}) {
+    if (!(Each == &Core ? image() : concurrencyImage()))
+      return;
+    if (isStatic() || Each != &Core)
+      Add(archived(*Each, "image"), Each->Image->file());
+    if (auto Bitcode = expectedToOptional(readBodies(*Each)))
+      Add(archived(*Each, "bodies"), (*Bitcode)->getBuffer());
+  }
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> StandardLibrary::readBodies() const {
-  if (auto Archived = MemoryBuffer::getFile(archivedBodies()))
+Expected<std::unique_ptr<MemoryBuffer>>
+StandardLibrary::readBodies(const Part &Which) const {
+  if (auto Archived = MemoryBuffer::getFile(archived(Which, "bodies")))
     return std::move(*Archived);
-  std::string Key = ("swift-bodies-" + Twine(LibraryBodiesVersion) + "-" +
-                     digestOf(Image->file()))
-                        .str();
+  std::string Key =
+      ("swift-" + Which.Tag + "bodies-" + Twine(LibraryBodiesVersion) + "-" +
+       digestOf(Which.Image->file()))
+          .str();
   return cached(Key, [&](raw_ostream &OS) {
-    return emitLibraryBodies(inToolchain("bin/swiftc"),
-                             inToolchain("lib/swift/linux/Swift.swiftmodule/" +
-                                         Target::of(Client).SwiftName +
-                                         ".swiftmodule"),
-                             *Image, OS);
+    return emitLibraryBodies(
+        inToolchain("bin/swiftc"), Which.Module,
+        inToolchain("lib/swift/linux/" + Which.Module + ".swiftmodule/" +
+                    Target::of(Client).SwiftName + ".swiftmodule"),
+        {&*Which.Image, &*Core.Image}, OS);
   });
 }
 
-Error StandardLibrary::loadBodies() {
+Error StandardLibrary::loadBodies(Part &Which) {
   TimeTraceScope Timer("xlto load the standard library");
-  auto Bitcode = readBodies();
+  auto Bitcode = readBodies(Which);
   if (!Bitcode)
     return Bitcode.takeError();
   auto Loaded =
@@ -86,6 +107,6 @@ Error StandardLibrary::loadBodies() {
       return createStringError("the inputs come from another version of Swift "
                                "than " +
                                CorePath);
-  Bodies = std::move(*Loaded);
+  Which.Bodies = std::move(*Loaded);
   return Error::success();
 }

@@ -19,43 +19,65 @@ public:
       : CorePath(CorePath), Client(Client), Warn(std::move(Warn)) {}
 
   /// Has the descriptors of types and protocols.
-  const SharedLibrary *image();
+  const SharedLibrary *image() { return imageOf(Core); }
 
   /// Has the inlinable functions, still to be materialized, and the
   /// conformances. Whatever it defines is either exported by the image or free
   /// to be copied.
-  llvm::Module *bodies();
+  llvm::Module *bodies() { return bodiesOf(Core); }
+
+  /// The same for the concurrency library, if the program has async code. Its
+  /// async functions are split, and may need what either image exports.
+  const SharedLibrary *concurrencyImage();
+  llvm::Module *concurrencyBodies();
+
+  /// Whether the bodies of `From` can count on the link to have this symbol.
+  bool exports(const llvm::Module &From, llvm::StringRef Name);
 
   /// Gives the files that stand in for the toolchain where a link is replayed.
   void archive(
       llvm::function_ref<void(const llvm::Twine &Path, llvm::StringRef)> Add);
 
 private:
+  struct Part {
+    /// The name of the module, and that of its library after `libswift`.
+    llvm::StringRef Module, Library;
+    /// Is added to the names of its files in an archive.
+    llvm::StringRef Tag;
+    bool HasTriedImage = false;
+    bool HasTriedBodies = false;
+    std::optional<SharedLibrary> Image;
+    std::unique_ptr<llvm::Module> Bodies;
+  };
+
+  const SharedLibrary *imageOf(Part &Which);
+  llvm::Module *bodiesOf(Part &Which);
   bool isStatic() const { return llvm::StringRef(CorePath).ends_with(".a"); }
-  std::string archivedImage() const { return CorePath + ".xlto-image"; }
-  std::string archivedBodies() const { return CorePath + ".xlto-bodies"; }
+  std::string archived(const Part &Which, llvm::StringRef What) const {
+    return (CorePath + ".xlto-" + Which.Tag + What).str();
+  }
   std::string inToolchain(const llvm::Twine &Path) const;
-  std::string imagePath() const;
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readBodies() const;
-  llvm::Error loadBodies();
+  std::string imagePath(const Part &Which) const;
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+  readBodies(const Part &Which) const;
+  llvm::Error loadBodies(Part &Which);
   void giveUp(llvm::Error Cause);
 
   std::string CorePath;
   llvm::Module &Client;
   std::function<void(const llvm::Twine &)> Warn;
-  bool HasTriedImage = false;
-  bool HasTriedBodies = false;
-  std::optional<SharedLibrary> Image;
-  std::unique_ptr<llvm::Module> Bodies;
+  Part Core{"Swift", "Core", ""};
+  Part Concurrency{"_Concurrency", "_Concurrency", "concurrency-"};
 };
 
 /// Changes whenever the same toolchain would give other bitcode.
 inline constexpr unsigned LibraryBodiesVersion = 3;
 
-/// `SwiftModule` is the binary module of the library that `Image` shows.
-llvm::Error emitLibraryBodies(llvm::StringRef Compiler,
+/// `SwiftModule` is the path of the binary module `Name`. `Images` show its
+/// library, and those that it depends on.
+llvm::Error emitLibraryBodies(llvm::StringRef Compiler, llvm::StringRef Name,
                               llvm::StringRef SwiftModule,
-                              const SharedLibrary &Image,
+                              llvm::ArrayRef<const SharedLibrary *> Images,
                               llvm::raw_ostream &Out);
 
 } // namespace xlto::swift

@@ -137,6 +137,12 @@ private:
       return push(parameter(0, 0));
     case 'q':
       return push(readParameter());
+    case 'Y':
+      // A function is `async`, and then `@Sendable`, before it `throws`.
+      if (!(takeIf('a') ? !takeIf('Y') || takeIf('b') : takeIf('b')))
+        return false;
+      takeIf('K');
+      [[fallthrough]];
     case 'K':
       return takeIf('c') && push(popFunction());
     case 'c':
@@ -180,7 +186,9 @@ private:
                                 {popType()})) &&
              remember();
     unsigned Count = takeNumber().value_or(1);
-    std::string Stem = std::string("$sS") + take();
+    // A second letter names something of the concurrency library.
+    std::string Stem = takeIf('c') ? "$sSc" : "$sS";
+    Stem += take();
     Address Descriptor = Data.symbol(Stem + "Mn");
     if (!Descriptor)
       Descriptor = Data.symbol(Stem + "Mp");

@@ -1,0 +1,259 @@
+#include "passes/swift/async/AsyncCode.h"
+#include "abi/swift/Symbols.h"
+#include "passes/swift/async/AsyncPointers.h"
+#include "passes/swift/async/Frame.h"
+#include "passes/swift/async/Hops.h"
+#include "passes/swift/async/TaskStack.h"
+#include "passes/swift/async/ThreadIdentity.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::async;
+using swift::AsyncRecord;
+using swift::readAsyncRecord;
+
+static constexpr StringLiteral KeptMark = "xlto-kept";
+
+AsyncCode::AsyncCode(Module &M, const Solution &Solved, Rewrites &Log,
+                     swift::Evaluator &Values, Importer &Library,
+                     Simplifier &Tools, Growth &Budget)
+    : M(M), Log(Log), Values(Values), Library(Library), Tools(Tools),
+      Budget(Budget), Solved(Solved), KeepsHops(mayChooseExecutors(M, Solved)) {
+}
+
+/// Visits the instructions and the other globals that use `Pointer`.
+static void forEachUseOf(GlobalVariable &Pointer,
+                         function_ref<void(User &, Value &Operand)> Visit) {
+  for (SmallVector<Constant *> Pending{&Pointer}; !Pending.empty();) {
+    Constant *Operand = Pending.pop_back_val();
+    for (User *By : Operand->users())
+      if (!isa<Instruction, GlobalValue>(By))
+        Pending.push_back(cast<Constant>(By));
+      else if (By != &Pointer)
+        Visit(*By, *Operand);
+  }
+}
+
+std::vector<GlobalVariable *> AsyncCode::findCalledPointers() const {
+  std::vector<GlobalVariable *> Called;
+  for (GlobalVariable &G : M.globals()) {
+    if (!readAsyncRecord(&G) || !Solved.isLive(G))
+      continue;
+    // A caller that has inlined the function's start only reads the size.
+    bool IsCalled = Solved.isExposed(G) || !directCallsOf(G).empty();
+    forEachUseOf(G, [&](User &By, Value &Operand) {
+      IsCalled |= isa<GlobalValue>(By)
+                      ? cast<GlobalValue>(By).getSection() != "llvm.metadata"
+                      : !isa<LoadInst>(By) || &Operand == &G;
+    });
+    if (IsCalled)
+      Called.push_back(&G);
+  }
+  return Called;
+}
+
+/// A callee is inlined whole if it is small, or is hardly called elsewhere.
+bool AsyncCode::shouldFollow(Value *Pointer) {
+  constexpr unsigned SmallSize = 100;
+  constexpr unsigned FewUses = 3;
+  const Joined *Callee = directFormOf(Pointer);
+  unsigned Uses = 0;
+  forEachUseOf(*cast<GlobalVariable>(Pointer), [&](User &By, Value &) {
+    auto *I = dyn_cast<Instruction>(&By);
+    Uses += I && Budget.isNeeded(*I->getFunction());
+  });
+  return Callee && (Callee->Direct->getInstructionCount() <= SmallSize ||
+                    Uses <= FewUses);
+}
+
+const Joined *AsyncCode::directFormOf(Value *Pointer) {
+  constexpr unsigned MaxNesting = 16;
+  if (Nesting == MaxNesting)
+    return nullptr;
+  // A function that is being joined has no form yet, which ends recursion.
+  auto [Entry, IsNew] = Patterns.try_emplace(Pointer);
+  if (IsNew) {
+    std::optional<AsyncRecord> Whole = readAsyncRecord(Pointer);
+    if (!Whole)
+      Whole = Library.asyncBodyOf(*Pointer);
+    ++Nesting;
+    if (Whole)
+      Entry->second = join(*Whole, Marks,
+                           [&](Value *Callee) { return shouldFollow(Callee); });
+    --Nesting;
+    if (Entry->second) {
+      Function &Direct = *Entry->second->Direct;
+      simplify(Direct, /*IsThorough=*/false);
+      if (separateVariables(Direct, Values))
+        simplify(Direct, /*IsThorough=*/false);
+    }
+  }
+  return Entry->second ? &*Entry->second : nullptr;
+}
+
+SmallVector<AsyncCode::Await> AsyncCode::knownAwaitsIn(Function &F) const {
+  SmallVector<Await> Found;
+  Executors Where(F, Marks);
+  for (Instruction &I : instructions(F))
+    if (Marks.is(I, Suspension::Await) &&
+        isa<GlobalVariable>(I.getOperand(Suspension::PointerOperand)) &&
+        !cast<CallInst>(I).hasFnAttr(KeptMark))
+      Found.push_back({cast<CallInst>(&I), !KeepsHops && Where.isGlobalAt(I)});
+  return Found;
+}
+
+void AsyncCode::keep(CallInst &Await) {
+  Await.addFnAttr(Attribute::get(Await.getContext(), KeptMark));
+}
+
+CallInst *AsyncCode::proposeCall(CallInst &Await) {
+  const Interface &Expected = Marks.of(Await)->Callee;
+  const Joined *Callee =
+      directFormOf(Await.getArgOperand(Suspension::PointerOperand));
+  auto Sources =
+      Callee ? matchRegisters(Expected.Arguments, Callee->Original.Arguments)
+             : std::nullopt;
+  if (!Sources || !matchRegisters(Callee->Original.Results, Expected.Results))
+    return nullptr;
+  SmallVector<Value *> Arguments;
+  for (unsigned Source : *Sources)
+    Arguments.push_back(
+        Await.getArgOperand(Suspension::FirstArgument + Source));
+  CallInst *Call = IRBuilder(&Await).CreateCall(Callee->Direct, Arguments);
+  Call->setCallingConv(CallingConv::Swift);
+  if (std::optional<unsigned> Self = Callee->Original.Arguments.self())
+    Call->addParamAttr(*Self, Attribute::SwiftSelf);
+  for (auto [Index, Source] : enumerate(*Sources))
+    if (uint64_t Bytes = Await.getParamDereferenceableBytes(
+            Suspension::FirstArgument + Source))
+      Call->addDereferenceableParamAttr(Index, Bytes);
+  return Call;
+}
+
+void AsyncCode::acceptCall(CallInst &Await, CallInst &Call) {
+  const Joined &Callee =
+      *directFormOf(Await.getArgOperand(Suspension::PointerOperand));
+  IRBuilder<> B(&Await);
+  Value *All = PoisonValue::get(Await.getType());
+  SmallVector<unsigned> Sources =
+      *matchRegisters(Callee.Original.Results, Marks.of(Await)->Callee.Results);
+  for (auto [Index, Source] : enumerate(Sources))
+    All = B.CreateInsertValue(All, B.CreateExtractValue(&Call, Source), Index);
+  Await.replaceAllUsesWith(All);
+  Await.eraseFromParent();
+  ++Savings;
+}
+
+/// The library's thunk for a requirement only awaits the witness.
+bool AsyncCode::bypassDispatch(CallInst &Await) {
+  auto *Thunk =
+      dyn_cast<GlobalVariable>(Await.getArgOperand(Suspension::PointerOperand));
+  GlobalValue *Witness =
+      Thunk ? Values
+                  .evaluateDispatch(*Thunk,
+                                    Await.getArgOperand(Await.arg_size() - 1))
+                  .At.start()
+            : nullptr;
+  if (!Witness || Witness->getParent() != &M || !readAsyncRecord(Witness) ||
+      !Log.allow("await " + Witness->getName() + " directly in " +
+                 Await.getFunction()->getName()))
+    return false;
+  Await.setArgOperand(Suspension::PointerOperand, Witness);
+  Await.setArgOperand(Suspension::CalleeOperand,
+                      Constant::getNullValue(Witness->getType()));
+  return true;
+}
+
+bool AsyncCode::fold(Function &F) {
+  uint64_t Before = Savings;
+  for (Instruction &I : instructions(F))
+    Savings +=
+        Marks.is(I, Suspension::Await) && bypassDispatch(cast<CallInst>(I));
+  Savings += moveTaskBlocksToFrame(F, Marks, Log);
+  Savings += !KeepsHops && Executors(F, Marks).dropIdleHops(Log);
+  return separateVariables(F, Values) || Savings != Before;
+}
+
+void AsyncCode::simplify(Function &F, bool IsThorough) {
+  if (!mayAskForThread(F))
+    return IsThorough ? Tools.tidy(F) : Tools.propagate(F);
+  // These passes then merge no calls, and they never move one.
+  F.setPresplitCoroutine();
+  Tools.propagate(F);
+  F.setSplittedCoroutine();
+}
+
+bool AsyncCode::hasRoomToInline(const Function &F, const Function &Callee) {
+  uint64_t Added = frameSizeOf(Callee);
+  return !Callee.hasPersonalityFn() &&
+         (!Added || frameSizeOf(F) + Added <= MaxFrameSize);
+}
+
+bool AsyncCode::mayRevealCallee(const CallInst &Call) const {
+  return any_of(Call.args(),
+                [](const Value *Argument) {
+                  return Argument->getType()->isPointerTy() &&
+                         isa<AllocaInst, llvm::Argument>(
+                             getUnderlyingObject(Argument));
+                }) &&
+         any_of(instructions(*Call.getFunction()), [&](const Instruction &I) {
+           return Marks.is(I, Suspension::Await) &&
+                  !isa<Constant>(I.getOperand(Suspension::PointerOperand));
+         });
+}
+
+void AsyncCode::conclude(Function &F) {
+  Executors(F, Marks).publish();
+  if (none_of(instructions(F), isSuspension))
+    F.removeFnAttr(SuspendsMark);
+}
+
+const SplitFunction &AsyncCode::splitOf(Function &Copy) {
+  if (!SplitCopies.contains(&Copy)) {
+    SplitFunction Made =
+        split(Copy, privateInterfaceOf(Copy), Marks,
+              [&](Function &Callee) -> auto & { return splitOf(Callee); });
+    for (Function *Piece : Made.Pieces)
+      Tools.propagate(*Piece);
+    SplitCopies[&Copy] = std::move(Made);
+  }
+  return SplitCopies[&Copy];
+}
+
+bool AsyncCode::replace(GlobalVariable &Pointer, Function &Direct,
+                        function_ref<bool(int64_t)> Pays) {
+  const Joined &Old = *directFormOf(&Pointer);
+  SplitFunction New =
+      split(Direct, Old.Original, Marks,
+            [&](Function &Callee) -> auto & { return splitOf(Callee); });
+  for (Function *Piece : New.Pieces)
+    Tools.propagate(*Piece);
+  Budget.update(*New.Whole.Entry);
+  Budget.releaseIfUnused(Direct);
+  Function &OldEntry = *readAsyncRecord(&Pointer)->Entry;
+  if (!Pays(Budget.sizeNeededOnlyBy(OldEntry))) {
+    Budget.releaseWithAllItNeeds(*New.Whole.Entry);
+    return false;
+  }
+  Budget.releaseWithAllItNeeds(OldEntry);
+  Replacements.emplace_back(&Pointer, New.Whole);
+  return true;
+}
+
+void AsyncCode::finish() {
+  for (auto [Pointer, Whole] : Replacements)
+    redirect(*Pointer, Whole);
+  SmallVector<Function *> Forms;
+  for (Function &F : M)
+    if (maySuspend(F) && !F.isDeclaration()) {
+      F.dropAllReferences();
+      Forms.push_back(&F);
+    }
+  for (Function *F : Forms)
+    F->eraseFromParent();
+  Marks.erase();
+  foldAsyncPointers(M, Log);
+}
