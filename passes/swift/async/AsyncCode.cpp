@@ -8,8 +8,10 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::async;
 using swift::AsyncRecord;
@@ -147,6 +149,46 @@ void AsyncCode::acceptCall(CallInst &Await, CallInst &Call) {
   ++Savings;
 }
 
+/// A closure is copied as a vector, and LLVM does not look for the constant lane
+/// of a phi. Null unless every path that gives a value gives the same global.
+static GlobalVariable *onlyGlobalIn(Value &Start) {
+  constexpr size_t MaxValues = 64;
+  SmallSetVector<std::pair<Value *, uint64_t>, 8> Lanes;
+  Lanes.insert({&Start, 0});
+  GlobalVariable *Only = nullptr;
+  for (size_t At = 0; At < Lanes.size(); ++At) {
+    auto [V, Lane] = Lanes[At];
+    Value *From = nullptr, *Inserted = nullptr;
+    uint64_t Index = 0;
+    if (At == MaxValues || !V)
+      return nullptr;
+    if (auto *Phi = dyn_cast<PHINode>(V))
+      for (Value *Each : Phi->incoming_values())
+        Lanes.insert({Each, Lane});
+    else if (match(V, m_ExtractElt(m_Value(From), m_ConstantInt(Index))))
+      Lanes.insert({From, Index});
+    else if (match(V, m_InsertElt(m_Value(From), m_Value(Inserted),
+                                  m_ConstantInt(Index))))
+      Lanes.insert(Index == Lane ? std::pair(Inserted, uint64_t{0})
+                                 : std::pair(From, Lane));
+    else if (isa<Constant>(V) && V->getType()->isVectorTy())
+      Lanes.insert({cast<Constant>(V)->getAggregateElement(Lane), 0});
+    else if (isa<GlobalVariable>(V) && (!Only || Only == V))
+      Only = cast<GlobalVariable>(V);
+    else if (!isa<UndefValue>(V))
+      return nullptr;
+  }
+  return Only;
+}
+
+bool AsyncCode::findCallee(CallInst &Await) {
+  Use &Pointer = Await.getArgOperandUse(Suspension::PointerOperand);
+  GlobalVariable *Only = isa<Constant>(Pointer) ? nullptr : onlyGlobalIn(*Pointer);
+  if (Only)
+    Pointer.set(Only);
+  return bypassDispatch(Await) || Only;
+}
+
 /// The library's thunk for a requirement only awaits the witness.
 bool AsyncCode::bypassDispatch(CallInst &Await) {
   auto *Thunk =
@@ -171,7 +213,7 @@ bool AsyncCode::fold(Function &F) {
   uint64_t Before = Savings;
   for (Instruction &I : instructions(F))
     Savings +=
-        Marks.is(I, Suspension::Await) && bypassDispatch(cast<CallInst>(I));
+        Marks.is(I, Suspension::Await) && findCallee(cast<CallInst>(I));
   Savings += moveTaskBlocksToFrame(F, Marks, Log);
   Savings += !KeepsHops && Executors(F, Marks).dropIdleHops(Log);
   return separateVariables(F, Values) || Savings != Before;
@@ -192,13 +234,14 @@ bool AsyncCode::hasRoomToInline(const Function &F, const Function &Callee) {
          (!Added || frameSizeOf(F) + Added <= MaxFrameSize);
 }
 
-bool AsyncCode::mayRevealCallee(const CallInst &Call) const {
-  return any_of(Call.args(),
-                [](const Value *Argument) {
-                  return Argument->getType()->isPointerTy() &&
-                         isa<AllocaInst, llvm::Argument>(
-                             getUnderlyingObject(Argument));
-                }) &&
+bool AsyncCode::mayRevealCallee(const CallInst &Call, bool IsHot) const {
+  // The call is given an async closure, or a value that may hold one.
+  auto MayBeClosure = [&](Value *Given) {
+    return readAsyncRecord(Given) ||
+           (IsHot && Given->getType()->isPointerTy() &&
+            isa<AllocaInst, Argument>(getUnderlyingObject(Given)));
+  };
+  return any_of(Call.args(), MayBeClosure) &&
          any_of(instructions(*Call.getFunction()), [&](const Instruction &I) {
            return Marks.is(I, Suspension::Await) &&
                   !isa<Constant>(I.getOperand(Suspension::PointerOperand));

@@ -47,7 +47,7 @@ public:
   static bool hasRoomToInline(const llvm::Function &F,
                               const llvm::Function &Callee);
   /// Whether inlining the call might show what `F` awaits.
-  bool mayRevealCallee(const llvm::CallInst &Call) const;
+  bool mayRevealCallee(const llvm::CallInst &Call, bool IsHot) const;
   /// Notes what callers can rely on, now that `F` has its final form.
   void conclude(llvm::Function &F);
 
@@ -64,6 +64,7 @@ public:
 
 private:
   bool shouldFollow(llvm::Value *Pointer);
+  bool findCallee(llvm::CallInst &Await);
   bool bypassDispatch(llvm::CallInst &Await);
   const SplitFunction &splitOf(llvm::Function &Copy);
 

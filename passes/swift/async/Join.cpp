@@ -257,6 +257,7 @@ private:
     Instructions += Next.Piece->getInstructionCount();
     if (Instructions > MaxSize || !canJoin(*Next.Piece, Entry))
       return false;
+    Result.Pieces.push_back(Next.Piece);
     // The inliner would draw conclusions from a phi that is not complete.
     IRBuilder<> B(Next.Head->getTerminator());
     SmallVector<std::pair<Instruction *, PHINode *>> Opaque;

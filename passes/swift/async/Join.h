@@ -11,7 +11,9 @@ namespace xlto::async {
 struct Joined {
   llvm::Function *Direct = nullptr;
   Interface Original;
-  /// Whether it includes the pieces of a callee.
+  /// The functions that it was made from.
+  std::vector<llvm::Function *> Pieces;
+  /// Whether some are a callee's.
   bool HasInlined = false;
 };
 

@@ -97,15 +97,11 @@ public:
       if (fold(*F))
         Changed.insert(F);
     }
-    std::multimap<double, GlobalVariable *, std::greater<>> Waiting;
-    for (GlobalVariable *Pointer : Async.findCalledPointers()) {
-      Function &Entry = *readAsyncRecord(Pointer)->Entry;
-      Waiting.emplace(worthOf(Entry, Warmth.of(Entry)), Pointer);
-    }
+    auto Waiting = joinHottestFirst();
     auto RewriteAsyncDownTo = [&](double Worth) {
       for (; !Waiting.empty() && Waiting.begin()->first >= Worth;
            Waiting.erase(Waiting.begin()))
-        rewriteAsync(*Waiting.begin()->second);
+        rewriteAsync(*Waiting.begin()->second, Waiting.begin()->first);
     };
     for (auto [Call, Runs] : hottestFirst(Originals)) {
       RewriteAsyncDownTo(worthOf(*Call->getCalledFunction(), Runs));
@@ -166,6 +162,20 @@ private:
     });
   }
 
+  /// The async function pointers by their worth. The functions are joined
+  /// before any call in them is redirected.
+  std::multimap<double, GlobalVariable *, std::greater<>> joinHottestFirst() {
+    std::multimap<double, GlobalVariable *, std::greater<>> Sorted;
+    for (GlobalVariable *Pointer : Async.findCalledPointers())
+      if (const async::Joined *Pattern = Async.directFormOf(Pointer)) {
+        double Worth = 0;
+        for (Function *Piece : Pattern->Pieces)
+          Worth = std::max(Worth, worthOf(*Piece, Warmth.of(*Piece)));
+        Sorted.emplace(Worth, Pointer);
+      }
+    return Sorted;
+  }
+
   /// Whether every call that the program needs has these bindings.
   bool replacesOriginal(Function &Generic, const Bindings &Bound) {
     constexpr unsigned MaxUses = 64;
@@ -213,7 +223,7 @@ private:
   }
 
   /// Replaces an async function with one that suspends less.
-  void rewriteAsync(GlobalVariable &Pointer) {
+  void rewriteAsync(GlobalVariable &Pointer, double Worth) {
     /// Splitting adds code that no estimate has counted.
     constexpr int64_t Overdraft = 300;
     Function &Entry = *readAsyncRecord(&Pointer)->Entry;
@@ -222,8 +232,7 @@ private:
     if (!Pattern || Effort < Pattern->Direct->getInstructionCount() ||
         !Log.allow("join " + Entry.getName()))
       return;
-    bool MayGrow =
-        worthOf(Entry, Warmth.of(Entry)) >= Heat::Hot && Budget.allows(0);
+    bool MayGrow = Worth >= Heat::Hot && Budget.allows(0);
     int64_t Spent = Budget.spent();
     uint64_t Savings = Async.savings();
     Function &Copy = *makeCopy(*Pattern->Direct, Entry.getName(),
@@ -488,7 +497,7 @@ private:
         return false;
       if (async::maySuspend(Callee))
         Limit = Callee.hasOneUse() ? MaxCallerSize : std::max(Limit, AwaitSize);
-      if (IsHot && Async.mayRevealCallee(Call))
+      if (Budget.allows(0) && Async.mayRevealCallee(Call, IsHot))
         Limit = std::max(Limit, AccessorSize);
     }
     return hasNItemsOrLess(instructions(Callee), Limit) &&
