@@ -254,8 +254,13 @@ void AsyncCode::conclude(Function &F) {
     F.removeFnAttr(SuspendsMark);
 }
 
+void AsyncCode::guardHops(Function &F) {
+  Savings += !KeepsHops && Executors(F, Marks).guardHops(Log);
+}
+
 const SplitFunction &AsyncCode::splitOf(Function &Copy) {
   if (!SplitCopies.contains(&Copy)) {
+    guardHops(Copy);
     SplitFunction Made =
         split(Copy, privateInterfaceOf(Copy), Marks,
               [&](Function &Callee) -> auto & { return splitOf(Callee); });

@@ -51,6 +51,9 @@ public:
   /// Notes what callers can rely on, now that `F` has its final form.
   void conclude(llvm::Function &F);
 
+  /// Is the last step before `F` is split, as it hides executors from callers.
+  void guardHops(llvm::Function &F);
+
   /// How many awaits, hops and allocations have been saved so far.
   uint64_t savings() const { return Savings; }
 

@@ -7,6 +7,9 @@
 //   await f()          unknown again
 //   hop(%actor)        stays
 //
+// Where only some paths are on the global executor, as in a loop that is entered
+// from another, a flag that each suspension sets lets those skip the hop.
+//
 // Soundness: the runtime goes straight on if the executor is the current one
 // and the task prefers no other. Only a suspension changes the executor. Only
 // the global executor and those of ordinary actors are followed, whose second
@@ -16,8 +19,11 @@
 #include "passes/swift/async/Hops.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -91,6 +97,44 @@ bool Executors::dropIdleHops(Rewrites &Log) {
     return true;
   });
   return Before.size() != Count;
+}
+
+static bool mayBeTrue(Value &Flag) {
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(&Flag);
+  for (size_t At = 0; At < Sources.size(); ++At)
+    if (auto *Phi = dyn_cast<PHINode>(Sources[At]))
+      Sources.insert_range(Phi->incoming_values());
+  return Sources.contains(ConstantInt::getTrue(Flag.getContext()));
+}
+
+bool Executors::guardHops(Rewrites &Log) const {
+  LLVMContext &Context = F.getContext();
+  SSAUpdater IsGlobal;
+  IsGlobal.Initialize(Type::getInt1Ty(Context), "");
+  IsGlobal.AddAvailableValue(
+      &F.front(),
+      ConstantInt::getBool(Context, F.hasFnAttribute(StartsGlobalMark)));
+  SmallPtrSet<BasicBlock *, 16> Suspending{&F.front()};
+  SmallVector<Instruction *> Hops;
+  for (Instruction *I : make_first_range(Before))
+    if (isSuspension(*I)) {
+      IsGlobal.AddAvailableValue(
+          I->getParent(), ConstantInt::getBool(Context, after(*I) == Global));
+      if (Suspending.insert(I->getParent()).second &&
+          Marks.is(*I, Suspension::Hop) && after(*I) == Global)
+        Hops.push_back(I);
+    }
+  SmallVector<std::pair<Instruction *, Value *>> Guards;
+  for (Instruction *Hop : Hops)
+    if (Value *Flag = IsGlobal.GetValueInMiddleOfBlock(Hop->getParent());
+        mayBeTrue(*Flag) && Log.allow("guard a hop in " + F.getName()))
+      Guards.emplace_back(Hop, Flag);
+  for (auto [Hop, Flag] : Guards)
+    Hop->moveBefore(SplitBlockAndInsertIfElse(Flag, Hop->getIterator(),
+                                              /*Unreachable=*/false)
+                        ->getIterator());
+  return !Guards.empty();
 }
 
 void Executors::publish() const {

@@ -25,6 +25,9 @@ public:
 
   /// Returns whether there was any such hop.
   bool dropIdleHops(Rewrites &Log);
+  /// Skips a hop to the global executor on those paths that are there already.
+  /// Returns whether there was any. This analysis is then out of date.
+  bool guardHops(Rewrites &Log) const;
   /// Tells the callers of the function, if it returns on the global executor.
   void publish() const;
 

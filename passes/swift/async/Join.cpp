@@ -56,8 +56,7 @@ static bool canJoin(Function &Piece, const Function &Entry) {
          all_of(instructions(Piece), [](Instruction &I) {
            if (auto *Slot = dyn_cast<AllocaInst>(&I))
              return Slot->isStaticAlloca();
-           Instruction *Previous = I.getPrevNode();
-           return isa<ReturnInst>(I) == (Previous && asAsyncCall(Previous));
+           return !asAsyncCall(&I) || isa<ReturnInst>(I.getNextNode());
          });
 }
 
@@ -162,9 +161,9 @@ public:
       if (!inlinePiece(Visits[At]))
         return std::nullopt;
     removeUnreachableBlocks(*Body);
-    if (!Results || !hasOnlyFrameUses())
+    if (!hasOnlyFrameUses())
       return std::nullopt;
-    Result.Original = {*Arguments, *Results};
+    Result.Original = {*Arguments, Results.value_or(Parameters::withContext(Entry.getContext(), {}))};
     finishSignature();
     if (!moveInlinedContexts())
       return std::nullopt;
@@ -275,6 +274,8 @@ private:
     Call->setCallingConv(CallingConv::SwiftTail);
     if (DISubprogram *Scope = Body->getSubprogram())
       Call->setDebugLoc(DILocation::get(Body->getContext(), 0, 0, Scope));
+    // swiftc returns with no tail call only after a call that never does.
+    B.CreateIntrinsic(Intrinsic::trap, {});
     InlineFunctionInfo Info;
     if (!InlineFunction(*Call, Info).isSuccess())
       return false;
@@ -494,7 +495,7 @@ private:
       return false;
     if (!std::exchange(Results, Sent))
       Return = makeHead(Sent.others());
-    branch(Exit, Return, argumentsOf(Exit));
+    branch(Exit, cast<BasicBlock>(Return), argumentsOf(Exit));
     return true;
   }
 
@@ -633,7 +634,7 @@ private:
   }
 
   void finishSignature() {
-    auto *Returned = StructType::get(Body->getContext(), Results->others());
+    auto *Returned = StructType::get(Body->getContext(), Result.Original.Results.others());
     Function *Typed = makeFunction(Returned, Result.Original.Arguments);
     Typed->splice(Typed->end(), Body);
     for (auto [Old, New] : zip(Body->args(), Typed->args()))
@@ -642,11 +643,14 @@ private:
     Typed->takeName(Body);
     std::exchange(Body, Typed)->eraseFromParent();
 
-    Return->getTerminator()->eraseFromParent();
-    IRBuilder<> B(Return);
+    auto *Last = cast_or_null<BasicBlock>(Return);
+    if (!Last)
+      return;
+    Last->getTerminator()->eraseFromParent();
+    IRBuilder<> B(Last);
     Value *All = PoisonValue::get(Returned);
     for (auto [Index, Phi] :
-         enumerate(to_vector(make_pointer_range(Return->phis()))))
+         enumerate(to_vector(make_pointer_range(Last->phis()))))
       All = B.CreateInsertValue(All, Phi, Index);
     B.CreateRet(All);
   }
@@ -685,7 +689,8 @@ private:
            BasicBlock *>
       Awaits;
   std::optional<Parameters> Results;
-  BasicBlock *Return = nullptr;
+  /// Null if the function never returns.
+  WeakVH Return;
 
   std::deque<Context> Contexts;
   DenseMap<const Value *, Context *> ContextAt;

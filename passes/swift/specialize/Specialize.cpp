@@ -238,6 +238,7 @@ private:
     Function &Copy = *makeCopy(*Pattern->Direct, Entry.getName(),
                                Bindings(Pattern->Direct->arg_size()));
     optimize(Copy, Warmth.of(Entry));
+    Async.guardHops(Copy);
     if (!Pattern->HasInlined && Async.savings() == Savings)
       return Budget.releaseIfUnused(Copy);
     bool IsReplaced = Async.replace(Pointer, Copy, [&](int64_t Freed) {
