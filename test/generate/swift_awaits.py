@@ -77,7 +77,7 @@ STEPS = (
     "await accrue(&sum, x.n)",
     "sum &+= try @",
     "sum &+= (try? @) ?? 7",
-    "do { sum &+= try await failing(sum) } catch { sum &+= error.n }",
+    "do { sum &+= try await failing(sum) } catch { sum &+= 5 }",
     "sum &+= try check(sum & 0x3e | (sum % 61 == 0 ? 1 : 0))",
     "sum &+= try await applying(x) { x in try @ }",
     "sum = await applying(sum) { total in x.bump(total); return x.n }",

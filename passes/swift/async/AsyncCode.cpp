@@ -1,12 +1,11 @@
 #include "passes/swift/async/AsyncCode.h"
 #include "abi/swift/Symbols.h"
 #include "passes/swift/async/AsyncPointers.h"
+#include "passes/swift/async/Callees.h"
 #include "passes/swift/async/Frame.h"
 #include "passes/swift/async/Hops.h"
 #include "passes/swift/async/TaskStack.h"
 #include "passes/swift/async/ThreadIdentity.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -135,9 +134,23 @@ CallInst *AsyncCode::proposeCall(CallInst &Await) {
   return Call;
 }
 
-void AsyncCode::acceptCall(CallInst &Await, CallInst &Call) {
+CallInst *AsyncCode::firstHopOf(Function &Pattern) const {
+  auto First = find_if(Pattern.front(), [](Instruction &I) {
+    return I.mayReadOrWriteMemory() || isa<CallBase>(I) || I.isTerminator();
+  });
+  return !KeepsHops && Marks.is(*First, Suspension::Hop) &&
+                 all_of(cast<CallInst>(*First).args(),
+                        [](Value *Word) { return match(Word, m_Zero()); })
+             ? cast<CallInst>(&*First)
+             : nullptr;
+}
+
+void AsyncCode::acceptCall(CallInst &Await, CallInst &Call, bool HopsFirst) {
   const Joined &Callee =
       *directFormOf(Await.getArgOperand(Suspension::PointerOperand));
+  if (HopsFirst)
+    IRBuilder(&Call).Insert(firstHopOf(*Callee.Direct)->clone())
+        ->setDebugLoc(Call.getDebugLoc());
   IRBuilder<> B(&Await);
   Value *All = PoisonValue::get(Await.getType());
   SmallVector<unsigned> Sources =
@@ -147,38 +160,6 @@ void AsyncCode::acceptCall(CallInst &Await, CallInst &Call) {
   Await.replaceAllUsesWith(All);
   Await.eraseFromParent();
   ++Savings;
-}
-
-/// A closure is copied as a vector, and LLVM does not look for the constant lane
-/// of a phi. Null unless every path that gives a value gives the same global.
-static GlobalVariable *onlyGlobalIn(Value &Start) {
-  constexpr size_t MaxValues = 64;
-  SmallSetVector<std::pair<Value *, uint64_t>, 8> Lanes;
-  Lanes.insert({&Start, 0});
-  GlobalVariable *Only = nullptr;
-  for (size_t At = 0; At < Lanes.size(); ++At) {
-    auto [V, Lane] = Lanes[At];
-    Value *From = nullptr, *Inserted = nullptr;
-    uint64_t Index = 0;
-    if (At == MaxValues || !V)
-      return nullptr;
-    if (auto *Phi = dyn_cast<PHINode>(V))
-      for (Value *Each : Phi->incoming_values())
-        Lanes.insert({Each, Lane});
-    else if (match(V, m_ExtractElt(m_Value(From), m_ConstantInt(Index))))
-      Lanes.insert({From, Index});
-    else if (match(V, m_InsertElt(m_Value(From), m_Value(Inserted),
-                                  m_ConstantInt(Index))))
-      Lanes.insert(Index == Lane ? std::pair(Inserted, uint64_t{0})
-                                 : std::pair(From, Lane));
-    else if (isa<Constant>(V) && V->getType()->isVectorTy())
-      Lanes.insert({cast<Constant>(V)->getAggregateElement(Lane), 0});
-    else if (isa<GlobalVariable>(V) && (!Only || Only == V))
-      Only = cast<GlobalVariable>(V);
-    else if (!isa<UndefValue>(V))
-      return nullptr;
-  }
-  return Only;
 }
 
 bool AsyncCode::findCallee(CallInst &Await) {
@@ -234,18 +215,14 @@ bool AsyncCode::hasRoomToInline(const Function &F, const Function &Callee) {
          (!Added || frameSizeOf(F) + Added <= MaxFrameSize);
 }
 
-bool AsyncCode::mayRevealCallee(const CallInst &Call, bool IsHot) const {
-  // The call is given an async closure, or a value that may hold one.
-  auto MayBeClosure = [&](Value *Given) {
-    return readAsyncRecord(Given) ||
-           (IsHot && Given->getType()->isPointerTy() &&
-            isa<AllocaInst, Argument>(getUnderlyingObject(Given)));
-  };
-  return any_of(Call.args(), MayBeClosure) &&
-         any_of(instructions(*Call.getFunction()), [&](const Instruction &I) {
-           return Marks.is(I, Suspension::Await) &&
-                  !isa<Constant>(I.getOperand(Suspension::PointerOperand));
-         });
+SmallPtrSet<const CallInst *, 8>
+AsyncCode::findRevealingCalls(Function &F, const BlockHeat &Blocks, double Calls) const {
+  SmallVector<Value *> Unknown;
+  for (Instruction &I : instructions(F))
+    if (Marks.is(I, Suspension::Await) &&
+        Calls * Blocks.of(*I.getParent()) >= Heat::Hot)
+      Unknown.push_back(I.getOperand(Suspension::PointerOperand));
+  return findSourcesOf(Unknown);
 }
 
 void AsyncCode::conclude(Function &F) {

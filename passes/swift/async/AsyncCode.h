@@ -11,6 +11,7 @@
 #include "passes/swift/async/Join.h"
 #include "passes/swift/async/Split.h"
 #include "passes/swift/specialize/Importer.h"
+#include "query/Heat.h"
 
 namespace xlto::async {
 
@@ -35,8 +36,10 @@ public:
   /// Puts a call of the callee's direct form before the await, which is still
   /// there. Null if there is none that fits.
   llvm::CallInst *proposeCall(llvm::CallInst &Await);
-  /// Erases the await in favour of that call.
-  void acceptCall(llvm::CallInst &Await, llvm::CallInst &Call);
+  /// Whether the function hops to the global executor before it does anything.
+  bool startsWithHop(llvm::Function &Pattern) const { return firstHopOf(Pattern); }
+  /// Erases the await in favour of that call. The caller may make that hop.
+  void acceptCall(llvm::CallInst &Await, llvm::CallInst &Call, bool HopsFirst);
   /// Leaves an await as it is, in every copy too.
   static void keep(llvm::CallInst &Await);
 
@@ -46,8 +49,9 @@ public:
   void simplify(llvm::Function &F, bool IsThorough);
   static bool hasRoomToInline(const llvm::Function &F,
                               const llvm::Function &Callee);
-  /// Whether inlining the call might show what `F` awaits.
-  bool mayRevealCallee(const llvm::CallInst &Call, bool IsHot) const;
+  /// The calls that may show, once inlined, what a hot await of `F` runs.
+  llvm::SmallPtrSet<const llvm::CallInst *, 8>
+  findRevealingCalls(llvm::Function &F, const BlockHeat &Blocks, double Calls) const;
   /// Notes what callers can rely on, now that `F` has its final form.
   void conclude(llvm::Function &F);
 
@@ -67,6 +71,7 @@ public:
 
 private:
   bool shouldFollow(llvm::Value *Pointer);
+  llvm::CallInst *firstHopOf(llvm::Function &Pattern) const;
   bool findCallee(llvm::CallInst &Await);
   bool bypassDispatch(llvm::CallInst &Await);
   const SplitFunction &splitOf(llvm::Function &Copy);

@@ -228,11 +228,14 @@ private:
     for (BasicBlock *Next : successors(Block))
       Next->removePredecessor(Block);
     // The inliner ends the lives of a piece's own slots after its tail call.
-    while (&Block->back() != Jump)
-      if (Instruction &Last = Block->back(); Last.isLifetimeStartOrEnd())
+    while (&Block->back() != Jump) {
+      Instruction &Last = Block->back();
+      Last.dropDbgRecords();
+      if (Last.isLifetimeStartOrEnd())
         Last.moveBefore(Jump->getIterator());
       else
         Last.eraseFromParent();
+    }
   }
 
   BasicBlock *enter(Function &Piece, Context &Given,
@@ -379,7 +382,7 @@ private:
     bool IsNote =
         Call && Call->getIntrinsicID() == Intrinsic::swift_async_context_addr;
     if (IsNote || (Stored->Parent && ContextAt.lookup(Base) == Stored->Parent &&
-                   (Stored->Is == Context::Frame || Stored->Awaited)))
+                   (Stored->Is != Context::OnTask || Stored->Awaited)))
       Done.insert(&Store);
     return true;
   }

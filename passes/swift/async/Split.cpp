@@ -267,6 +267,7 @@ private:
                     fieldOf(Context, swift::task::ContinuationField, B));
     }
     emitTailCall(B, At.Callee.Arguments, Callee, Arguments);
+    Block->getTerminator()->dropDbgRecords();
     Block->getTerminator()->eraseFromParent();
     At.Call->eraseFromParent();
   }

@@ -24,6 +24,7 @@
 #include "passes/swift/NamedTypes.h"
 #include "passes/swift/Passes.h"
 #include "passes/swift/async/AsyncCode.h"
+#include "passes/swift/async/Claims.h"
 #include "passes/swift/async/Hops.h"
 #include "passes/swift/specialize/Bindings.h"
 #include "passes/swift/specialize/Folder.h"
@@ -269,6 +270,8 @@ private:
       if (!Call)
         continue;
       Function &Pattern = *Call->getCalledFunction();
+      bool HopsFirst = !IsOnGlobal && Async.startsWithHop(Pattern);
+      IsOnGlobal |= HopsFirst;
       Bindings Bound = Binds.of(*Call);
       // Any other copy would do just what the original does.
       bool Gains =
@@ -285,7 +288,7 @@ private:
       }
       if (Gains &&
           specializeFor(*Call, Calls * Blocks.of(*Call->getParent()), Bound,
-                        [&] { Async.acceptCall(*Await, *Call); }))
+                        [&] { Async.acceptCall(*Await, *Call, HopsFirst); }))
         HasChanged = true;
       else
         Call->eraseFromParent();
@@ -477,7 +480,7 @@ private:
       Tools.propagate(F);
   }
 
-  bool shouldInline(CallInst &Call, double Runs) {
+  bool shouldInline(CallInst &Call, double Runs, bool MayReveal) {
     Function &Callee = *Call.getCalledFunction();
     if (Callee.isDeclaration() || InProgress.contains(&Callee) ||
         isFallback(Call))
@@ -498,7 +501,7 @@ private:
         return false;
       if (async::maySuspend(Callee))
         Limit = Callee.hasOneUse() ? MaxCallerSize : std::max(Limit, AwaitSize);
-      if (Budget.allows(0) && Async.mayRevealCallee(Call, IsHot))
+      if (IsHot && MayReveal)
         Limit = std::max(Limit, AccessorSize);
     }
     return hasNItemsOrLess(instructions(Callee), Limit) &&
@@ -510,14 +513,36 @@ private:
     InProgress.insert(&F);
     if (!fold(F))
       simplify(F, /*IsThorough=*/false);
+    if (!async::maySuspend(F)) {
+      optimizeCalls(F, Calls);
+    } else {
+      async::Claims Trial(F, Values);
+      optimizeCalls(F, Calls, &Trial);
+      if (!Trial.settle())
+        optimizeCalls(F, Calls);
+      Async.conclude(F);
+    }
+    InProgress.erase(&F);
+    Unsearched.insert(&F);
+    Budget.update(F);
+  }
+
+  void optimizeCalls(Function &F, double Calls, async::Claims *Trial = nullptr) {
     bool IsTidy = false;
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
       bool HasChanged = fold(F);
+      for (unsigned Step = 0; Trial && Step < MaxRounds && Trial->make(); ++Step)
+        fold(F);
+      HasChanged |= Trial && Trial->discharge();
       HasChanged |= async::maySuspend(F) && specializeAwaits(F, Calls);
       BlockHeat Blocks(F);
+      SmallPtrSet<const CallInst *, 8> Revealing;
+      if (async::maySuspend(F))
+        Revealing = Async.findRevealingCalls(F, Blocks, Calls);
       std::vector<Site> Sites;
       for (CallInst *Call : directCallsIn(F))
-        Sites.push_back({Call, Calls * Blocks.of(*Call->getParent())});
+        Sites.push_back({Call, std::max(Calls * Blocks.of(*Call->getParent()),
+                                        Revealing.contains(Call) ? Heat::Hot : 0)});
       Sites = largestFirst(Sites, std::mem_fn(&Site::Runs));
       for (auto [Call, Runs] : Sites)
         HasChanged |= specialize(*Call, Runs);
@@ -525,7 +550,7 @@ private:
       unsigned Size = F.getInstructionCount();
       for (auto [Call, Runs] : Sites) {
         Function &Callee = *Call->getCalledFunction();
-        if (Size > MaxCallerSize || !shouldInline(*Call, Runs) ||
+        if (Size > MaxCallerSize || !shouldInline(*Call, Runs, Revealing.contains(Call)) ||
             !Log.allow("inline " + Callee.getName() + " in " + F.getName()))
           continue;
         Size += Callee.getInstructionCount();
@@ -539,11 +564,6 @@ private:
       IsTidy = !HasChanged || Round + 1 == MaxRounds;
       simplify(F, IsTidy);
     }
-    if (async::maySuspend(F))
-      Async.conclude(F);
-    InProgress.erase(&F);
-    Unsearched.insert(&F);
-    Budget.update(F);
   }
 
   /// Erases the new functions that were inlined, or only served as patterns.
