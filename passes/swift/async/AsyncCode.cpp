@@ -149,7 +149,8 @@ void AsyncCode::acceptCall(CallInst &Await, CallInst &Call, bool HopsFirst) {
   const Joined &Callee =
       *directFormOf(Await.getArgOperand(Suspension::PointerOperand));
   if (HopsFirst)
-    IRBuilder(&Call).Insert(firstHopOf(*Callee.Direct)->clone())
+    IRBuilder(&Call)
+        .Insert(firstHopOf(*Callee.Direct)->clone())
         ->setDebugLoc(Call.getDebugLoc());
   IRBuilder<> B(&Await);
   Value *All = PoisonValue::get(Await.getType());
@@ -164,7 +165,8 @@ void AsyncCode::acceptCall(CallInst &Await, CallInst &Call, bool HopsFirst) {
 
 bool AsyncCode::findCallee(CallInst &Await) {
   Use &Pointer = Await.getArgOperandUse(Suspension::PointerOperand);
-  GlobalVariable *Only = isa<Constant>(Pointer) ? nullptr : onlyGlobalIn(*Pointer);
+  GlobalVariable *Only =
+      isa<Constant>(Pointer) ? nullptr : onlyGlobalIn(*Pointer);
   if (Only)
     Pointer.set(Only);
   return bypassDispatch(Await) || Only;
@@ -193,8 +195,7 @@ bool AsyncCode::bypassDispatch(CallInst &Await) {
 bool AsyncCode::fold(Function &F) {
   uint64_t Before = Savings;
   for (Instruction &I : instructions(F))
-    Savings +=
-        Marks.is(I, Suspension::Await) && findCallee(cast<CallInst>(I));
+    Savings += Marks.is(I, Suspension::Await) && findCallee(cast<CallInst>(I));
   Savings += moveTaskBlocksToFrame(F, Marks, Log);
   Savings += !KeepsHops && Executors(F, Marks).dropIdleHops(Log);
   return separateVariables(F, Values) || Savings != Before;
@@ -216,7 +217,8 @@ bool AsyncCode::hasRoomToInline(const Function &F, const Function &Callee) {
 }
 
 SmallPtrSet<const CallInst *, 8>
-AsyncCode::findRevealingCalls(Function &F, const BlockHeat &Blocks, double Calls) const {
+AsyncCode::findRevealingCalls(Function &F, const BlockHeat &Blocks,
+                              double Calls) const {
   SmallVector<Value *> Unknown;
   for (Instruction &I : instructions(F))
     if (Marks.is(I, Suspension::Await) &&
@@ -235,27 +237,28 @@ void AsyncCode::guardHops(Function &F) {
   Savings += !KeepsHops && Executors(F, Marks).guardHops(Log);
 }
 
+SplitFunction AsyncCode::splitAndTidy(Function &Direct,
+                                      const Interface &Convention) {
+  SplitFunction Made =
+      split(Direct, Convention, Marks,
+            [&](Function &Callee) -> auto & { return splitOf(Callee); });
+  for (Function *Piece : Made.Pieces)
+    Tools.propagate(*Piece);
+  append_range(Pieces, Made.Pieces);
+  return Made;
+}
+
 const SplitFunction &AsyncCode::splitOf(Function &Copy) {
   if (!SplitCopies.contains(&Copy)) {
     guardHops(Copy);
-    SplitFunction Made =
-        split(Copy, privateInterfaceOf(Copy), Marks,
-              [&](Function &Callee) -> auto & { return splitOf(Callee); });
-    for (Function *Piece : Made.Pieces)
-      Tools.propagate(*Piece);
-    SplitCopies[&Copy] = std::move(Made);
+    SplitCopies.emplace(&Copy, splitAndTidy(Copy, privateInterfaceOf(Copy)));
   }
-  return SplitCopies[&Copy];
+  return SplitCopies.at(&Copy);
 }
 
 bool AsyncCode::replace(GlobalVariable &Pointer, Function &Direct,
                         function_ref<bool(int64_t)> Pays) {
-  const Joined &Old = *directFormOf(&Pointer);
-  SplitFunction New =
-      split(Direct, Old.Original, Marks,
-            [&](Function &Callee) -> auto & { return splitOf(Callee); });
-  for (Function *Piece : New.Pieces)
-    Tools.propagate(*Piece);
+  SplitFunction New = splitAndTidy(Direct, directFormOf(&Pointer)->Original);
   Budget.update(*New.Whole.Entry);
   Budget.releaseIfUnused(Direct);
   Function &OldEntry = *readAsyncRecord(&Pointer)->Entry;

@@ -37,7 +37,9 @@ public:
   /// there. Null if there is none that fits.
   llvm::CallInst *proposeCall(llvm::CallInst &Await);
   /// Whether the function hops to the global executor before it does anything.
-  bool startsWithHop(llvm::Function &Pattern) const { return firstHopOf(Pattern); }
+  bool startsWithHop(llvm::Function &Pattern) const {
+    return firstHopOf(Pattern);
+  }
   /// Erases the await in favour of that call. The caller may make that hop.
   void acceptCall(llvm::CallInst &Await, llvm::CallInst &Call, bool HopsFirst);
   /// Leaves an await as it is, in every copy too.
@@ -51,7 +53,8 @@ public:
                               const llvm::Function &Callee);
   /// The calls that may show, once inlined, what a hot await of `F` runs.
   llvm::SmallPtrSet<const llvm::CallInst *, 8>
-  findRevealingCalls(llvm::Function &F, const BlockHeat &Blocks, double Calls) const;
+  findRevealingCalls(llvm::Function &F, const BlockHeat &Blocks,
+                     double Calls) const;
   /// Notes what callers can rely on, now that `F` has its final form.
   void conclude(llvm::Function &F);
 
@@ -66,6 +69,9 @@ public:
   bool replace(llvm::GlobalVariable &Pointer, llvm::Function &Direct,
                llvm::function_ref<bool(int64_t)> Pays);
 
+  /// All that splitting has made, whether it is used or not.
+  llvm::ArrayRef<llvm::Function *> pieces() const { return Pieces; }
+
   /// Installs the replacements, and erases every direct form that may suspend.
   void finish();
 
@@ -74,6 +80,8 @@ private:
   llvm::CallInst *firstHopOf(llvm::Function &Pattern) const;
   bool findCallee(llvm::CallInst &Await);
   bool bypassDispatch(llvm::CallInst &Await);
+  SplitFunction splitAndTidy(llvm::Function &Direct,
+                             const Interface &Convention);
   const SplitFunction &splitOf(llvm::Function &Copy);
 
   llvm::Module &M;
@@ -87,6 +95,7 @@ private:
   Markers Marks{M};
   unsigned Nesting = 0;
   uint64_t Savings = 0;
+  std::vector<llvm::Function *> Pieces;
   std::map<llvm::Value *, std::optional<Joined>> Patterns;
   std::map<llvm::Function *, SplitFunction> SplitCopies;
   std::vector<std::pair<llvm::GlobalVariable *, swift::AsyncRecord>>

@@ -6,8 +6,8 @@
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-/// A closure is copied as a vector, and LLVM does not look for the constant lane
-/// of a phi.
+/// A closure is copied as a vector, and LLVM does not look for the constant
+/// lane of a phi.
 GlobalVariable *xlto::async::onlyGlobalIn(Value &Pointer) {
   constexpr size_t MaxValues = 64;
   SmallSetVector<std::pair<Value *, uint64_t>, 8> Lanes;

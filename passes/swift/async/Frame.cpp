@@ -16,7 +16,7 @@
 #include "passes/swift/async/Frame.h"
 #include "abi/swift/Async.h"
 #include "abi/swift/Symbols.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -116,7 +116,7 @@ private:
   /// What the callee's own code does with a parameter.
   std::optional<uint64_t> reachIn(CallInst &Call, unsigned Index,
                                   unsigned Depth) {
-    constexpr unsigned MaxDepth = 2;
+    constexpr unsigned MaxDepth = 3;
     Function *Callee = Call.getCalledFunction();
     SmallVector<Access> Inside;
     if (!Callee || !isFinal(*Callee) || Index >= Callee->arg_size() ||
@@ -142,26 +142,39 @@ static Value *addressIn(AllocaInst &Slot, int64_t Offset, Instruction &Before) {
       Type::getInt8Ty(Slot.getContext()), &Slot, Offset);
 }
 
-/// A word that only ever holds one address in the frame need not exist. Until
-/// every such word is gone, what is done through them is not known.
-static bool forwardOwnAddresses(AllocaInst &Frame, ArrayRef<Access> All) {
-  SmallVector<std::pair<Instruction *, std::optional<int64_t>>> Gone;
-  SmallDenseMap<int64_t, int64_t> AddressAt;
+/// A word that only ever holds one address in the frame need not exist, unless
+/// it can be reached through such an address.
+static bool forwardOwnAddresses(AllocaInst &Frame, ArrayRef<Access> All,
+                                AccessFinder &Finder) {
+  int64_t WordSize = Frame.getDataLayout().getPointerSize();
+  SmallMapVector<int64_t, int64_t, 4> AddressAt;
   for (const Access &Each : All)
     if (Each.StoredOffset)
       AddressAt[Each.Start] = *Each.StoredOffset;
-  // Nothing may write to a word through one of the addresses. A variable that
-  // is captured lies outside the context that captures it.
+  auto Touches = [&](const Access &Each, int64_t Word) {
+    return Each.End > Word && Each.Start < Word + WordSize;
+  };
+  auto LeavesWordsAlone = [&](Instruction &Load, int64_t Address) {
+    SmallVector<Access> Through;
+    return Finder.find(Load, Through, /*Depth=*/1) &&
+           none_of(Through, [&](const Access &Each) {
+             return any_of(make_first_range(AddressAt), [&](int64_t Word) {
+               return Touches(Each, Word - Address);
+             });
+           });
+  };
+
+  SmallVector<std::pair<Instruction *, std::optional<int64_t>>> Gone;
   for (const Access &Each : All)
     for (auto [Word, Address] : AddressAt) {
-      auto *I = cast<Instruction>(Each.Operand->getUser());
-      int64_t WordSize = Frame.getDataLayout().getPointerSize();
-      if (Each.End <= Word || Each.Start >= Word + WordSize)
+      if (!Touches(Each, Word))
         continue;
-      bool IsLoad = isa<LoadInst>(I) && I->getType()->isPointerTy();
-      if (Each.Start != Word || !(IsLoad || Each.StoredOffset == Address))
+      auto &I = *cast<Instruction>(Each.Operand->getUser());
+      bool IsLoad = isa<LoadInst>(I) && I.getType()->isPointerTy();
+      if (Each.Start != Word || !(IsLoad ? LeavesWordsAlone(I, Address)
+                                         : Each.StoredOffset == Address))
         return false;
-      Gone.emplace_back(I, IsLoad ? std::optional(Address) : std::nullopt);
+      Gone.emplace_back(&I, IsLoad ? std::optional(Address) : std::nullopt);
     }
   for (auto [I, Address] : Gone) {
     if (Address)
@@ -187,13 +200,13 @@ static void moveToOwnSlot(AllocaInst &Frame, ArrayRef<Access> Group,
 
 static bool separate(AllocaInst &Frame, Evaluator &Values) {
   SmallVector<Access> All;
-  if (!AccessFinder(Values).find(Frame, All))
+  AccessFinder Finder(Values);
+  if (!Finder.find(Frame, All))
     return false;
   if (any_of(All, [](const Access &Each) { return Each.StoredOffset; }))
-    return forwardOwnAddresses(Frame, All);
+    return forwardOwnAddresses(Frame, All, Finder);
 
-  sort(
-      All, [](const Access &A, const Access &B) { return A.Start < B.Start; });
+  sort(All, [](const Access &A, const Access &B) { return A.Start < B.Start; });
   bool HasChanged = false;
   for (ArrayRef<Access> Rest = All; !Rest.empty();) {
     int64_t End = Rest.front().End;

@@ -7,8 +7,9 @@
 //   await f()          unknown again
 //   hop(%actor)        stays
 //
-// Where only some paths are on the global executor, as in a loop that is entered
-// from another, a flag that each suspension sets lets those skip the hop.
+// Where only some paths are on the global executor, as in a loop that is
+// entered from another, a flag that each suspension sets lets those skip the
+// hop.
 //
 // Soundness: the runtime goes straight on if the executor is the current one
 // and the task prefers no other. Only a suspension changes the executor. Only

@@ -163,7 +163,8 @@ public:
     removeUnreachableBlocks(*Body);
     if (!hasOnlyFrameUses())
       return std::nullopt;
-    Result.Original = {*Arguments, Results.value_or(Parameters::withContext(Entry.getContext(), {}))};
+    Result.Original = {*Arguments, Results.value_or(Parameters::withContext(
+                                       Entry.getContext(), {}))};
     finishSignature();
     if (!moveInlinedContexts())
       return std::nullopt;
@@ -593,7 +594,8 @@ private:
   bool hasOnlyFrameUses() {
     SmallVector<WeakTrackingVH> Unused;
     for (Instruction &I : instructions(*Body))
-      if (isa<GetElementPtrInst, IntToPtrInst>(I) || (isa<PHINode>(I) && I.getParent() != Return) ||
+      if (isa<GetElementPtrInst, IntToPtrInst>(I) ||
+          (isa<PHINode>(I) && I.getParent() != Return) ||
           (isa<IntrinsicInst>(I) && cast<IntrinsicInst>(I).getIntrinsicID() ==
                                         Intrinsic::swift_async_context_addr))
         Unused.push_back(&I);
@@ -637,7 +639,8 @@ private:
   }
 
   void finishSignature() {
-    auto *Returned = StructType::get(Body->getContext(), Result.Original.Results.others());
+    auto *Returned =
+        StructType::get(Body->getContext(), Result.Original.Results.others());
     Function *Typed = makeFunction(Returned, Result.Original.Arguments);
     Typed->splice(Typed->end(), Body);
     for (auto [Old, New] : zip(Body->args(), Typed->args()))

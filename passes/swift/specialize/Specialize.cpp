@@ -66,6 +66,13 @@ static SmallVector<CallInst *> directCallsIn(Function &F) {
   return Calls;
 }
 
+template <typename Remark>
+static void remarkOn(Function &F, StringRef Key, StringRef What) {
+  OptimizationRemarkEmitter(&F, nullptr).emit([&] {
+    return Remark(PassName, Key, &F) << ore::NV("Caller", &F) << What;
+  });
+}
+
 namespace {
 
 class Specializer {
@@ -113,6 +120,7 @@ public:
     for (Function *F : Changed)
       if (Budget.isNeeded(*F))
         optimize(*F, Warmth.of(*F));
+    Unsearched.insert_range(Async.pieces());
     specializeEscapingClosures();
 
     Async.finish();
@@ -173,6 +181,10 @@ private:
         for (Function *Piece : Pattern->Pieces)
           Worth = std::max(Worth, worthOf(*Piece, Warmth.of(*Piece)));
         Sorted.emplace(Worth, Pointer);
+      } else {
+        remarkOn<OptimizationRemarkMissed>(
+            *readAsyncRecord(Pointer)->Entry, "NotJoined",
+            " is not split anew: its pieces cannot be joined");
       }
     return Sorted;
   }
@@ -246,18 +258,11 @@ private:
       return Budget.spent() - Freed <= Spent ||
              (MayGrow && Budget.allows(-Freed - Overdraft));
     });
-    OptimizationRemarkEmitter Remarks(&Entry, nullptr);
     if (IsReplaced)
-      Remarks.emit([&] {
-        return OptimizationRemark(PassName, "Rejoined", &Entry)
-               << ore::NV("Function", &Entry) << " is split anew";
-      });
+      remarkOn<OptimizationRemark>(Entry, "Split", " is split anew");
     else
-      Remarks.emit([&] {
-        return OptimizationRemarkMissed(PassName, "NotRejoined", &Entry)
-               << ore::NV("Function", &Entry)
-               << " is not split anew: it would grow";
-      });
+      remarkOn<OptimizationRemarkMissed>(Entry, "NotSplit",
+                                         " is not split anew: it would grow");
   }
 
   /// Turns the awaits of known functions into calls of copies. Returns whether
@@ -527,11 +532,13 @@ private:
     Budget.update(F);
   }
 
-  void optimizeCalls(Function &F, double Calls, async::Claims *Trial = nullptr) {
+  void optimizeCalls(Function &F, double Calls,
+                     async::Claims *Trial = nullptr) {
     bool IsTidy = false;
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
       bool HasChanged = fold(F);
-      for (unsigned Step = 0; Trial && Step < MaxRounds && Trial->make(); ++Step)
+      for (unsigned Step = 0; Trial && Step < MaxRounds && Trial->make();
+           ++Step)
         fold(F);
       HasChanged |= Trial && Trial->discharge();
       HasChanged |= async::maySuspend(F) && specializeAwaits(F, Calls);
@@ -541,8 +548,9 @@ private:
         Revealing = Async.findRevealingCalls(F, Blocks, Calls);
       std::vector<Site> Sites;
       for (CallInst *Call : directCallsIn(F))
-        Sites.push_back({Call, std::max(Calls * Blocks.of(*Call->getParent()),
-                                        Revealing.contains(Call) ? Heat::Hot : 0)});
+        Sites.push_back(
+            {Call, std::max(Calls * Blocks.of(*Call->getParent()),
+                            Revealing.contains(Call) ? Heat::Hot : 0)});
       Sites = largestFirst(Sites, std::mem_fn(&Site::Runs));
       for (auto [Call, Runs] : Sites)
         HasChanged |= specialize(*Call, Runs);
@@ -550,7 +558,8 @@ private:
       unsigned Size = F.getInstructionCount();
       for (auto [Call, Runs] : Sites) {
         Function &Callee = *Call->getCalledFunction();
-        if (Size > MaxCallerSize || !shouldInline(*Call, Runs, Revealing.contains(Call)) ||
+        if (Size > MaxCallerSize ||
+            !shouldInline(*Call, Runs, Revealing.contains(Call)) ||
             !Log.allow("inline " + Callee.getName() + " in " + F.getName()))
           continue;
         Size += Callee.getInstructionCount();
