@@ -1,4 +1,5 @@
 #include "passes/common/Growth.h"
+#include "abi/swift/Async.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -52,12 +53,28 @@ void Growth::count(const Account &Of, int Change) {
   }
 }
 
+bool Growth::isInUse(const GlobalValue &G) const {
+  if (G.getSection() == "llvm.metadata" || !Solved.isLive(G))
+    return false;
+  if (!swift::readAsyncRecord(&G) || Solved.isExposed(G))
+    return true;
+  // The size of an async function's context will be folded.
+  bool IsUsed = false;
+  swift::forEachUseOfRecord(G, [&](const User &By, bool ReadsSize) {
+    const auto *I = dyn_cast<Instruction>(&By);
+    IsUsed |= I ? !ReadsSize && isNeeded(*I->getFunction())
+                : cast<GlobalValue>(By).getSection() != "llvm.metadata" &&
+                      Solved.isLive(cast<GlobalValue>(By));
+  });
+  return IsUsed;
+}
+
 bool Growth::isHeldThrough(const Constant &C) const {
   return any_of(C.users(), [&](const User *By) {
     if (const auto *I = dyn_cast<Instruction>(By))
       return !isa<Function>(C) && isNeeded(*I->getFunction());
     if (const auto *G = dyn_cast<GlobalValue>(By))
-      return G->getSection() != "llvm.metadata" && Solved.isLive(*G);
+      return isInUse(*G);
     return isHeldThrough(*cast<Constant>(By));
   });
 }

@@ -56,6 +56,7 @@ private:
   void count(const Account &Of, int Change);
 
   llvm::SmallVector<llvm::Function *, 0> neededOnlyBy(llvm::Function &F) const;
+  bool isInUse(const llvm::GlobalValue &G) const;
   bool isHeldThrough(const llvm::Constant &C) const;
 
   const Solution &Solved;

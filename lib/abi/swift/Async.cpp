@@ -10,8 +10,9 @@ using namespace llvm::PatternMatch;
 using namespace xlto;
 using namespace xlto::swift;
 
-std::optional<AsyncRecord> swift::readAsyncRecord(Value *Pointer) {
-  auto *G = dyn_cast_or_null<GlobalVariable>(Pointer);
+std::optional<AsyncRecord> swift::readAsyncRecord(const Value *Pointer) {
+  auto *G =
+      const_cast<GlobalVariable *>(dyn_cast_or_null<GlobalVariable>(Pointer));
   // Not every name is mangled: the top level of a program is `async_Main`.
   if (!G || !isFinal(*G) || roomAt({G}) != 2 * task::SizeField ||
       !G->getName().contains(suffix::AsyncPointer))
@@ -58,6 +59,18 @@ Value *swift::contextAllocatedBy(const CallInst &Allocation) {
     return nullptr;
   auto [Pointer, Offset] = splitOffset(Field, Allocation.getDataLayout());
   return Offset == task::SizeField ? Pointer : nullptr;
+}
+
+void swift::forEachUseOfRecord(const GlobalValue &Pointer,
+                               function_ref<void(const User &, bool)> Visit) {
+  for (SmallVector<const Constant *> Pending{&Pointer}; !Pending.empty();) {
+    const Constant *Operand = Pending.pop_back_val();
+    for (const User *By : Operand->users())
+      if (!isa<Instruction, GlobalValue>(By))
+        Pending.push_back(cast<Constant>(By));
+      else if (By != &Pointer)
+        Visit(*By, isa<LoadInst>(By) && Operand != &Pointer);
+  }
 }
 
 bool swift::isOnlyPassedOn(CallInst &Allocation) {

@@ -30,7 +30,7 @@ struct AsyncRecord {
 };
 
 /// Nothing unless the program is certain to use this definition.
-std::optional<AsyncRecord> readAsyncRecord(llvm::Value *Pointer);
+std::optional<AsyncRecord> readAsyncRecord(const llvm::Value *Pointer);
 
 /// Whether a call of `Callee` runs the function of this async function pointer.
 bool isFunctionOf(llvm::Value *Pointer, llvm::Value *Callee);
@@ -43,6 +43,12 @@ std::string continuationSuffix(bool FollowsHop, unsigned Index);
 
 /// The async function pointer whose context this call allocates, if it does.
 llvm::Value *contextAllocatedBy(const llvm::CallInst &Allocation);
+
+/// Visits each instruction and other global that uses an async function
+/// pointer, and says whether it only reads the size.
+void forEachUseOfRecord(
+    const llvm::GlobalValue &Pointer,
+    llvm::function_ref<void(const llvm::User &, bool ReadsSize)> Visit);
 
 /// Whether the context is only filled in and given to its function. It is not
 /// if the start of that function has been inlined.

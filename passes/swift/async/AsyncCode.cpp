@@ -22,37 +22,17 @@ AsyncCode::AsyncCode(Module &M, const Solution &Solved, Rewrites &Log,
                      swift::Evaluator &Values, Importer &Library,
                      Simplifier &Tools, Growth &Budget)
     : M(M), Log(Log), Values(Values), Library(Library), Tools(Tools),
-      Budget(Budget), Solved(Solved), KeepsHops(mayChooseExecutors(M, Solved)) {
-}
+      Budget(Budget), KeepsHops(mayChooseExecutors(M, Solved)) {}
 
-/// Visits the instructions and the other globals that use `Pointer`.
-static void forEachUseOf(GlobalVariable &Pointer,
-                         function_ref<void(User &, Value &Operand)> Visit) {
-  for (SmallVector<Constant *> Pending{&Pointer}; !Pending.empty();) {
-    Constant *Operand = Pending.pop_back_val();
-    for (User *By : Operand->users())
-      if (!isa<Instruction, GlobalValue>(By))
-        Pending.push_back(cast<Constant>(By));
-      else if (By != &Pointer)
-        Visit(*By, *Operand);
-  }
-}
-
-std::vector<GlobalVariable *> AsyncCode::findCalledPointers() const {
+std::vector<GlobalVariable *> AsyncCode::findCalledPointers() {
   std::vector<GlobalVariable *> Called;
-  for (GlobalVariable &G : M.globals()) {
-    if (!readAsyncRecord(&G) || !Solved.isLive(G))
-      continue;
-    // A caller that has inlined the function's start only reads the size.
-    bool IsCalled = Solved.isExposed(G) || !directCallsOf(G).empty();
-    forEachUseOf(G, [&](User &By, Value &Operand) {
-      IsCalled |= isa<GlobalValue>(By)
-                      ? cast<GlobalValue>(By).getSection() != "llvm.metadata"
-                      : !isa<LoadInst>(By) || &Operand == &G;
-    });
-    if (IsCalled)
-      Called.push_back(&G);
-  }
+  for (GlobalVariable &G : M.globals())
+    if (std::optional<AsyncRecord> Whole = readAsyncRecord(&G)) {
+      // Its callers may all have inlined its start.
+      Budget.releaseIfUnused(*Whole->Entry);
+      if (Budget.isNeeded(*Whole->Entry))
+        Called.push_back(&G);
+    }
   return Called;
 }
 
@@ -62,10 +42,11 @@ bool AsyncCode::shouldFollow(Value *Pointer) {
   constexpr unsigned FewUses = 3;
   const Joined *Callee = directFormOf(Pointer);
   unsigned Uses = 0;
-  forEachUseOf(*cast<GlobalVariable>(Pointer), [&](User &By, Value &) {
-    auto *I = dyn_cast<Instruction>(&By);
-    Uses += I && Budget.isNeeded(*I->getFunction());
-  });
+  swift::forEachUseOfRecord(*cast<GlobalVariable>(Pointer),
+                            [&](const User &By, bool) {
+                              const auto *I = dyn_cast<Instruction>(&By);
+                              Uses += I && Budget.isNeeded(*I->getFunction());
+                            });
   return Callee && (Callee->Direct->getInstructionCount() <= SmallSize ||
                     Uses <= FewUses);
 }

@@ -22,7 +22,7 @@ public:
             Growth &Budget);
 
   /// The async function pointers whose functions the program calls.
-  std::vector<llvm::GlobalVariable *> findCalledPointers() const;
+  std::vector<llvm::GlobalVariable *> findCalledPointers();
   /// A pattern to make copies from. Null if the function cannot be joined.
   const Joined *directFormOf(llvm::Value *Pointer);
 
@@ -90,7 +90,6 @@ private:
   Importer &Library;
   Simplifier &Tools;
   Growth &Budget;
-  const Solution &Solved;
   bool KeepsHops;
   Markers Marks{M};
   unsigned Nesting = 0;

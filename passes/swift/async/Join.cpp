@@ -111,6 +111,16 @@ static void dropPromises(Function &Direct) {
   }
 }
 
+/// The repair leaves these in a piece that is not itself described.
+static void dropEntryLocations(ArrayRef<BasicBlock *> Blocks) {
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      for (DbgVariableRecord &Record :
+           make_early_inc_range(filterDbgVars(I.getDbgRecordRange())))
+        if (Record.getExpression()->isEntryValue())
+          Record.eraseFromParent();
+}
+
 namespace {
 
 struct Context {
@@ -290,6 +300,7 @@ private:
     SmallVector<BasicBlock *> Blocks(
         make_pointer_range(make_range(Next.Head->getIterator(), Body->end())));
 
+    dropEntryLocations(Blocks);
     if (Next.Given->Is == Context::Finished && !dropRelease(*Next.Head, Blocks))
       return false;
     if (!followHeaders(Blocks))
