@@ -140,8 +140,8 @@ SmallVector<Function *, 0> Growth::neededOnlyBy(Function &Root) const {
                     !Group.contains(I->getFunction());
            });
   };
-  for (auto Shared = find_if(Group, IsNeededOutside); Shared != Group.end();
-       Shared = find_if(Group, IsNeededOutside))
+  for (const auto *Shared = find_if(Group, IsNeededOutside);
+       Shared != Group.end(); Shared = find_if(Group, IsNeededOutside))
     Group.erase(Shared);
   return Group.takeVector();
 }

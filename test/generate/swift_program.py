@@ -27,6 +27,13 @@ COMBINATORS = (
     "return { n in (try? check(f(n))).map(g) ?? n }",
 )
 
+# Closures from a number to another type, and back.
+DETOURS = (
+    ("{ (n: Int) in n &+ 1 }", "{ (n: Int) in n / 2 }"),
+    ("{ (n: Int) in String(n) }", "{ (text: String) in text.count }"),
+    ("{ (n: Int) in n % 3 == 0 ? nil : [n] }", "{ (all: [Int]?) in all?.first ?? 0 }"),
+)
+
 # Each shows something of `x`, of a generic type `T`. Only the runtime can tell what it conforms to.
 OBSERVERS = (
     "print(x)",
@@ -153,7 +160,12 @@ class Writer:
     def closure(self, depth: int) -> str:
         dice = self.dice
         name, protocol = dice.name("closure"), self.protocol()
-        way = dice.pick(("combine", "combine", "route", "leaf")) if depth else "leaf"
+        way = dice.pick(("combine", "combine", "compose", "route", "leaf")) if depth else "leaf"
+        if way == "compose":
+            header = f"{name}<A, B, C>(_ f: @escaping (A) -> B, _ g: @escaping (B) -> C) -> (A) -> C"
+            self.package.function(header, "return { g(f($0)) }")
+            there, back = dice.pick(DETOURS)
+            return f"{name}({name}({self.closure(depth - 1)}, {there}), {name}({back}, {self.closure(0)}))"
         if way == "route":
             return self.routes.through(CLOSURE, self.closure(depth - 1), self.closure(0))
         if way == "combine":

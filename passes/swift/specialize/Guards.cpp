@@ -144,8 +144,50 @@ void xlto::guardByClass(CallInst &Call, unsigned Self, Constant *Class) {
   Call.moveBefore(Then->getIterator());
 }
 
-std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F,
-                                                        Evaluator &Values) {
+static bool isHeapContext(Value &V) {
+  auto *Call = dyn_cast<CallInst>(&V);
+  if (!Call || Call->getCalledOperand()->getName() != symbol::AllocObject)
+    return false;
+  Address Type = resolveAddress(Call->getArgOperand(0), Call->getDataLayout());
+  return Type && isContextMetadata(*Type.Base);
+}
+
+bool xlto::mayLearnContext(CallInst &Call) {
+  std::optional<unsigned> Self = Signature(Call).self();
+  Value *Context = Self ? Call.getArgOperand(*Self) : nullptr;
+  return Context && isForwarder(*Call.getCalledFunction()) &&
+         (isa<Argument>(Context) || isHeapContext(*Context));
+}
+
+/// What is passed, returned or stored with a closure's function, if that can be
+/// seen.
+static Value *contextBeside(Use &Code, unsigned Self) {
+  if (auto *Call = dyn_cast<CallInst>(Code.getUser())) {
+    unsigned Index = Call->isCallee(&Code) ? Self : Code.getOperandNo() + 1;
+    Value *Passed =
+        Index < Call->arg_size() ? Call->getArgOperand(Index) : nullptr;
+    return Call->isCallee(&Code) || (Passed && isHeapContext(*Passed))
+               ? Passed
+               : nullptr;
+  }
+  if (isa<InsertValueInst>(Code.getUser()))
+    for (User *By : Code.getUser()->users())
+      if (isa<InsertValueInst>(By) && isHeapContext(*By->getOperand(1)))
+        return By->getOperand(1);
+  auto *Store = dyn_cast<StoreInst>(Code.getUser());
+  if (!Store)
+    return nullptr;
+  const DataLayout &DL = Store->getDataLayout();
+  for (Instruction &I : *Store->getParent())
+    if (auto *Next = dyn_cast<StoreInst>(&I);
+        Next && isHeapContext(*Next->getValueOperand()) &&
+        Next->getPointerOperand()->getPointerOffsetFrom(
+            Store->getPointerOperand(), DL) == DL.getPointerSize())
+      return Next->getValueOperand();
+  return nullptr;
+}
+
+std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F) {
   // A closure that is returned has its function in a constant pair.
   SmallSetVector<Constant *, 4> InPairs;
   for (Instruction &I : instructions(F))
@@ -161,30 +203,30 @@ std::vector<EscapingClosure> xlto::findEscapingClosures(Function &F,
   CallInst *LastContext = nullptr;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallInst>(&I);
-    if (Call && Call->getCalledOperand()->getName() == symbol::AllocObject)
-      if (Address Type =
-              resolveAddress(Call->getArgOperand(0), F.getDataLayout());
-          Type && isContextMetadata(*Type.Base))
-        LastContext = Call;
-    if (!LastContext || isa<ICmpInst>(I))
+    if (isHeapContext(I))
+      LastContext = Call;
+    if (isa<ICmpInst>(I) || (Call && isFallback(*Call)))
       continue;
     for (Use &Operand : I.operands()) {
       auto *Forwarder = dyn_cast<Function>(Operand);
       if (!Forwarder || !isForwarder(*Forwarder) ||
           Forwarder->isDeclaration() ||
-          Forwarder->getCallingConv() != CallingConv::Swift ||
-          (Call && Call->isCallee(&Operand)))
+          Forwarder->getCallingConv() != CallingConv::Swift)
         continue;
       std::optional<unsigned> Self = Signature(*Forwarder).self();
       if (!Self)
+        continue;
+      Value *Beside = contextBeside(Operand, *Self);
+      Value *Likely = Beside ? Beside : LastContext;
+      if (!Likely || !isHeapContext(*Likely))
         continue;
       SmallVector<int64_t> Offsets;
       for (auto [Load, First] : firstLoads(*Forwarder->getArg(*Self)))
         for (int64_t Lane : seq(countWords(*Load)))
           Offsets.push_back(First +
                             Lane * Load->getDataLayout().getPointerSize());
-      if (Known Context = Values.typesStoredIn(*LastContext, Offsets))
-        Found.push_back({&Operand, Context});
+      Found.push_back(
+          {&Operand, cast<Instruction>(Likely), Offsets, Beside != nullptr});
     }
   }
   return Found;

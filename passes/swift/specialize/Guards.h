@@ -22,15 +22,21 @@ void guardByClass(llvm::CallInst &Call, unsigned Self, llvm::Constant *Class);
 /// Whether the call is such a duplicate.
 bool isFallback(const llvm::CallInst &Call);
 
-/// The function of a closure, where it is stored or returned.
+/// Whether this calls a forwarder whose context may yet be known or guessed.
+/// Only the forwarder itself can make use of that.
+bool mayLearnContext(llvm::CallInst &Call);
+
+/// The function of a closure, where it is stored, returned or called.
 struct EscapingClosure {
   llvm::Use *Code;
-  /// The types that its context likely holds, of those that it reads.
-  swift::Known Context;
+  /// The allocation that is likely its context, and the words that it reads.
+  llvm::Instruction *Context;
+  llvm::SmallVector<int64_t> Offsets;
+  /// If not, the allocation is only near. Its types may fit, but hardly more.
+  bool IsPaired;
 };
 
-std::vector<EscapingClosure> findEscapingClosures(llvm::Function &F,
-                                                  swift::Evaluator &Values);
+std::vector<EscapingClosure> findEscapingClosures(llvm::Function &F);
 
 /// A function to use in place of the forwarder. It has two calls of that, and
 /// the one that is returned runs only if the context holds those types.

@@ -312,7 +312,12 @@ private:
   }
 
   void specializeEscapingClosuresIn(Function &F) {
-    for (auto [Code, Context] : findEscapingClosures(F, Values)) {
+    for (auto [Code, Allocation, Offsets, IsPaired] : findEscapingClosures(F)) {
+      // That may hold a closure which has just got its guard.
+      Known Context =
+          Values.typesStoredIn(*Allocation, Offsets, /*WithClosures=*/IsPaired);
+      if (!Context)
+        continue;
       auto &Forwarder = *cast<Function>(Code->get());
       Function *&Guard = ClosureGuards[{&Forwarder, Context}];
       if (!Guard && Budget.allows(SmallSize)) {
@@ -488,7 +493,9 @@ private:
   bool shouldInline(CallInst &Call, double Runs, bool MayReveal) {
     Function &Callee = *Call.getCalledFunction();
     if (Callee.isDeclaration() || InProgress.contains(&Callee) ||
-        isFallback(Call))
+        isFallback(Call) ||
+        (!isCopy(Callee) && !async::maySuspend(*Call.getFunction()) &&
+         mayLearnContext(Call)))
       return false;
     bool IsHot = Runs >= Heat::Hot && Budget.allows(0);
     bool IsAccessorHalf =

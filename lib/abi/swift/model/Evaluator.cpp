@@ -427,15 +427,27 @@ Known Evaluator::intern(ContextWords Words, Known::Kind Is) {
   return {.Is = Is, .Words = &*Contexts.insert(std::move(Words)).first};
 }
 
-Known Evaluator::typesStoredIn(Instruction &Context,
-                               ArrayRef<int64_t> Offsets) {
+Known Evaluator::typesStoredIn(Instruction &Context, ArrayRef<int64_t> Offsets,
+                               bool WithClosures) {
+  // A forwarder may yet be replaced where it is stored.
+  auto IsWorthInlining = [](const Function *F) {
+    constexpr unsigned MaxSize = 32;
+    return F && isFinal(*F) && !isForwarder(*F) &&
+           !F->hasFnAttribute(Attribute::NoInline) &&
+           hasNItemsOrLess(instructions(*F), MaxSize);
+  };
   ContextWords Words;
-  for (auto [Offset, Word] : storesTo(Context))
-    if (Known Fact = evaluate(Word.first, Word.second);
-        is_contained(Offsets, Offset) &&
-        (Fact.Is == Known::Metadata || Fact.Is == Known::Table))
+  bool HasType = false;
+  for (auto [Offset, Word] : storesTo(Context)) {
+    Known Fact = evaluate(Word.first, Word.second);
+    bool IsType = Fact.Is == Known::Metadata || Fact.Is == Known::Table;
+    if (is_contained(Offsets, Offset) &&
+        (IsType || (WithClosures && IsWorthInlining(Fact.function())))) {
       Words.At[Offset] = Fact;
-  return intern(std::move(Words), Known::CheckedWords);
+      HasType |= IsType;
+    }
+  }
+  return HasType ? intern(std::move(Words), Known::CheckedWords) : Known{};
 }
 
 Known Evaluator::contextOf(Value *Code, Value *Context, unsigned Depth) {

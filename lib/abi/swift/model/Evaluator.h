@@ -29,9 +29,10 @@ public:
   Known evaluateContext(llvm::Value *Function, llvm::Value *Context);
 
   /// The types and tables that a function stores at these offsets of a context
-  /// on the heap. Nothing shows which closure that belongs to.
+  /// on the heap, and beside those maybe the small closures. Nothing shows
+  /// which closure that belongs to.
   Known typesStoredIn(llvm::Instruction &Context,
-                      llvm::ArrayRef<int64_t> Offsets);
+                      llvm::ArrayRef<int64_t> Offsets, bool WithClosures);
 
   /// The witness that a call to one of the library's dispatch thunks runs.
   Known evaluateDispatch(llvm::CallBase &Call);
