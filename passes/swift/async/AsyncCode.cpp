@@ -69,7 +69,7 @@ const Joined *AsyncCode::directFormOf(Value *Pointer) {
     if (Entry->second) {
       Function &Direct = *Entry->second->Direct;
       simplify(Direct, /*IsThorough=*/false);
-      if (separateVariables(Direct, Values))
+      if (separateVariables(Direct, Values, Log))
         simplify(Direct, /*IsThorough=*/false);
     }
   }
@@ -148,9 +148,11 @@ bool AsyncCode::findCallee(CallInst &Await) {
   Use &Pointer = Await.getArgOperandUse(Suspension::PointerOperand);
   GlobalVariable *Only =
       isa<Constant>(Pointer) ? nullptr : onlyGlobalIn(*Pointer);
-  if (Only)
+  bool IsFound = Only && Log.allow("await " + Only->getName() + " in " +
+                                   Await.getFunction()->getName());
+  if (IsFound)
     Pointer.set(Only);
-  return bypassDispatch(Await) || Only;
+  return bypassDispatch(Await) || IsFound;
 }
 
 /// The library's thunk for a requirement only awaits the witness.
@@ -179,7 +181,7 @@ bool AsyncCode::fold(Function &F) {
     Savings += Marks.is(I, Suspension::Await) && findCallee(cast<CallInst>(I));
   Savings += moveTaskBlocksToFrame(F, Marks, Log);
   Savings += !KeepsHops && Executors(F, Marks).dropIdleHops(Log);
-  return separateVariables(F, Values) || Savings != Before;
+  return separateVariables(F, Values, Log) || Savings != Before;
 }
 
 void AsyncCode::simplify(Function &F, bool IsThorough) {

@@ -79,7 +79,7 @@ bool Claims::make() {
     const auto *Source = find_if(Writes, [&](StoreInst *Store) {
       return Dominators->dominates(Store->getValueOperand(), Load);
     });
-    if (Source == Writes.end())
+    if (Source == Writes.end() || !Log.allow("claim a type in " + F.getName()))
       continue;
     if (!Saved) {
       ValueToValueMapTy Map;

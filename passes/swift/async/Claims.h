@@ -5,13 +5,15 @@
 #define XLTO_PASSES_SWIFT_ASYNC_CLAIMS_H
 
 #include "abi/swift/model/Evaluator.h"
+#include "passes/common/Rewrites.h"
 
 namespace xlto::async {
 
 /// Exists while a function in its direct form is optimized on trial.
 class Claims {
 public:
-  Claims(llvm::Function &F, swift::Evaluator &Values) : F(F), Values(Values) {}
+  Claims(llvm::Function &F, swift::Evaluator &Values, Rewrites &Log)
+      : F(F), Values(Values), Log(Log) {}
   Claims(const Claims &) = delete;
   ~Claims();
 
@@ -26,6 +28,7 @@ public:
 private:
   llvm::Function &F;
   swift::Evaluator &Values;
+  Rewrites &Log;
   /// Takes what was loaded, and what it is claimed to be.
   llvm::Function *Check = nullptr;
   llvm::Function *Saved = nullptr;

@@ -198,13 +198,15 @@ static void moveToOwnSlot(AllocaInst &Frame, ArrayRef<Access> Group,
                                 *cast<Instruction>(Each.Operand->getUser())));
 }
 
-static bool separate(AllocaInst &Frame, Evaluator &Values) {
+static bool separate(AllocaInst &Frame, Evaluator &Values, Rewrites &Log) {
+  StringRef Name = Frame.getFunction()->getName();
   SmallVector<Access> All;
   AccessFinder Finder(Values);
   if (!Finder.find(Frame, All))
     return false;
   if (any_of(All, [](const Access &Each) { return Each.StoredOffset; }))
-    return forwardOwnAddresses(Frame, All, Finder);
+    return Log.allow("forward addresses in the frame of " + Name) &&
+           forwardOwnAddresses(Frame, All, Finder);
 
   sort(All, [](const Access &A, const Access &B) { return A.Start < B.Start; });
   bool HasChanged = false;
@@ -215,7 +217,8 @@ static bool separate(AllocaInst &Frame, Evaluator &Values) {
       End = std::max(End, Rest[Count].End);
     ArrayRef<Access> Group = Rest.take_front(Count);
     Rest = Rest.drop_front(Count);
-    if (any_of(Group, std::mem_fn(&Access::isPassed))) {
+    if (any_of(Group, std::mem_fn(&Access::isPassed)) &&
+        Log.allow("separate a variable in " + Name)) {
       moveToOwnSlot(Frame, Group, End);
       HasChanged = true;
     }
@@ -223,11 +226,12 @@ static bool separate(AllocaInst &Frame, Evaluator &Values) {
   return HasChanged;
 }
 
-bool xlto::async::separateVariables(Function &F, Evaluator &Values) {
+bool xlto::async::separateVariables(Function &F, Evaluator &Values,
+                                    Rewrites &Log) {
   SmallVector<AllocaInst *> Frames;
   for (Instruction &I : F.front())
     if (isa<AllocaInst>(I) && I.hasMetadata(FrameMark))
       Frames.push_back(cast<AllocaInst>(&I));
-  return count_if(Frames,
-                  [&](AllocaInst *Frame) { return separate(*Frame, Values); });
+  return count_if(
+      Frames, [&](AllocaInst *Frame) { return separate(*Frame, Values, Log); });
 }

@@ -5,6 +5,7 @@
 #define XLTO_PASSES_SWIFT_ASYNC_FRAME_H
 
 #include "abi/swift/model/Evaluator.h"
+#include "passes/common/Rewrites.h"
 
 namespace xlto::async {
 
@@ -12,7 +13,8 @@ namespace xlto::async {
 inline constexpr llvm::StringLiteral FrameMark = "xlto.context";
 
 /// Returns whether it changed any such slot of `F`.
-bool separateVariables(llvm::Function &F, swift::Evaluator &Values);
+bool separateVariables(llvm::Function &F, swift::Evaluator &Values,
+                       Rewrites &Log);
 
 } // namespace xlto::async
 

@@ -1,6 +1,8 @@
 #include "passes/swift/specialize/Bindings.h"
+#include "abi/swift/Async.h"
 #include "abi/swift/Symbols.h"
 #include "passes/common/Copyable.h"
+#include "passes/swift/async/DirectForm.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -26,7 +28,9 @@ bool Binder::isWorthBinding(const Known &Fact, const Function &Callee) {
   // takes to make those.
   if (GlobalValue *G = Fact.At.start())
     return G->getParent() == Callee.getParent() && isSwiftCode(Callee) &&
-           (isa<Function>(G) || hasSuffix(*G, suffix::NameCache) ||
+           (isa<Function>(G) ||
+            (async::maySuspend(Callee) && readAsyncRecord(G)) ||
+            hasSuffix(*G, suffix::NameCache) ||
             hasSuffix(*G, suffix::TableCache) ||
             hasSuffix(*G, suffix::ConformanceDescriptor));
   return Fact.Is == Known::Metadata || Fact.Is == Known::Table ||

@@ -369,6 +369,9 @@ private:
 
     unsigned Size = Generic->getInstructionCount();
     Function *&Copy = Copies[{Generic, Bound}];
+    // A caller is split once the size of its callee's context is known.
+    if (async::maySuspend(*Generic) && InProgress.contains(Copy))
+      return false;
     bool IsHot = worthOf(*Generic, Runs) >= Heat::Hot;
     bool IsFree = (Copy && Budget.isNeeded(*Copy)) ||
                   (async::maySuspend(*Generic) && Size <= AwaitSize) ||
@@ -528,7 +531,7 @@ private:
     if (!async::maySuspend(F)) {
       optimizeCalls(F, Calls);
     } else {
-      async::Claims Trial(F, Values);
+      async::Claims Trial(F, Values, Log);
       optimizeCalls(F, Calls, &Trial);
       if (!Trial.settle())
         optimizeCalls(F, Calls);
