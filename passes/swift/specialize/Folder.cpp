@@ -12,6 +12,7 @@
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -23,6 +24,14 @@ void xlto::ensureLocation(CallBase &Call) {
   if (DISubprogram *Scope = Call.getFunction()->getSubprogram();
       Scope && !Call.getDebugLoc())
     Call.setDebugLoc(DILocation::get(Call.getContext(), 0, 0, Scope));
+}
+
+void xlto::dropTailMarks(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getTailCallKind() == CallInst::TCK_Tail &&
+        Call->getCallingConv() != CallingConv::SwiftTail)
+      Call->setTailCall(false);
 }
 
 void xlto::dropArgument(CallBase &Call, unsigned Index) {

@@ -43,6 +43,9 @@ private:
 /// A call that becomes direct needs a location if its function has any.
 void ensureLocation(llvm::CallBase &Call);
 
+/// `tail` promises that the callee sees no stack slot. This withdraws that.
+void dropTailMarks(llvm::Function &F);
+
 /// Stops passing an argument that the callee ignores, so that it can die.
 void dropArgument(llvm::CallBase &Call, unsigned Index);
 

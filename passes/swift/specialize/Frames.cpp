@@ -9,6 +9,7 @@
 #include "abi/swift/Symbols.h"
 #include "passes/common/Stack.h"
 #include "passes/swift/Passes.h"
+#include "passes/swift/specialize/Folder.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
@@ -129,12 +130,7 @@ bool xlto::moveFramesToStack(Function &F) {
     Frame->replaceAllUsesWith(Slot);
     Frame->eraseFromParent();
   }
-  // `tail` promises that the callee sees no stack slot.
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && Call->getTailCallKind() == CallInst::TCK_Tail &&
-        Call->getCallingConv() != CallingConv::SwiftTail)
-      Call->setTailCall(false);
+  dropTailMarks(F);
   return true;
 }
 

@@ -66,6 +66,15 @@ static SmallVector<CallInst *> directCallsIn(Function &F) {
   return Calls;
 }
 
+/// swiftc takes an accessor to capture nothing, and so marks later calls as
+/// `tail` though they reach a stack slot through it.
+static bool mayLendSlot(Function &F) {
+  return any_of(instructions(F), IsaPred<AllocaInst>) &&
+         any_of(instructions(F), [](Instruction &I) {
+           return isa<CallBase>(I) && isRamp(cast<CallBase>(I));
+         });
+}
+
 template <typename Remark>
 static void remarkOn(Function &F, StringRef Key, StringRef What) {
   OptimizationRemarkEmitter(&F, nullptr).emit([&] {
@@ -102,6 +111,8 @@ public:
     SetVector<Function *> Changed;
     for (Function *F : Originals) {
       prepareAccessor(*F);
+      if (mayLendSlot(*F))
+        dropTailMarks(*F);
       if (fold(*F))
         Changed.insert(F);
     }
