@@ -59,7 +59,8 @@ const Joined *AsyncCode::directFormOf(Value *Pointer) {
   auto [Entry, IsNew] = Patterns.try_emplace(Pointer);
   if (IsNew) {
     std::optional<AsyncRecord> Whole = readAsyncRecord(Pointer);
-    if (!Whole)
+    // The library's own code may have been left with fewer hops.
+    if (!Whole && !KeepsHops)
       Whole = Library.asyncBodyOf(*Pointer);
     ++Nesting;
     if (Whole)

@@ -50,12 +50,12 @@ static Expected<std::string> compile(StringRef Compiler, StringRef Name,
                                    Name,
                                    "-disable-objc-interop",
                                    "-enable-library-evolution",
-                                   "-disable-diagnostic-passes",
                                    Input,
                                    "-o",
                                    "-"};
   if (Name == "Swift") {
-    Arguments.append({"-Onone", "-disable-llvm-optzns"});
+    Arguments.append(
+        {"-disable-diagnostic-passes", "-Onone", "-disable-llvm-optzns"});
     return outputOf(Compiler, Arguments);
   }
   // The toolchain lacks a module that only the library's own code needs.
@@ -64,7 +64,8 @@ static Expected<std::string> compile(StringRef Compiler, StringRef Name,
         OS << "module SwiftConcurrencyInternalShims {}\n";
       }))
     return Failure;
-  // LLVM's passes split the async functions.
+  // The diagnostic passes drop the hops that the library's own code lacks, and
+  // LLVM's split the async functions.
   Arguments.append(
       {"-O", "-disable-sil-perf-optzns", "-I", sys::path::parent_path(Map)});
   return outputOf(Compiler, Arguments);

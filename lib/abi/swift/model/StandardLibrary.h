@@ -71,7 +71,7 @@ private:
 };
 
 /// Changes whenever the same toolchain would give other bitcode.
-inline constexpr unsigned LibraryBodiesVersion = 3;
+inline constexpr unsigned LibraryBodiesVersion = 4;
 
 /// `SwiftModule` is the path of the binary module `Name`. `Images` show its
 /// library, and those that it depends on.
