@@ -6,6 +6,7 @@
 #include "passes/swift/async/Hops.h"
 #include "passes/swift/async/TaskStack.h"
 #include "passes/swift/async/ThreadIdentity.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -17,6 +18,8 @@ using swift::AsyncRecord;
 using swift::readAsyncRecord;
 
 static constexpr StringLiteral KeptMark = "xlto-kept";
+/// The bytes that the context of a recursive function may gain.
+static constexpr uint64_t MaxGrowthPerLevel = 128;
 
 AsyncCode::AsyncCode(Module &M, const Solution &Solved, Rewrites &Log,
                      swift::Evaluator &Values, Importer &Library,
@@ -240,17 +243,38 @@ const SplitFunction &AsyncCode::splitOf(Function &Copy) {
   return SplitCopies.at(&Copy);
 }
 
+/// Whether `Direct` is seen to await the function of `Pointer`, or to lead to
+/// any other recursion.
+static bool recurses(Function &Direct, const GlobalVariable &Pointer) {
+  SmallSetVector<Function *, 8> Reached;
+  Reached.insert(&Direct);
+  for (size_t At = 0; At < Reached.size(); ++At)
+    for (Instruction &I : instructions(*Reached[At])) {
+      auto *Call = dyn_cast<CallInst>(&I);
+      if (Call && (Call->hasFnAttr(KeptMark) ||
+                   swift::contextAllocatedBy(*Call) == &Pointer ||
+                   (isSuspension(I) && is_contained(Call->args(), &Pointer))))
+        return true;
+      if (isSuspension(I))
+        Reached.insert(Call->getCalledFunction());
+    }
+  return false;
+}
+
 bool AsyncCode::replace(GlobalVariable &Pointer, Function &Direct,
                         function_ref<bool(int64_t)> Pays) {
   SplitFunction New = splitAndTidy(Direct, directFormOf(&Pointer)->Original);
   Budget.update(*New.Whole.Entry);
   Budget.releaseIfUnused(Direct);
-  Function &OldEntry = *readAsyncRecord(&Pointer)->Entry;
-  if (!Pays(Budget.sizeNeededOnlyBy(OldEntry))) {
+  AsyncRecord Old = *readAsyncRecord(&Pointer);
+  bool IsTooDeep =
+      New.Whole.ContextSize > Old.ContextSize + MaxGrowthPerLevel &&
+      recurses(Direct, Pointer);
+  if (IsTooDeep || !Pays(Budget.sizeNeededOnlyBy(*Old.Entry))) {
     Budget.releaseWithAllItNeeds(*New.Whole.Entry);
     return false;
   }
-  Budget.releaseWithAllItNeeds(OldEntry);
+  Budget.releaseWithAllItNeeds(*Old.Entry);
   Replacements.emplace_back(&Pointer, New.Whole);
   return true;
 }
