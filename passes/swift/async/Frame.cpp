@@ -3,15 +3,17 @@
 // memory, as nothing says where a variable ends. But its uses may:
 //
 //   store ptr %T, ptr (%frame + 40)
-//   call swiftcc void @bump(ptr dereferenceable(8) (%frame + 16))
+//   call swiftcc void @bump(ptr (%frame + 16))
 //
-// Here bytes 16 to 24 get a slot of their own, and LLVM can follow %T. An
-// address that is stored in the frame itself, as by a closure that captures a
-// variable, is first given to the loads that get it back.
+// If `bump` touches 8 bytes, those get a slot of their own, and LLVM can follow
+// %T. An address that is stored in the frame itself, as by a closure that
+// captures a variable, is first given to the loads that get it back.
 //
 // Soundness: a frame is changed only if the bytes that each use can reach are
-// known, and ranges that overlap stay together. swiftc says `dereferenceable`
-// with the size of the value that is passed, and a callee keeps within that.
+// known, and ranges that overlap stay together. They are known from the
+// callee's code. `dereferenceable` is no bound: LLVM keeps the smaller when it
+// merges two calls, and a method of a header may go on to what follows it. Only
+// the standard library is trusted to keep within the size that it declares.
 
 #include "passes/swift/async/Frame.h"
 #include "abi/swift/Async.h"
@@ -95,16 +97,16 @@ private:
     if (!Call || !Call->isArgOperand(&Operand))
       return std::nullopt;
     unsigned Index = Operand.getOperandNo();
-    if (uint64_t Bytes = Call->getParamDereferenceableBytes(Index);
-        Bytes && Call->getCallingConv() == CallingConv::Swift)
-      return Bytes;
     if ((callsRuntime(Call, symbol::BeginAccess) && Index == 1) ||
         callsRuntime(Call, symbol::EndAccess))
       return T.bytes(swift::task::AccessRecord);
     // A cast takes two values, and then their types in the other order.
     if (callsRuntime(Call, symbol::Cast) && Index < 2 && Call->arg_size() > 3)
       return sizeOf(Call->getArgOperand(3 - Index));
-    return reachIn(*Call, Index, Depth);
+    // LLVM may rely on any size that it is promised.
+    return transformOptional(reachIn(*Call, Index, Depth), [&](uint64_t Bytes) {
+      return std::max(Bytes, Call->getParamDereferenceableBytes(Index));
+    });
   }
 
   std::optional<uint64_t> sizeOf(Value *Metadata) {
@@ -113,20 +115,24 @@ private:
     return L ? std::optional<uint64_t>(L->Size) : std::nullopt;
   }
 
-  /// What the callee's own code does with a parameter.
+  /// What the callee does with a parameter.
   std::optional<uint64_t> reachIn(CallInst &Call, unsigned Index,
                                   unsigned Depth) {
     constexpr unsigned MaxDepth = 3;
     Function *Callee = Call.getCalledFunction();
+    if (!Callee || Index >= Callee->arg_size())
+      return std::nullopt;
+    uint64_t End = Callee->getParamDereferenceableBytes(Index);
+    if (End && Callee->isDeclaration() &&
+        Values.model().data().symbol(Callee->getName()))
+      return End;
     SmallVector<Access> Inside;
-    if (!Callee || !isFinal(*Callee) || Index >= Callee->arg_size() ||
-        Callee->hasFnAttribute(Attribute::Naked) ||
+    if (!isFinal(*Callee) || Callee->hasFnAttribute(Attribute::Naked) ||
         Callee->getArg(Index)->hasPassPointeeByValueCopyAttr() ||
         Depth == MaxDepth || !find(*Callee->getArg(Index), Inside, Depth + 1))
       return std::nullopt;
-    int64_t End = 0;
     for (const Access &Each : Inside)
-      End = std::max(End, Each.End);
+      End = std::max(End, static_cast<uint64_t>(Each.End));
     return End;
   }
 

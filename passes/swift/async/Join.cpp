@@ -558,8 +558,6 @@ private:
                         : Alone;
     if (!Head)
       Head = emitAwait(Exit, What, Operands, enterAfter(*Callee));
-    if (Callee->Awaited)
-      keepSizes(Exit, *cast<CallInst>(Head->getFirstNonPHIIt()));
     branch(Exit, Head, Callee->Awaited ? Operands : ArrayRef<Value *>());
     return true;
   }
@@ -581,23 +579,6 @@ private:
       Given.push_back(B.CreateExtractValue(Await, Index));
     branch(*Head->getTerminator(), Next, Given);
     return Head;
-  }
-
-  /// Keeps the size of each value that is passed by address, as far as all the
-  /// copies of the call agree on it.
-  static void keepSizes(CallInst &Exit, CallInst &Await) {
-    bool IsFirst = pred_empty(Await.getParent());
-    unsigned To = Suspension::FirstArgument;
-    for (unsigned From : seq(Exit.arg_size())) {
-      if (From == swift::contextIndexIn(Exit.getAttributes()))
-        continue;
-      uint64_t Bytes = Exit.getParamDereferenceableBytes(From);
-      if (IsFirst && Bytes)
-        Await.addDereferenceableParamAttr(To, Bytes);
-      else if (Await.getParamDereferenceableBytes(To) != Bytes)
-        Await.removeParamAttr(To, Attribute::Dereferenceable);
-      ++To;
-    }
   }
 
   /// Whether nothing is left that needs a header, or the address of a context
