@@ -5,7 +5,6 @@
 #include "passes/swift/async/Frame.h"
 #include "passes/swift/async/Hops.h"
 #include "passes/swift/async/TaskStack.h"
-#include "passes/swift/async/ThreadIdentity.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -112,10 +111,6 @@ CallInst *AsyncCode::proposeCall(CallInst &Await) {
   Call->setCallingConv(CallingConv::Swift);
   if (std::optional<unsigned> Self = Callee->Original.Arguments.self())
     Call->addParamAttr(*Self, Attribute::SwiftSelf);
-  for (auto [Index, Source] : enumerate(*Sources))
-    if (uint64_t Bytes = Await.getParamDereferenceableBytes(
-            Suspension::FirstArgument + Source))
-      Call->addDereferenceableParamAttr(Index, Bytes);
   return Call;
 }
 
@@ -189,7 +184,7 @@ bool AsyncCode::fold(Function &F) {
 }
 
 void AsyncCode::simplify(Function &F, bool IsThorough) {
-  if (!mayAskForThread(F))
+  if (!Threads.mayBeAskedBy(F))
     return IsThorough ? Tools.tidy(F) : Tools.propagate(F);
   // These passes then merge no calls, and they never move one.
   F.setPresplitCoroutine();

@@ -10,6 +10,7 @@
 #include "passes/common/Simplifier.h"
 #include "passes/swift/async/Join.h"
 #include "passes/swift/async/Split.h"
+#include "passes/swift/async/ThreadIdentity.h"
 #include "passes/swift/specialize/Importer.h"
 #include "query/Heat.h"
 
@@ -92,6 +93,7 @@ private:
   Growth &Budget;
   bool KeepsHops;
   Markers Marks{M};
+  ThreadIdentity Threads{M};
   unsigned Nesting = 0;
   uint64_t Savings = 0;
   std::vector<llvm::Function *> Pieces;

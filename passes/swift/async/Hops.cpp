@@ -35,7 +35,7 @@ static constexpr StringLiteral StartsGlobalMark = "xlto-starts-global";
 static constexpr StringLiteral EndsGlobalMark = "xlto-ends-global";
 
 bool async::mayChooseExecutors(const Module &M, const Solution &Solved) {
-  // A hook is usually found with `dlsym`.
+  // A hook is usually found with `dlsym`. Native code may ask that for any.
   auto SymbolOf = [](const GlobalValue &G) -> StringRef {
     if (G.isDeclaration())
       return G.getName();
@@ -48,6 +48,7 @@ bool async::mayChooseExecutors(const Module &M, const Solution &Solved) {
                : "";
   };
   return Solved.mayRunUnknownSwiftCode() ||
+         !Solved.world().NativeLookups.empty() ||
          any_of(M.global_values(), [&](const GlobalValue &G) {
            return Solved.isLive(G) &&
                   hasTrait(swift::Trait::ChoosesExecutors, SymbolOf(G));

@@ -8,9 +8,20 @@
 
 namespace xlto::async {
 
-/// Whether `F` makes a call that LLVM may move past a suspension, though its
-/// result may depend on the thread.
-bool mayAskForThread(const llvm::Function &F);
+class ThreadIdentity {
+public:
+  explicit ThreadIdentity(const llvm::Module &M) : M(M) {}
+
+  /// Whether `F` makes a call that LLVM may move past a suspension, though its
+  /// result may depend on the thread.
+  bool mayBeAskedBy(const llvm::Function &F);
+
+private:
+  bool mayBeAskedThroughPointer();
+
+  const llvm::Module &M;
+  std::optional<bool> HasPointer;
+};
 
 } // namespace xlto::async
 
