@@ -13,6 +13,7 @@ struct Simplifier::Pipelines {
   FunctionPassManager Propagate;
   FunctionPassManager Tidy;
   FunctionPassManager Reoptimize;
+  FunctionPassManager HoistChecks;
 
   /// No analysis is kept, since xlto changes functions behind LLVM's back.
   void run(FunctionPassManager &Pipeline, Function &F) {
@@ -39,6 +40,13 @@ Simplifier::Simplifier() : Passes(std::make_unique<Pipelines>()) {
       "sroa,early-cse<memssa>,jump-threading,loop-mssa(loop-rotate,licm),gvn,"
       "constraint-elimination,dse,"
       "instcombine<no-verify-fixpoint>,simplifycfg"));
+  // Peeling shows that each array's count can be read before the loop.
+  cantFail(Builder.parsePassPipeline(
+      Passes->HoistChecks,
+      "loop-mssa(loop-rotate,indvars,simple-loop-unswitch,licm),simplifycfg,"
+      "loop(loop-unroll-full),gvn,simplifycfg,"
+      "loop-mssa(indvars,simple-loop-unswitch),"
+      "instcombine<no-verify-fixpoint>,simplifycfg"));
 }
 
 Simplifier::~Simplifier() = default;
@@ -46,3 +54,6 @@ Simplifier::~Simplifier() = default;
 void Simplifier::propagate(Function &F) { Passes->run(Passes->Propagate, F); }
 void Simplifier::tidy(Function &F) { Passes->run(Passes->Tidy, F); }
 void Simplifier::reoptimize(Function &F) { Passes->run(Passes->Reoptimize, F); }
+void Simplifier::hoistChecks(Function &F) {
+  Passes->run(Passes->HoistChecks, F);
+}

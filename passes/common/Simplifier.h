@@ -19,6 +19,8 @@ public:
   void tidy(llvm::Function &F);
   /// Optimizes loops again, for when LLVM's own pipeline has run already.
   void reoptimize(llvm::Function &F);
+  /// Moves bounds checks out of loops that only read.
+  void hoistChecks(llvm::Function &F);
 
 private:
   struct Pipelines;

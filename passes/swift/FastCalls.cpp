@@ -1,5 +1,5 @@
-// Sends the retains, releases and exclusivity checks that are left to fast
-// paths. abi/swift/FastPaths.cpp has the argument.
+// Sends the retains, releases, exclusivity checks, casts and lookups of tables
+// that are left to fast paths. abi/swift/FastPaths.cpp has the argument.
 
 #include "abi/swift/FastPaths.h"
 #include "abi/swift/Symbols.h"
@@ -19,7 +19,6 @@ using namespace xlto::swift;
 static bool callsRuntime(const CallInst &Call, const World &Outside) {
   const Function *Callee = Call.getCalledFunction();
   return Callee && Callee->isDeclaration() &&
-         Outside.Provided.contains(Callee->getName()) &&
          !Outside.Rebound.contains(Callee->getName());
 }
 

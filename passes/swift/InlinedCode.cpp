@@ -2,7 +2,10 @@
 #include "passes/common/Simplifier.h"
 #include "passes/swift/Passes.h"
 #include "query/Heat.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -27,6 +30,30 @@ static void inlineTinyClosures(Function &F, Rewrites &Log) {
         InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
       Log.noteChanged(F);
   }
+}
+
+/// swiftc has hoisted its own checks, which are traps. Those of a copy from the
+/// standard library are calls.
+static bool checksInReadingLoop(Function &F) {
+  auto Fails = [](BasicBlock *Exit) {
+    auto *Call =
+        dyn_cast_or_null<CallInst>(Exit->getTerminator()->getPrevNode());
+    return Call && isa<UnreachableInst>(Exit->getTerminator()) &&
+           Call->getCallingConv() == CallingConv::Swift;
+  };
+  auto Writes = [](BasicBlock *Block) {
+    return any_of(*Block, [](Instruction &I) {
+      return I.mayHaveSideEffects() && !isa<NoAliasScopeDeclInst>(I);
+    });
+  };
+  DominatorTree Dominators(F);
+  LoopInfo Nest(Dominators);
+  return any_of(Nest.getLoopsInPreorder(), [&](Loop *L) {
+    SmallVector<BasicBlock *> Exits;
+    L->getExitBlocks(Exits);
+    return L->isInnermost() && any_of(Exits, Fails) &&
+           none_of(L->blocks(), Writes);
+  });
 }
 
 void xlto::finishInlinedCode(Module &M, Rewrites &Log) {
@@ -58,4 +85,9 @@ void xlto::finishInlinedCode(Module &M, Rewrites &Log) {
   cancelRetains(Looping, Log);
   for (Function *F : Looping)
     Tools.reoptimize(*F);
+
+  for (Function &F : M)
+    if (canChange(F) && !F.hasOptSize() && hasLoop(F) &&
+        checksInReadingLoop(F) && Log.allow("hoist checks in " + F.getName()))
+      Tools.hoistChecks(F);
 }

@@ -8,6 +8,7 @@
 // entered, which answers a request for any state.
 
 #include "abi/Libc.h"
+#include "abi/swift/FastPaths.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "abi/swift/model/Types.h"
@@ -126,20 +127,11 @@ static Function *makeCachedAccessor(Function &Accessor, ArrayRef<KeyWord> Key,
   return Cached;
 }
 
-/// Other callers run once, and keep the answer themselves.
-static bool mayRepeat(const CallInst &Call) {
-  const Function &Caller = *Call.getFunction();
-  return !Caller.hasMetadata(TypeGetterMark) &&
-         !Caller.hasMetadata(TableGetterMark) &&
-         !hasSuffix(Caller, suffix::Completion) &&
-         !hasSuffix(Caller, suffix::Accessor) && !Caller.hasOptNone();
-}
-
 static SmallVector<CallInst *> repeatedCallsOf(Function &Accessor) {
   SmallVector<CallInst *> Calls;
   for (User *By : Accessor.users())
     if (auto *Call = dyn_cast<CallInst>(By);
-        Call && Call->getCalledFunction() == &Accessor && mayRepeat(*Call))
+        Call && Call->getCalledFunction() == &Accessor && mayRepeatQuery(*Call))
       Calls.push_back(Call);
   return Calls;
 }
@@ -160,9 +152,7 @@ static void cacheTuples(Function *Accessor, size_t NumElements, Rewrites &Log) {
       Accessor->getCallingConv() != CallingConv::Swift)
     return;
   SmallVector<CallInst *> Calls = repeatedCallsOf(*Accessor);
-  erase_if(Calls, [&](CallInst *Call) {
-    return !isa<ConstantPointerNull>(Call->getArgOperand(1 + NumElements));
-  });
+
   if (Calls.empty() ||
       !Log.allow("cache the metadata of " + Accessor->getName()))
     return;
@@ -172,6 +162,8 @@ static void cacheTuples(Function *Accessor, size_t NumElements, Rewrites &Log) {
     Key.push_back({Index, T.bytes(layout::metadata::TupleElements) +
                               T.bytes(layout::metadata::TupleElementSize) *
                                   static_cast<int64_t>(Index)});
+  // Equal labels at another address are a miss, and no worse.
+  Key.push_back({NumElements, T.bytes(layout::metadata::TupleLabels)});
   redirect(Calls, makeCachedAccessor(*Accessor, Key, NumElements,
                                      /*IsInArray=*/false));
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dice import Dice
 from program import Program
 from swift_accessors import add_accessors
+from swift_arrays import add_array_loops
 from swift_async import AsyncFunctions
 from swift_awaits import Awaits
 from swift_numbers import add_arithmetic
@@ -65,7 +66,7 @@ class Writer:
     def write(self) -> Program:
         dice = self.dice
         common: list[Callable[[], list[str]]] = [self.call_existential, self.call_generic, self.call_closure]
-        rare = [self.call_class, self.cast, self.observe, self.call_async, self.compute, self.borrow]
+        rare = [self.call_class, self.cast, self.observe, self.call_async, self.compute, self.borrow, self.shuffle]
         actions = [*dice.some(common, 1, 3), *dice.some(rare, 1, 3), *[self.await_under_pressure] * dice.chance(0.3)]
         actions += [Awaits(self.package).add] * 2 if dice.chance(0.35) else []
         statements = []
@@ -76,6 +77,9 @@ class Writer:
         if self.types.reads_ledger and not any("await" in each for each in statements):
             statements += [CATCH_ABORT, *(self.call_during_access() for _ in dice.times(1, 3))]
         return self.package.finish([*statements, "print(checksum)"])
+
+    def shuffle(self) -> list[str]:
+        return add_array_loops(self.package)
 
     def borrow(self) -> list[str]:
         return add_accessors(self.package)

@@ -9,7 +9,7 @@
 // Soundness: a fast path reads and writes the runtime's own data, as the
 // runtime would. So native code sees no difference, and each failure is still
 // the runtime's to report. The layouts are those of RefCount.h and
-// ExclusivityPrivate.h, for 64 bits.
+// ExclusivityPrivate.h, for 64 bits, and the casts those of DynamicCast.cpp.
 //
 // No symbol names the head of a thread's list of accesses. At start-up the
 // program begins an access, and looks for the thread-local word that points to
@@ -35,6 +35,16 @@ using namespace xlto::swift;
 static constexpr StringLiteral Source =
 #include "abi/swift/FastPaths.inc"
     ;
+
+bool swift::mayRepeatQuery(const CallInst &Call) {
+  const Function &Caller = *Call.getFunction();
+  return !Caller.hasMetadata(TypeGetterMark) &&
+         !Caller.hasMetadata(TableGetterMark) && !Caller.hasOptNone() &&
+         !hasSuffix(Caller, suffix::Completion) &&
+         !hasSuffix(Caller, suffix::Accessor) &&
+         !hasSuffix(Caller, suffix::TableAccessor) &&
+         !hasSuffix(Caller, suffix::MergedTableAccessor);
+}
 
 FastPaths::FastPaths(Module &M, bool Tracks, bool Counts)
     : M(M), Tracks(Tracks), Counts(Counts) {
@@ -68,6 +78,10 @@ StringRef FastPaths::pathFor(const CallInst &Call) const {
     return Flags->getZExtValue() & layout::access::IsTracked ? "xlto.begin"
                                                              : "xlto.check";
   }
+  if (Callee->getName() == symbol::GetWitnessTable)
+    return mayRepeatQuery(Call) ? "xlto.getTable" : "";
+  if (Callee->getName() == symbol::Cast)
+    return "xlto.cast";
   if (!Counts)
     return "";
   return StringSwitch<StringRef>(Callee->getName())
@@ -75,6 +89,7 @@ StringRef FastPaths::pathFor(const CallInst &Call) const {
       .Case("swift_release", "xlto.release")
       .Case("swift_bridgeObjectRetain", "xlto.retainBridged")
       .Case("swift_bridgeObjectRelease", "xlto.releaseBridged")
+
       .Default("");
 }
 
@@ -87,15 +102,19 @@ GlobalValue &FastPaths::define(GlobalValue &Pattern) {
   if (GlobalValue *Done = Defined.lookup(&Pattern))
     return *Done;
   if (auto *Variable = dyn_cast<GlobalVariable>(&Pattern)) {
+    if (Variable->isDeclaration())
+      return *M.getOrInsertGlobal(Pattern.getName(), Variable->getValueType());
     GlobalValue *Copy = Defined[&Pattern] =
         new GlobalVariable(M, Variable->getValueType(), /*isConstant=*/false,
                            GlobalValue::InternalLinkage,
                            Variable->getInitializer(), Pattern.getName());
     // Those of the program's own start at 101.
     constexpr int Priority = 100;
-    appendToGlobalCtors(
-        M, &cast<Function>(define(*Patterns->getFunction("xlto.findAccesses"))),
-        Priority);
+    if (Pattern.getName() == "xlto.accesses")
+      appendToGlobalCtors(
+          M,
+          &cast<Function>(define(*Patterns->getFunction("xlto.findAccesses"))),
+          Priority);
     return *Copy;
   }
   auto &F = cast<Function>(Pattern);
@@ -116,11 +135,16 @@ GlobalValue &FastPaths::define(GlobalValue &Pattern) {
   SmallVector<ReturnInst *> Returns;
   CloneFunctionInto(Copy, &F, Map, CloneFunctionChangeType::ClonedModule,
                     Returns);
+  Copy->setDSOLocal(true);
   return *Copy;
 }
 
 void FastPaths::redirect(CallInst &Call) {
   auto &Path = cast<Function>(define(*Patterns->getFunction(pathFor(Call))));
+  if (Path.getFunctionType() == Call.getFunctionType()) {
+    Call.setMemoryEffects(MemoryEffects::unknown());
+    return Call.setCalledFunction(&Path);
+  }
   IRBuilder<> B(&Call);
   SmallVector<Value *> Arguments{Call.getArgOperand(0)};
   if (Call.arg_size() > 1) {
@@ -135,8 +159,7 @@ void FastPaths::redirect(CallInst &Call) {
   CallInst *Fast = B.CreateCall(&Path, Arguments);
   Fast->setCallingConv(Path.getCallingConv());
   Fast->setMemoryEffects(Call.getMemoryEffects());
-  if (Path.getCallingConv() == CallingConv::C)
-    Fast->setTailCallKind(Call.getTailCallKind());
+
   // A retain returns its argument.
   if (!Call.use_empty())
     Call.replaceAllUsesWith(Arguments[0]);

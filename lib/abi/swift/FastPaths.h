@@ -7,6 +7,10 @@
 
 namespace xlto::swift {
 
+/// Whether a call for a type or a table is worth a cache. Other callers run
+/// once, and keep the answer themselves.
+bool mayRepeatQuery(const llvm::CallInst &Call);
+
 class FastPaths {
 public:
   /// `Tracks` says whether exclusivity checks may have a fast path, and

@@ -6,7 +6,11 @@ declare ptr @swift_bridgeObjectRetain(ptr)
 declare void @swift_bridgeObjectRelease(ptr)
 declare void @swift_beginAccess(ptr, ptr, i64, ptr)
 declare void @swift_endAccess(ptr)
+declare i1 @swift_dynamicCast(ptr, ptr, ptr, ptr, i64)
+declare ptr @swift_getWitnessTable(ptr, ptr, ptr)
 declare i32 @dl_iterate_phdr(ptr, ptr)
+@"$sypN" = external global ptr                ; Any, from its value witnesses on
+@"$ss11AnyHashableVMn" = external global i8
 
 attributes #0 = { noinline nounwind uwtable }
 attributes #1 = { cold minsize noinline nounwind optsize uwtable "frame-pointer"="all" }
@@ -120,6 +124,129 @@ slow:
   ret void
 done:
   ret void
+}
+
+; A cast to a struct or an enum, from another one or from one in an `Any`. Only
+; `AnyHashable`, and two instances of one generic type, can be converted.
+%valueType = type { i64, ptr }     ; the kind, the descriptor
+; The witnesses, of which the second destroys and the third copies.
+%witnesses = type { [8 x ptr], i64, i64, i32 }   ; and size, stride, flags
+
+define zeroext i1 @xlto.cast(ptr %result, ptr %source, ptr %from, ptr %to, i64 %flags) #0 {
+  %toKind = load i64, ptr %to
+  %toValue = add i64 %toKind, -512
+  %isToValue = icmp ult i64 %toValue, 2
+  br i1 %isToValue, label %target, label %slow
+target:
+  %wantedAt = getelementptr %valueType, ptr %to, i64 0, i32 1
+  %wanted = load ptr, ptr %wantedAt
+  %wantsHashable = icmp eq ptr %wanted, @"$ss11AnyHashableVMn"
+  br i1 %wantsHashable, label %slow, label %origin
+origin:
+  %any = getelementptr ptr, ptr @"$sypN", i64 1
+  %isAny = icmp eq ptr %from, %any
+  br i1 %isAny, label %open, label %other
+open:
+  %heldAt = getelementptr ptr, ptr %source, i64 3
+  %held = load ptr, ptr %heldAt
+  %isSame = icmp eq ptr %held, %to
+  br i1 %isSame, label %project, label %other
+project:
+  %tableAt = getelementptr ptr, ptr %to, i64 -1
+  %table = load ptr, ptr %tableAt
+  %layoutAt = getelementptr %witnesses, ptr %table, i64 0, i32 3
+  %layout = load i32, ptr %layoutAt
+  %outOfLine = and i32 %layout, u0x20000
+  %isInLine = icmp eq i32 %outOfLine, 0
+  br i1 %isInLine, label %copy, label %unbox
+unbox:                             ; The value is aligned, past two words.
+  %box = load ptr, ptr %source
+  %mask = and i32 %layout, 255
+  %last = or i32 %mask, 15
+  %header = add i32 %last, 1
+  %boxed = getelementptr i8, ptr %box, i32 %header
+  br label %copy
+copy:
+  %value = phi ptr [ %source, %project ], [ %boxed, %unbox ]
+  %copierAt = getelementptr %witnesses, ptr %table, i64 0, i32 0, i32 2
+  %copier = load ptr, ptr %copierAt
+  call ptr %copier(ptr %result, ptr %value, ptr %to)
+  br label %finish
+other:
+  %type = phi ptr [ %from, %origin ], [ %held, %open ]
+  %kind = load i64, ptr %type
+  %fromValue = add i64 %kind, -512
+  %isFromValue = icmp ult i64 %fromValue, 2
+  br i1 %isFromValue, label %compare, label %slow
+compare:
+  %givenAt = getelementptr %valueType, ptr %type, i64 0, i32 1
+  %given = load ptr, ptr %givenAt
+  %isAkin = icmp eq ptr %given, %wanted
+  %isHashable = icmp eq ptr %given, @"$ss11AnyHashableVMn"
+  %mayConvert = or i1 %isAkin, %isHashable
+  %mustSucceed = trunc i64 %flags to i1
+  %isUnusual = or i1 %mayConvert, %mustSucceed
+  br i1 %isUnusual, label %slow, label %finish
+finish:                            ; One flag consumes on success, one on failure.
+  %succeeds = phi i1 [ true, %copy ], [ false, %compare ]
+  %flag = phi i64 [ 2, %copy ], [ 4, %compare ]
+  %consumes = and i64 %flags, %flag
+  %keeps = icmp eq i64 %consumes, 0
+  br i1 %keeps, label %done, label %destroy
+destroy:
+  %ownTableAt = getelementptr ptr, ptr %from, i64 -1
+  %ownTable = load ptr, ptr %ownTableAt
+  %destroyerAt = getelementptr %witnesses, ptr %ownTable, i64 0, i32 0, i32 1
+  %destroyer = load ptr, ptr %destroyerAt
+  call void %destroyer(ptr %source, ptr %from)
+  br label %done
+done:
+  ret i1 %succeeds
+slow:
+  %answer = musttail call zeroext i1 @swift_dynamicCast(ptr %result, ptr %source, ptr %from, ptr %to, i64 %flags)
+  ret i1 %answer
+}
+
+; A conformance has one table for each type. An entry is written once: it is
+; claimed through the conformance, and published through the type.
+%entry = type { ptr, ptr, ptr }    ; the type, the conformance, the table
+@xlto.tables = global [128 x %entry] zeroinitializer
+
+define ptr @xlto.getTable(ptr %conformance, ptr %type, ptr %conditions) #0 {
+  %first = ptrtoint ptr %conformance to i32
+  %second = ptrtoint ptr %type to i32
+  %both = xor i32 %first, %second
+  %hash = mul i32 %both, u0x9E3779B1
+  %index = lshr i32 %hash, 25
+  %slot = getelementptr %entry, ptr @xlto.tables, i32 %index
+  %ownerAt = getelementptr %entry, ptr %slot, i64 0, i32 1
+  %tableAt = getelementptr %entry, ptr %slot, i64 0, i32 2
+  %resident = load atomic ptr, ptr %slot acquire, align 8
+  %isFree = icmp eq ptr %resident, null
+  br i1 %isFree, label %ask, label %compare, !prof !0
+compare:
+  %owner = load atomic ptr, ptr %ownerAt monotonic, align 8
+  %isSameType = icmp eq ptr %resident, %type
+  %isSameOwner = icmp eq ptr %owner, %conformance
+  %isSame = and i1 %isSameType, %isSameOwner
+  br i1 %isSame, label %found, label %slow, !prof !1
+found:
+  %known = load ptr, ptr %tableAt
+  ret ptr %known
+ask:
+  %table = call ptr @swift_getWitnessTable(ptr %conformance, ptr %type, ptr %conditions)
+  %outcome = cmpxchg ptr %ownerAt, ptr null, ptr %conformance monotonic monotonic
+  %isClaimed = extractvalue { ptr, i1 } %outcome, 1
+  br i1 %isClaimed, label %publish, label %done
+publish:
+  store ptr %table, ptr %tableAt
+  store atomic ptr %type, ptr %slot release, align 8
+  br label %done
+done:
+  ret ptr %table
+slow:
+  %answer = musttail call ptr @swift_getWitnessTable(ptr %conformance, ptr %type, ptr %conditions)
+  ret ptr %answer
 }
 
 ; The next access is a word with the low bit set if this one modifies.

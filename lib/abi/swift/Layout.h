@@ -38,6 +38,7 @@ inline constexpr Extent ValueWitnesses{-1};
 inline constexpr Extent Destructor{-2};
 inline constexpr Extent InstanceSize{2, 8};
 inline constexpr Extent InstanceAlignmentMask{2, 12};
+inline constexpr Extent TupleLabels{2};
 /// Each element is a type, and then an offset.
 inline constexpr Extent TupleElements{3};
 inline constexpr Extent TupleElementSize{2};

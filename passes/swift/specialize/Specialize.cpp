@@ -46,6 +46,7 @@ static constexpr unsigned MaxDepth = 32;
 static constexpr unsigned MaxRounds = 10;
 /// A call counts this many times if its callee loops.
 static constexpr double LoopWeight = 16;
+static constexpr double InnerLoopRuns = 256;
 /// Sizes, in instructions.
 static constexpr unsigned ThunkSize = 12;
 /// An await takes about as much code as this.
@@ -73,6 +74,20 @@ static bool mayLendSlot(Function &F) {
          any_of(instructions(F), [](Instruction &I) {
            return isa<CallBase>(I) && isRamp(cast<CallBase>(I));
          });
+}
+
+/// Whether `F` is short but for its failures and slow paths. LLVM's inliner
+/// counts those in full, though a caller's loop makes many of them needless.
+static bool isMostlyChecks(Function &F) {
+  constexpr double Rarely = 0.01;
+  if (!hasNItemsOrLess(instructions(F), AccessorSize) || hasLoop(F))
+    return false;
+  BlockHeat Blocks(F);
+  auto IsRare = [&](BasicBlock &Block) { return Blocks.of(Block) < Rarely; };
+  size_t Size = 0;
+  for (BasicBlock &Block : F)
+    Size += IsRare(Block) ? 0 : Block.size();
+  return Size <= 2 * SmallSize && any_of(F, IsRare);
 }
 
 template <typename Remark>
@@ -530,7 +545,9 @@ private:
       if (IsHot && MayReveal)
         Limit = std::max(Limit, AccessorSize);
     }
-    return hasNItemsOrLess(instructions(Callee), Limit) &&
+    return (hasNItemsOrLess(instructions(Callee), Limit) ||
+            (IsHot && Runs >= InnerLoopRuns && isCopy(Callee) &&
+             isMostlyChecks(Callee))) &&
            canInline(Call, Callee);
   }
 

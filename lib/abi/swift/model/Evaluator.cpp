@@ -13,6 +13,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -401,6 +402,17 @@ Evaluator::StoredWords Evaluator::storesTo(Instruction &Context) const {
     for (User *By : Pointers[At]->users()) {
       if (isa<GetElementPtrInst>(By))
         Pointers.push_back(By);
+      // One of unknown length is a captured value, whose words are its own.
+      if (auto *Fill = dyn_cast<MemIntrinsic>(By);
+          Fill && Fill->getRawDest() == Pointers[At])
+        if (auto [Base, Offset] = splitOffset(Pointers[At], DL);
+            Base == &Context && isa<ConstantInt>(Fill->getLength())) {
+          int64_t End =
+              Offset + cast<ConstantInt>(Fill->getLength())->getSExtValue();
+          for (Offset -= Offset % T.WordSize; Offset < End;
+               Offset += T.WordSize)
+            Stored[Offset] = {};
+        }
       auto *Store = dyn_cast<StoreInst>(By);
       if (!Store || Store->getPointerOperand() != Pointers[At])
         continue;
