@@ -10,6 +10,7 @@
 #include "abi/swift/Callbacks.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 

@@ -52,6 +52,7 @@ static constexpr unsigned ThunkSize = 12;
 /// An await takes about as much code as this.
 static constexpr unsigned AwaitSize = 24;
 static constexpr unsigned SmallSize = 48;
+static constexpr unsigned CheckedSize = 96;
 static constexpr unsigned AccessorSize = 250;
 static constexpr unsigned MaxCallerSize = 4000;
 /// Folding costs link time even if it adds no code.
@@ -87,7 +88,7 @@ static bool isMostlyChecks(Function &F) {
   size_t Size = 0;
   for (BasicBlock &Block : F)
     Size += IsRare(Block) ? 0 : Block.size();
-  return Size <= 2 * SmallSize && any_of(F, IsRare);
+  return Size <= CheckedSize && any_of(F, IsRare);
 }
 
 template <typename Remark>
