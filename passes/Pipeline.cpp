@@ -90,6 +90,8 @@ Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
   if (Chosen.any() || Observe)
     while (noteEvidence(M, R.facts(), Outside))
       R.Known.reset();
+  if (R.Known && Outside.HasSwiftRules)
+    Outside.LooksUpSymbols = R.Known->Solved.looksUpSymbols();
 
   StackGuard Stack(M);
   swift::StandardLibrary Library(Outside.SwiftCore, M, Warn);
@@ -118,6 +120,7 @@ Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
       return Failure;
   if (Chosen.DeadTables)
     rememberReadSlots(R.facts().Solved, Outside);
+
   R.removeWhatIsDead();
   Stack.limitInlining();
   if (Chosen.ColdCode && Outside.PatchedTables.empty())
@@ -147,6 +150,8 @@ void xlto::runLatePasses(Module &M, const World &Outside,
   }
   if (Chosen.DeadFunctions)
     R.run("fold", [&] { foldFunctions(M, Outside, Log); });
+  if (Chosen.ColdCode && Outside.allowsSwiftRewrites())
+    R.run("cold-code", [&] { shrinkSwift(M, Log); });
   if (Chosen.ColdCode && !Outside.HasSwiftRules &&
       Outside.PatchedTables.empty())
     R.run("cold-code", [&] { shrinkCallers(M, Log); });

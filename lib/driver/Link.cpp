@@ -240,10 +240,10 @@ void Link::prune(ArrayRef<StringRef> Objects, const Surveyed &Seen) {
   if (Opts.wantsReport())
     Made.assign(Objects.begin(), Objects.end());
   if (Native.hasSwift())
-    Xlto.runOnNative(
-        Xlto.knowsItsSwift() && !Seen.IsUnoptimized
-            ? gatherNativeLink(Line, Seen.Files, Native, Objects, Seen.Needed)
-            : std::nullopt);
+    Xlto.runOnNative(Xlto.knowsItsSwift() && !Seen.IsUnoptimized
+                         ? gatherNativeLink(Line, Seen.Files, Native, Objects,
+                                            Seen.Needed, Xlto.looksUpSymbols())
+                         : std::nullopt);
   if (Seen.Outside || Native.hasSwift())
     Xlto.finish();
 }

@@ -39,6 +39,8 @@ public:
   /// Removes what LLVM's own optimizations have left dead.
   void sweep(llvm::Module &M);
 
+  bool looksUpSymbols() const { return Outside.LooksUpSymbols; }
+
   /// Says that `runOnNative` will follow, and may answer open questions.
   void expectNativeCode() { HasNativeCode = true; }
   /// Prunes native Swift objects, unless the link could not be gathered.

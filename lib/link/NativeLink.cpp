@@ -94,6 +94,13 @@ public:
     return O.has_value();
   }
 
+  /// The bitcode's own graph saw what each call is given.
+  void forgetSymbolLookups() {
+    erase_if(Lookups, [](const auto &Each) {
+      return swift::mayDo(swift::Trait::FindsSymbols, Each.first);
+    });
+  }
+
   void need(StringRef Name) { Needed.push_back(Name); }
 
   Linked finish() {
@@ -183,13 +190,17 @@ private:
 std::optional<Linked>
 xlto::gatherNativeLink(const LinkOptions &Line, ArrayRef<MemoryBufferRef> Files,
                        const Inputs &Rewritten, ArrayRef<StringRef> Generated,
-                       ArrayRef<std::string> BitcodeSymbols) {
+                       ArrayRef<std::string> BitcodeSymbols,
+                       bool BitcodeLooksUpSymbols) {
   Gatherer All(Line, Rewritten);
   for (StringRef Name : BitcodeSymbols)
     All.need(Name);
   if (!all_of(Generated,
-              [&](StringRef Bytes) { return All.addGenerated(Bytes); }) ||
-      !all_of(Files, [&](MemoryBufferRef File) { return All.addFile(File); }))
+              [&](StringRef Bytes) { return All.addGenerated(Bytes); }))
+    return std::nullopt;
+  if (!BitcodeLooksUpSymbols)
+    All.forgetSymbolLookups();
+  if (!all_of(Files, [&](MemoryBufferRef File) { return All.addFile(File); }))
     return std::nullopt;
   return All.finish();
 }

@@ -16,6 +16,7 @@
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "link/EmbeddedBitcode.h"
+#include "link/Runtimes.h"
 #include "link/ThinModules.h"
 #include "object/Symbols.h"
 #include "world/Trust.h"
@@ -162,6 +163,8 @@ private:
     if (IsOwn)
       note(Result.ForeignCode,
            Name + " is native code that xlto does not know");
+    if (!IsOwn)
+      noteRuntime(File, Result);
     if (IsOwn && spellsSwiftSection(File))
       note(Result.WalksSections, Name + " names one of Swift's sections");
     forEachSymbol(File, [&](const GlobalSymbol &Symbol) {

@@ -24,7 +24,7 @@ World surveyLink(const LinkOptions &Line,
 std::optional<native::Linked> gatherNativeLink(
     const LinkOptions &Line, llvm::ArrayRef<llvm::MemoryBufferRef> Files,
     const native::Inputs &Rewritten, llvm::ArrayRef<llvm::StringRef> Generated,
-    llvm::ArrayRef<std::string> BitcodeSymbols);
+    llvm::ArrayRef<std::string> BitcodeSymbols, bool BitcodeLooksUpSymbols);
 
 bool hasSwiftSymbols(const BitcodeInput &Input);
 

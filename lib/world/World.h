@@ -34,6 +34,17 @@ struct World {
   /// native file of the program's own that uses it.
   std::vector<std::pair<std::string, std::string>> NativeLookups;
 
+  /// The names by which the loader knows the runtimes of the link, and those
+  /// that they need.
+  llvm::StringSet<> KnownLibraries;
+
+  /// Where the vtable of Foundation's `Bundle` has the members that load code.
+  /// Empty if that is not known.
+  std::set<int64_t> BundleLoaders;
+
+  /// Whether the bitcode may load code or look up a symbol, to any effect.
+  bool LooksUpSymbols = true;
+
   /// Why code that is neither bitcode nor a known runtime may get at the
   /// program's objects, whatever the bitcode calls. Empty if none can.
   std::string ForeignCode = "the rest of the link is not known";
@@ -99,9 +110,8 @@ struct World {
     return Visible.contains(G.getName());
   }
   /// Whether code outside the bitcode can get at `G` by its name.
-  bool exposes(const llvm::GlobalValue &G, bool LooksUpSymbols) const {
-    return sees(G) ||
-           (LooksUpSymbols && ExportedByDefault.contains(G.getName()));
+  bool exposes(const llvm::GlobalValue &G, bool WithLookups) const {
+    return sees(G) || (WithLookups && ExportedByDefault.contains(G.getName()));
   }
 };
 

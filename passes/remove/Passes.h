@@ -36,6 +36,8 @@ void shrinkFailures(llvm::Module &M, Rewrites &Log);
 /// optimizations, so it changes only how their instructions are selected and
 /// laid out.
 void shrinkCallers(llvm::Module &M, Rewrites &Log);
+/// The same for Swift functions with no plain loop.
+void shrinkSwift(llvm::Module &M, Rewrites &Log);
 
 /// lld has parsed the objects by now, but reads their relocations only when it
 /// collects sections. So clearing one in memory takes the reference away.

@@ -108,22 +108,35 @@ define preserve_mostcc i64 @xlto.retainBridgedSlowly(ptr %object) #1 {
   ret i64 poison
 }
 
-define void @xlto.releaseBridged(ptr %object) #0 {
+; Only strings are bridged, and their deinits do not nest.
+define preserve_mostcc i64 @xlto.releaseBridged(ptr %object) #0 {
   %isObject = icmp sgt ptr %object, null
   br i1 %isObject, label %counted, label %done
 counted:
   %bits = ptrtoint ptr %object to i64
   %spare = and i64 %bits, u0xFF00000000000007
   %isPlain = icmp eq i64 %spare, 0
-  br i1 %isPlain, label %plain, label %slow, !prof !1
-plain:
-  musttail call void @xlto.release(ptr %object)
-  ret void
+  br i1 %isPlain, label %read, label %slow, !prof !1
+read:
+  %counts = getelementptr i8, ptr %object, i64 8
+  %old = load atomic i64, ptr %counts monotonic, align 8
+  %new = sub i64 %old, u0x200000000
+  %isUnusual = icmp slt i64 %new, 0
+  br i1 %isUnusual, label %slow, label %swap
+swap:
+  %outcome = cmpxchg weak ptr %counts, i64 %old, i64 %new release monotonic
+  %isStored = extractvalue { i64, i1 } %outcome, 1
+  br i1 %isStored, label %done, label %slow, !prof !1
 slow:
-  musttail call void @swift_bridgeObjectRelease(ptr %object)
-  ret void
+  %unused = musttail call preserve_mostcc i64 @xlto.releaseBridgedSlowly(ptr %object)
+  ret i64 %unused
 done:
-  ret void
+  ret i64 poison
+}
+
+define preserve_mostcc i64 @xlto.releaseBridgedSlowly(ptr %object) #1 {
+  call void @swift_bridgeObjectRelease(ptr %object)
+  ret i64 poison
 }
 
 ; A cast to a struct or an enum, from another one or from one in an `Any`. Only

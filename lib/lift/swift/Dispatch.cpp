@@ -182,7 +182,7 @@ private:
           addVTableRead(*Load, Shape.text());
         else if (!Load && !isa<Argument, CallBase, ExtractValueInst>(Source))
           // Decoded from memory in a way that is not recognized.
-          Result.Patterns.push_back({.Signature = Shape.text().str()});
+          addVTablePattern(std::nullopt, Shape.text());
       }
     }
   }
@@ -245,13 +245,18 @@ private:
       Result.Resolved.push_back(std::move(Resolved));
   }
 
+  void addVTablePattern(std::optional<int64_t> Offset, StringRef Signature) {
+    if (Offset && *Offset < T.bytes(layout::metadata::FirstClassMember))
+      return;
+    Result.Patterns.push_back({.Offset = Offset, .Signature = Signature.str()});
+    Result.LibraryReads.push_back(Offset);
+  }
+
   /// Returns whether the read is certain to yield one of `Lookups`.
   bool addVTableRead(Location At, int64_t Extra, StringRef Signature,
                      SmallVectorImpl<Lookup> *Lookups = nullptr) {
     auto AddPattern = [&](std::optional<int64_t> Offset) {
-      if (!Offset || *Offset >= T.bytes(layout::metadata::FirstClassMember))
-        Result.Patterns.push_back(
-            {.Offset = Offset, .Signature = Signature.str()});
+      addVTablePattern(Offset, Signature);
     };
     auto OffsetFrom = [&](int64_t Start) -> std::optional<int64_t> {
       if (!At.Offset)
@@ -285,6 +290,8 @@ private:
       // After a downcast, code reads members that only a subclass has.
       if (IsClass && !(Offset && Offset < S.Type->MembersEnd))
         AddPattern(Offset);
+      else if (IsClass || S.Is == Shape::Foreign)
+        Result.LibraryReads.push_back(Offset);
     }
     return IsResolved;
   }

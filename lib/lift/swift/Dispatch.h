@@ -41,6 +41,8 @@ struct Dispatch {
   llvm::SmallVector<const Method *> Methods;
   llvm::SmallVector<MethodPattern, 0> Patterns;
   llvm::SmallVector<ResolvedLoad, 0> Resolved;
+  /// The offsets of the reads that may be from the vtable of a library's class.
+  llvm::SmallVector<std::optional<int64_t>, 0> LibraryReads;
   /// Loads that surely yield metadata, and stores to an object's first word.
   llvm::SmallVector<llvm::LoadInst *, 0> MetadataLoads;
   llvm::SmallVector<llvm::StoreInst *, 0> ClassChanges;

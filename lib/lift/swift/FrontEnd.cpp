@@ -20,6 +20,7 @@
 #include "lift/swift/FrontEnd.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "lift/Operands.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -33,6 +34,8 @@ FrontEnd::FrontEnd(Module &M, const World &Outside, const Program &P,
       TypeLookup(Out.G.addFact({Cause::TypeLookup})),
       SectionWalk(Out.G.add(NodeKind::Fact, "sections are searched")),
       AnyUse(Out.G.add(NodeKind::Fact, "types are used out of sight")),
+      BundleLoader(
+          Out.G.add(NodeKind::Selector, "a member of Bundle that loads code")),
       Types(M, P, Out, AnyUse), Objects(M, P, Values, Types, Out, AnyUse),
       Reflection(addReflection(M, P, Types, Objects, Out)) {
   assert(!P.target().SwiftName.empty() && "the ABI is a known one");
@@ -52,7 +55,7 @@ void FrontEnd::noteReference(NodeId User, Address Target) {
 
 void FrontEnd::addRules() {
   addSlots();
-  if (!P.methods().empty())
+  if (!P.methods().empty() || !Outside.BundleLoaders.empty())
     for (Function &F : M)
       if (!F.isDeclaration() && Out.reads(F))
         addCalls(F);
@@ -111,6 +114,10 @@ void FrontEnd::addCalls(Function &F) {
     Call(Selector.of(*Called));
   for (const MethodPattern &Pattern : Sites.Patterns)
     Call(Selector.of(Pattern));
+  for (std::optional<int64_t> Offset : Sites.LibraryReads)
+    if (!Outside.BundleLoaders.empty() &&
+        (!Offset || Outside.BundleLoaders.contains(*Offset)))
+      Call(BundleLoader);
   append_range(Out.ResolvedLoads, Sites.Resolved);
   append_range(Out.MetadataLoads, Sites.MetadataLoads);
   append_range(Out.ClassChanges, Sites.ClassChanges);
@@ -130,10 +137,12 @@ void FrontEnd::addRecord(const Record &R) {
 }
 
 /// swiftc refers to the program's types by pointer. Should it ever spell one
-/// out, that is a lookup by name.
+/// out, that is a lookup by name. The name in the shape of `any P<T>` is only
+/// compared and printed.
 void FrontEnd::addSpelledNames() {
   for (GlobalVariable &G : M.globals()) {
-    if (!Out.reads(G) || G.getSection() != section::TypeNames)
+    if (!Out.reads(G) || G.getSection() != section::TypeNames ||
+        G.getName().starts_with(prefix::ShapeName))
       continue;
     std::optional<MangledName> Name = MangledName::read({&G});
     // Whole symbols appear only in records that the runtime never reads.
@@ -143,6 +152,25 @@ void FrontEnd::addSpelledNames() {
         }))
       Out.G.addUse(node(&G), TypeLookup);
   }
+}
+
+void FrontEnd::addEffect(GlobalValue &Declared, NodeId Fact) {
+  StringRef Name = Declared.getName();
+  if (is_contained({UnknownCode, SymbolLookup, TypeLookup}, Fact) &&
+      !Outside.BundleLoaders.empty() && hasTrait(Trait::IsOfBundle, Name) &&
+      !hasTrait(Trait::LoadsBundle, Name))
+    return Out.G.addCondition(Fact, {node(&Declared), BundleLoader});
+
+  // Each call is judged by itself, so long as nothing else has the function.
+  auto *F = dyn_cast<Function>(&Declared);
+  if (!F || F->hasAddressTaken() || none_of(F->uses(), [&](Use &Mention) {
+        return findsNothingNew(Mention, Outside);
+      }))
+    return Out.G.addUse(node(&Declared), Fact);
+  for (Use &Mention : F->uses())
+    if (auto *Call = dyn_cast<CallBase>(Mention.getUser());
+        Call && !findsNothingNew(Mention, Outside))
+      Out.G.addUse(node(Call->getFunction()), Fact);
 }
 
 void FrontEnd::addLookups() {
@@ -168,8 +196,7 @@ void FrontEnd::addLookups() {
         Outside.Rebound.contains(G.getName()) && Outside.PatchedSwift.empty())
       continue;
     if (G.isDeclaration())
-      ForEachFact(G.getName(),
-                  [&](NodeId Fact) { Out.G.addUse(node(&G), Fact); });
+      ForEachFact(G.getName(), [&](NodeId Fact) { addEffect(G, Fact); });
     else if (Outside.ExportedByDefault.contains(G.getName()))
       Out.G.addUse(SymbolLookup, node(&G));
     if (sectionOf(G) == Section::Reflection)

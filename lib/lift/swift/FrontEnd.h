@@ -31,6 +31,7 @@ private:
   void addCalls(llvm::Function &F);
   void addRecord(const Record &R);
   void addSpelledNames();
+  void addEffect(llvm::GlobalValue &Declared, NodeId Fact);
   void addLookups();
 
   llvm::Module &M;
@@ -44,6 +45,7 @@ private:
   NodeId TypeLookup;
   NodeId SectionWalk;
   NodeId AnyUse;
+  NodeId BundleLoader;
   Exposure Types;
   Allocation Objects;
   ReflectionFacts Reflection;

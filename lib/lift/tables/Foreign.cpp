@@ -8,6 +8,7 @@
 #include "abi/rust/Vtables.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
+#include "lift/Operands.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 
 using namespace llvm;
@@ -57,7 +58,10 @@ Threat tables::threatOf(const GlobalValue &Declared, const World &Outside) {
   if (Name == "dlsym" || Name == "dlvsym" || Name.starts_with("__start_") ||
       Name.starts_with("__stop_"))
     IsForeign = Outside.MayFindForeignCode;
-  if (IsForeign || swift::mayDo(swift::Trait::LoadsCode, Name))
+  if (IsForeign || (swift::mayDo(swift::Trait::LoadsCode, Name) &&
+                    !all_of(Declared.uses(), [&](const Use &Mention) {
+                      return findsNothingNew(Mention, Outside);
+                    })))
     return {true, true, true};
   const auto *F = dyn_cast<Function>(&Declared);
   return {false, rust::isMangled(Name),
