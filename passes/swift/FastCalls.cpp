@@ -62,6 +62,8 @@ static void redirect(ArrayRef<CallInst *> Calls, FastPaths &Paths) {
       Ends.push_back(Call);
       continue;
     }
+    if (testsStringEquality(*Call))
+      dropComparisonOfWords(*Call);
     if (Name == symbol::BeginAccess)
       if (auto *Buffer = dyn_cast<AllocaInst>(Call->getArgOperand(1)))
         Buffers.insert(Buffer);

@@ -31,6 +31,9 @@ void removeExclusivityChecks(llvm::Module &M, const WholeProgram &Facts,
 /// With no access left that could fill the buffer, its ends have nothing to do.
 void eraseIfIdle(llvm::AllocaInst &Buffer);
 
+/// Leaves that to the fast path of a test of two strings for equality.
+void dropComparisonOfWords(llvm::CallInst &Compare);
+
 /// Has the program do the usual cases of the runtime's busiest functions.
 void takeFastPaths(llvm::Module &M, const World &Outside, bool MayBeHooked,
                    Rewrites &Log);

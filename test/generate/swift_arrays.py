@@ -20,6 +20,7 @@ STEPS = (
     "for j in 0..<k { sum &+= weigh(all[j]) &* weigh(kept[k - j]) }",
     "for j in 0..<count / 2 where weigh(all[2 * j]) > round { sum &+= j }",
     "let pair = (left: all[k], right: kept[k]) as Any; sum &+= pair is (up: T, down: T) ? 1 : 2",
+    'switch all[k] as? String ?? String(k) { case String(round), "abab": sum &+= 1; case "": sum ^= 2; default: () }',
     "if let x = kept[k] as Any as? U { sum &+= String(describing: x).count }",
 )
 

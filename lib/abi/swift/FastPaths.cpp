@@ -18,12 +18,14 @@
 // and if it never is, the runtime does all the work.
 
 #include "abi/swift/FastPaths.h"
+#include "abi/Libc.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -46,6 +48,12 @@ bool swift::mayRepeatQuery(const CallInst &Call) {
          !hasSuffix(Caller, suffix::MergedTableAccessor);
 }
 
+bool swift::testsStringEquality(const CallInst &Call) {
+  return libraryCalleeOf(Call) == symbol::CompareStrings &&
+         Call.arg_size() == 5 &&
+         PatternMatch::match(Call.getArgOperand(4), PatternMatch::m_ZeroInt());
+}
+
 FastPaths::FastPaths(Module &M, bool Tracks, bool Counts)
     : M(M), Tracks(Tracks), Counts(Counts) {
   assert(Target::of(M).wordBits() == 64 && "the patterns are for 64 bits");
@@ -64,7 +72,7 @@ StringRef FastPaths::pathFor(const CallInst &Call) const {
   const Function *Usual =
       Callee ? Patterns->getFunction(Callee->getName()) : nullptr;
   if (!Usual || Call.isMustTailCall() || Call.hasOperandBundles() ||
-      Call.getCallingConv() != CallingConv::C ||
+      Call.getCallingConv() != Usual->getCallingConv() ||
       Usual->getFunctionType() != Call.getFunctionType())
     return "";
   if (Callee->getName() == symbol::EndAccess)
@@ -80,6 +88,8 @@ StringRef FastPaths::pathFor(const CallInst &Call) const {
   }
   if (Callee->getName() == symbol::GetWitnessTable)
     return mayRepeatQuery(Call) ? "xlto.getTable" : "";
+  if (Callee->getName() == symbol::CompareStrings)
+    return testsStringEquality(Call) ? "xlto.equalStrings" : "";
   if (Callee->getName() == symbol::Cast)
     return "xlto.cast";
   if (!Counts)
@@ -142,7 +152,10 @@ GlobalValue &FastPaths::define(GlobalValue &Pattern) {
 void FastPaths::redirect(CallInst &Call) {
   auto &Path = cast<Function>(define(*Patterns->getFunction(pathFor(Call))));
   if (Path.getFunctionType() == Call.getFunctionType()) {
-    Call.setMemoryEffects(MemoryEffects::unknown());
+    if (testsStringEquality(Call))
+      Call.setArgOperand(4, PoisonValue::get(Call.getArgOperand(4)->getType()));
+    else
+      Call.setMemoryEffects(MemoryEffects::unknown());
     return Call.setCalledFunction(&Path);
   }
   IRBuilder<> B(&Call);

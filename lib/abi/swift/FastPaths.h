@@ -11,6 +11,9 @@ namespace xlto::swift {
 /// once, and keep the answer themselves.
 bool mayRepeatQuery(const llvm::CallInst &Call);
 
+/// Whether this asks the library if two strings, of two words each, are equal.
+bool testsStringEquality(const llvm::CallInst &Call);
+
 class FastPaths {
 public:
   /// `Tracks` says whether exclusivity checks may have a fast path, and

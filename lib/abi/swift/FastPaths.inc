@@ -8,6 +8,7 @@ declare void @swift_beginAccess(ptr, ptr, i64, ptr)
 declare void @swift_endAccess(ptr)
 declare i1 @swift_dynamicCast(ptr, ptr, ptr, ptr, i64)
 declare ptr @swift_getWitnessTable(ptr, ptr, ptr)
+declare swiftcc i1 @"$ss27_stringCompareWithSmolCheck__9expectingSbs11_StringGutsV_ADs01_G16ComparisonResultOtF"(i64, ptr, i64, ptr, i8)
 declare i32 @dl_iterate_phdr(ptr, ptr)
 @"$sypN" = external global ptr                ; Any, from its value witnesses on
 @"$ss11AnyHashableVMn" = external global i8
@@ -137,6 +138,30 @@ done:
 define preserve_mostcc i64 @xlto.releaseBridgedSlowly(ptr %object) #1 {
   call void @swift_bridgeObjectRelease(ptr %object)
   ret i64 poison
+}
+
+; Equal words are equal strings. Small strings of ASCII, which have the top three
+; bits of the second word set, are equal in no other way.
+define swiftcc i1 @xlto.equalStrings(i64 %a0, ptr %a1, i64 %b0, ptr %b1, i8 %unused) #0 {
+  %a = ptrtoint ptr %a1 to i64
+  %b = ptrtoint ptr %b1 to i64
+  %startsAlike = icmp eq i64 %a0, %b0
+  br i1 %startsAlike, label %second, label %different
+second:
+  %endsAlike = icmp eq i64 %a, %b
+  br i1 %endsAlike, label %same, label %different
+same:
+  ret i1 true
+different:
+  %both = and i64 %a, %b
+  %kind = lshr i64 %both, 61
+  %areSmallAscii = icmp eq i64 %kind, 7
+  br i1 %areSmallAscii, label %unequal, label %slow
+unequal:
+  ret i1 false
+slow:
+  %answer = musttail call swiftcc i1 @"$ss27_stringCompareWithSmolCheck__9expectingSbs11_StringGutsV_ADs01_G16ComparisonResultOtF"(i64 %a0, ptr %a1, i64 %b0, ptr %b1, i8 0)
+  ret i1 %answer
 }
 
 ; A cast to a struct or an enum, from another one or from one in an `Any`. Only
