@@ -18,13 +18,14 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace xlto;
 
-static Value *bitsOf(Value *Word) {
+static Value *bitsOf(Value *Word, const DataLayout &DL) {
   Value *Bits = nullptr;
-  if (match(Word, m_IntToPtr(m_Value(Bits))))
-    return Bits->getType()->isIntegerTy(64) ? Bits : Word;
-  if (match(Word, m_PtrToInt(m_Value(Bits))))
-    return Word->getType()->isIntegerTy(64) ? Bits : Word;
-  return Word;
+  return match(Word, m_CombineOr(m_IntToPtr(m_Value(Bits)),
+                                 m_PtrToInt(m_Value(Bits)))) &&
+                 DL.getTypeSizeInBits(Bits->getType()) ==
+                     DL.getTypeSizeInBits(Word->getType())
+             ? Bits
+             : Word;
 }
 
 static bool comparesWord(Value *Test, CallInst &Compare, unsigned Word) {
@@ -32,10 +33,11 @@ static bool comparesWord(Value *Test, CallInst &Compare, unsigned Word) {
   if (!match(Test,
              m_SpecificICmp(ICmpInst::ICMP_EQ, m_Value(Left), m_Value(Right))))
     return false;
-  std::pair Given(bitsOf(Compare.getArgOperand(Word)),
-                  bitsOf(Compare.getArgOperand(2 + Word)));
-  return Given == std::pair(bitsOf(Left), bitsOf(Right)) ||
-         Given == std::pair(bitsOf(Right), bitsOf(Left));
+  auto Bits = [&](Value *V) { return bitsOf(V, Compare.getDataLayout()); };
+  std::pair Given(Bits(Compare.getArgOperand(Word)),
+                  Bits(Compare.getArgOperand(2 + Word)));
+  return Given == std::pair(Bits(Left), Bits(Right)) ||
+         Given == std::pair(Bits(Right), Bits(Left));
 }
 
 static bool comparesWords(Value *Test, CallInst &Compare) {
@@ -49,14 +51,16 @@ void xlto::dropComparisonOfWords(CallInst &Compare) {
   BasicBlock *Block = Compare.getParent();
   BasicBlock *Before = Block->getSinglePredecessor();
   BasicBlock *Equal = nullptr;
-  Value *First = nullptr, *Second = nullptr;
+  Value *First = nullptr;
   if (!Before ||
       !match(Before->getTerminator(),
-             m_Br(m_Value(First), m_BasicBlock(Equal), m_SpecificBB(Block))) ||
+             m_Br(m_Value(First), m_BasicBlock(Equal), m_SpecificBB(Block))))
+    return;
+  auto Holds = m_CombineOr(m_Specific(&Compare),
+                           m_Select(m_Specific(&Compare), m_One(), m_Value()));
+  if (Block->getSingleSuccessor() != Equal &&
       !match(Block->getTerminator(),
-             m_Br(m_Value(Second), m_SpecificBB(Equal), m_BasicBlock())) ||
-      (Second != &Compare &&
-       !match(Second, m_Select(m_Specific(&Compare), m_One(), m_Value()))))
+             m_Br(Holds, m_SpecificBB(Equal), m_BasicBlock())))
     return;
   // The next case of a `switch` may share a branch with the last one's call.
   Value *Rest = ConstantInt::getFalse(Block->getContext());
@@ -66,12 +70,13 @@ void xlto::dropComparisonOfWords(CallInst &Compare) {
         comparesWords(Words, Compare)))
     return;
   auto HasNoEffect = [&](Instruction &I) {
-    return &I == &Compare || I.isTerminator() ||
+    return &I == &Compare || isa<BranchInst>(I) ||
            isSafeToSpeculativelyExecute(&I);
   };
   auto Agrees = [&](PHINode &Phi) {
-    return Phi.getIncomingValueForBlock(Before) ==
-           Phi.getIncomingValueForBlock(Block);
+    Value *Early = Phi.getIncomingValueForBlock(Before);
+    Value *Late = Phi.getIncomingValueForBlock(Block);
+    return Early == Late || (match(Early, m_One()) && match(Late, Holds));
   };
   if (!all_of(*Block, HasNoEffect) || !all_of(Equal->phis(), Agrees))
     return;
