@@ -14,6 +14,7 @@
 // nothing else. A function keeps its alignment if the program could put a tag
 // in its address.
 
+#include "abi/Libc.h"
 #include "passes/common/Copyable.h"
 #include "passes/remove/Passes.h"
 #include "query/Heat.h"
@@ -94,12 +95,15 @@ static void halveCopies(Function &F) {
   }
 }
 
-/// The shortest code for these is `div`, or an instruction with `rep`.
+/// The shortest code for these is `div`, an instruction with `rep`, or a call.
 static bool isSlowWhenShortest(Instruction &I) {
   if (auto *Bytes = dyn_cast<MemIntrinsic>(&I)) {
     auto *Length = dyn_cast<ConstantInt>(Bytes->getLength());
     return Length && Length->getZExtValue() > FourVectors;
   }
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    return is_contained({"memcmp", "bcmp"}, libraryCalleeOf(*Call)) &&
+           Call->arg_size() == 3 && isa<Constant>(Call->getArgOperand(2));
   return I.isIntDivRem() && isa<Constant>(I.getOperand(1));
 }
 
