@@ -5,9 +5,10 @@
 #include "abi/swift/Symbols.h"
 #include "passes/common/Copyable.h"
 #include "passes/swift/Passes.h"
-#include "llvm/ADT/SCCIterator.h"
+#include "query/Heat.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -22,12 +23,16 @@ static bool callsRuntime(const CallInst &Call, const World &Outside) {
          !Outside.Rebound.contains(Callee->getName());
 }
 
-static SmallVector<CallInst *> uniquenessChecksInLoops(Function &F,
-                                                       const World &Outside) {
+static SmallVector<CallInst *> innerUniquenessChecks(Function &F,
+                                                     const World &Outside) {
   SmallVector<CallInst *> Checks;
-  for (auto Blocks = scc_begin(&F); !Blocks.isAtEnd(); ++Blocks)
-    if (Blocks.hasCycle())
-      for (BasicBlock *Block : *Blocks)
+  if (!hasLoop(F))
+    return Checks;
+  DominatorTree Dominators(F);
+  LoopInfo Nest(Dominators);
+  for (Loop *L : Nest.getLoopsInPreorder())
+    if (L->isInnermost())
+      for (BasicBlock *Block : L->blocks())
         for (Instruction &I : *Block)
           if (auto *Call = dyn_cast<CallInst>(&I);
               Call && callsRuntime(*Call, Outside) &&
@@ -90,7 +95,7 @@ void xlto::takeFastPaths(Module &M, const World &Outside, bool MayBeHooked,
       if (auto *Call = dyn_cast<CallInst>(&I);
           Call && callsRuntime(*Call, Outside) && Paths.covers(*Call))
         Calls.push_back(Call);
-    SmallVector<CallInst *> Checks = uniquenessChecksInLoops(*F, Outside);
+    SmallVector<CallInst *> Checks = innerUniquenessChecks(*F, Outside);
     if ((Calls.empty() && Checks.empty()) ||
         !Log.allow("take fast paths in " + F->getName()))
       continue;

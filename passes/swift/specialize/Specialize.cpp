@@ -77,18 +77,22 @@ static bool mayLendSlot(Function &F) {
          });
 }
 
-/// Whether `F` is short but for its failures and slow paths. LLVM's inliner
-/// counts those in full, though a caller's loop makes many of them needless.
+/// Whether `F` changes a collection, and is short but for its failures and its
+/// copy on write. LLVM's inliner counts those in full.
 static bool isMostlyChecks(Function &F) {
   constexpr double Rarely = 0.01;
-  if (!hasNItemsOrLess(instructions(F), AccessorSize) || hasLoop(F))
+  if (!hasNItemsOrLess(instructions(F), AccessorSize) || hasLoop(F) ||
+      none_of(directCallsIn(F), [](CallInst *Call) {
+        return hasTrait(Trait::ChecksUniqueness,
+                        Call->getCalledFunction()->getName());
+      }))
     return false;
   BlockHeat Blocks(F);
-  auto IsRare = [&](BasicBlock &Block) { return Blocks.of(Block) < Rarely; };
+
   size_t Size = 0;
   for (BasicBlock &Block : F)
-    Size += IsRare(Block) ? 0 : Block.size();
-  return Size <= CheckedSize && any_of(F, IsRare);
+    Size += Blocks.of(Block) < Rarely ? 0 : Block.size();
+  return Size <= CheckedSize;
 }
 
 template <typename Remark>
