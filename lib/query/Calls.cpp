@@ -33,19 +33,10 @@ bool swift::usesLibraryBeyondCore(const Module &M, const Solution &Solved,
 }
 
 bool swift::mayHookRuntime(const Module &M, const Solution &Solved) {
-  auto SpellsHook = [](const GlobalVariable &G) {
-    const auto *Text = G.hasInitializer()
-                           ? dyn_cast<ConstantDataArray>(G.getInitializer())
-                           : nullptr;
-    return Text && Text->isString() &&
-           hasTrait(Trait::InstallsHook, Text->getAsString());
-  };
-  return Solved.mayRunUnknownSwiftCode() ||
-         any_of(M.global_values(),
-                [](const GlobalValue &G) {
-                  return hasTrait(Trait::InstallsHook, G.getName());
-                }) ||
-         (Solved.looksUpSymbols() && any_of(M.globals(), SpellsHook));
+  return Solved.mayRunUnknownSwiftCode() || Solved.looksUpSymbols() ||
+         any_of(M.global_values(), [](const GlobalValue &G) {
+           return hasTrait(Trait::InstallsHook, G.getName());
+         });
 }
 
 Calls::Calls(Module &M, const Program &P, const Solution &Solved,
