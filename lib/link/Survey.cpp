@@ -88,6 +88,9 @@ private:
         noteRebound(Symbol.getName(), Symbol.getIRName(), "the linker");
       if (!Resolution.Prevailing) {
         Needed[Symbol.getName()] = Symbol.getIRName();
+        MayLoadCode |=
+            Symbol.isUndefined() &&
+            swift::hasTrait(swift::Trait::LoadsCode, Symbol.getName());
         continue;
       }
       Defined[Symbol.getName()] = Symbol.getIRName();
@@ -163,7 +166,7 @@ private:
     if (IsOwn)
       note(Result.ForeignCode,
            Name + " is native code that xlto does not know");
-    if (!IsOwn)
+    if (!IsOwn && MayLoadCode)
       noteRuntime(File, Result);
     if (IsOwn && spellsSwiftSection(File))
       note(Result.WalksSections, Name + " names one of Swift's sections");
@@ -217,6 +220,8 @@ private:
   ArrayRef<MemoryBufferRef> Files;
 
   bool HasStaticCore = false;
+  /// If the bitcode cannot, nothing asks what the runtimes would load.
+  bool MayLoadCode = false;
   /// Whether the authors have chosen what to export.
   bool HidesSome = false;
   /// The IR name of each symbol that bitcode defines.
