@@ -120,7 +120,6 @@ Error xlto::runPasses(Module &M, World &Outside, const PassSettings &Settings,
       return Failure;
   if (Chosen.DeadTables)
     rememberReadSlots(R.facts().Solved, Outside);
-
   R.removeWhatIsDead();
   Stack.limitInlining();
   if (Chosen.ColdCode && Outside.PatchedTables.empty())

@@ -76,7 +76,6 @@ static bool hasPlainLoop(Function &F) {
 
 /// For size, a copy of more than four vectors would become a slow `rep movs`.
 static void halveCopies(Function &F) {
-
   for (Instruction &I : instructions(F)) {
     auto *Copy = dyn_cast<MemCpyInst>(&I);
     auto *Length = Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;

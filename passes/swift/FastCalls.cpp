@@ -1,6 +1,7 @@
 // Sends the retains, releases, exclusivity checks, casts and lookups of tables
 // that are left to fast paths. abi/swift/FastPaths.cpp has the argument.
 
+#include "abi/Libc.h"
 #include "abi/swift/FastPaths.h"
 #include "abi/swift/Symbols.h"
 #include "passes/common/Copyable.h"
@@ -17,14 +18,7 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-static bool callsRuntime(const CallInst &Call, const World &Outside) {
-  const Function *Callee = Call.getCalledFunction();
-  return Callee && Callee->isDeclaration() &&
-         !Outside.Rebound.contains(Callee->getName());
-}
-
-static SmallVector<CallInst *> innerUniquenessChecks(Function &F,
-                                                     const World &Outside) {
+static SmallVector<CallInst *> innerUniquenessChecks(Function &F) {
   SmallVector<CallInst *> Checks;
   if (!hasLoop(F))
     return Checks;
@@ -35,9 +29,8 @@ static SmallVector<CallInst *> innerUniquenessChecks(Function &F,
       for (BasicBlock *Block : L->blocks())
         for (Instruction &I : *Block)
           if (auto *Call = dyn_cast<CallInst>(&I);
-              Call && callsRuntime(*Call, Outside) &&
-              Call->getType()->isIntegerTy(1) &&
-              Call->getCalledFunction()->getName() == symbol::IsUnique)
+              Call && libraryCalleeOf(*Call) == symbol::IsUnique &&
+              Call->getType()->isIntegerTy(1))
             Checks.push_back(Call);
   return Checks;
 }
@@ -92,10 +85,9 @@ void xlto::takeFastPaths(Module &M, const World &Outside, bool MayBeHooked,
       continue;
     SmallVector<CallInst *> Calls;
     for (Instruction &I : instructions(*F))
-      if (auto *Call = dyn_cast<CallInst>(&I);
-          Call && callsRuntime(*Call, Outside) && Paths.covers(*Call))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Paths.covers(*Call))
         Calls.push_back(Call);
-    SmallVector<CallInst *> Checks = innerUniquenessChecks(*F, Outside);
+    SmallVector<CallInst *> Checks = innerUniquenessChecks(*F);
     if ((Calls.empty() && Checks.empty()) ||
         !Log.allow("take fast paths in " + F->getName()))
       continue;

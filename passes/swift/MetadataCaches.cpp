@@ -152,7 +152,6 @@ static void cacheTuples(Function *Accessor, size_t NumElements, Rewrites &Log) {
       Accessor->getCallingConv() != CallingConv::Swift)
     return;
   SmallVector<CallInst *> Calls = repeatedCallsOf(*Accessor);
-
   if (Calls.empty() ||
       !Log.allow("cache the metadata of " + Accessor->getName()))
     return;

@@ -31,7 +31,8 @@ void removeExclusivityChecks(llvm::Module &M, const WholeProgram &Facts,
 /// With no access left that could fill the buffer, its ends have nothing to do.
 void eraseIfIdle(llvm::AllocaInst &Buffer);
 
-/// Leaves that to the fast path of a test of two strings for equality.
+/// Before a test of two strings for equality, whose fast path compares them
+/// too.
 void dropComparisonOfWords(llvm::CallInst &Compare);
 
 /// Has the program do the usual cases of the runtime's busiest functions.

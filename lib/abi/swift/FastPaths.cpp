@@ -68,16 +68,15 @@ FastPaths::FastPaths(Module &M, bool Tracks, bool Counts)
 }
 
 StringRef FastPaths::pathFor(const CallInst &Call) const {
-  const Function *Callee = Call.getCalledFunction();
-  const Function *Usual =
-      Callee ? Patterns->getFunction(Callee->getName()) : nullptr;
+  StringRef Name = libraryCalleeOf(Call);
+  const Function *Usual = Patterns->getFunction(Name);
   if (!Usual || Call.isMustTailCall() || Call.hasOperandBundles() ||
       Call.getCallingConv() != Usual->getCallingConv() ||
       Usual->getFunctionType() != Call.getFunctionType())
     return "";
-  if (Callee->getName() == symbol::EndAccess)
+  if (Name == symbol::EndAccess)
     return Tracks ? "xlto.end" : "";
-  if (Callee->getName() == symbol::BeginAccess) {
+  if (Name == symbol::BeginAccess) {
     auto *Flags = dyn_cast<ConstantInt>(Call.getArgOperand(2));
     if (!Tracks || !Flags || !isa<ConstantPointerNull>(Call.getArgOperand(3)) ||
         Flags->getZExtValue() &
@@ -86,20 +85,19 @@ StringRef FastPaths::pathFor(const CallInst &Call) const {
     return Flags->getZExtValue() & layout::access::IsTracked ? "xlto.begin"
                                                              : "xlto.check";
   }
-  if (Callee->getName() == symbol::GetWitnessTable)
+  if (Name == symbol::GetWitnessTable)
     return mayRepeatQuery(Call) ? "xlto.getTable" : "";
-  if (Callee->getName() == symbol::CompareStrings)
+  if (Name == symbol::CompareStrings)
     return testsStringEquality(Call) ? "xlto.equalStrings" : "";
-  if (Callee->getName() == symbol::Cast)
+  if (Name == symbol::Cast)
     return "xlto.cast";
   if (!Counts)
     return "";
-  return StringSwitch<StringRef>(Callee->getName())
-      .Case("swift_retain", "xlto.retain")
-      .Case("swift_release", "xlto.release")
-      .Case("swift_bridgeObjectRetain", "xlto.retainBridged")
+  return StringSwitch<StringRef>(Name)
+      .Case(symbol::Retain, "xlto.retain")
+      .Case(symbol::Release, "xlto.release")
+      .Case(symbol::BridgeObjectRetain, "xlto.retainBridged")
       .Case("swift_bridgeObjectRelease", "xlto.releaseBridged")
-
       .Default("");
 }
 

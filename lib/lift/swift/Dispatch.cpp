@@ -255,9 +255,6 @@ private:
   /// Returns whether the read is certain to yield one of `Lookups`.
   bool addVTableRead(Location At, int64_t Extra, StringRef Signature,
                      SmallVectorImpl<Lookup> *Lookups = nullptr) {
-    auto AddPattern = [&](std::optional<int64_t> Offset) {
-      addVTablePattern(Offset, Signature);
-    };
     auto OffsetFrom = [&](int64_t Start) -> std::optional<int64_t> {
       if (!At.Offset)
         return std::nullopt;
@@ -268,7 +265,7 @@ private:
     if (Bases.isAnything()) {
       // A constant that points at a slot counts as a call wherever it appears.
       if (!isa<Constant>(At.Base) || !At.Offset)
-        AddPattern(OffsetFrom(0));
+        addVTablePattern(OffsetFrom(0), Signature);
       else if (Address Fixed = resolveAddress(At.Base, DL))
         if (const Method *M = P.methodIn(Fixed + *OffsetFrom(0)))
           Result.Methods.push_back(M);
@@ -289,7 +286,7 @@ private:
       IsResolved = false;
       // After a downcast, code reads members that only a subclass has.
       if (IsClass && !(Offset && Offset < S.Type->MembersEnd))
-        AddPattern(Offset);
+        addVTablePattern(Offset, Signature);
       else if (IsClass || S.Is == Shape::Foreign)
         Result.LibraryReads.push_back(Offset);
     }
