@@ -135,7 +135,7 @@ TEST(Object, MetadataPastTheEndOfAGenericDescriptorIsKept) {
       "{Name: $s1gMn, Section: .a, Size: 4}, "
       "{Name: $s1gMf, Section: .rodata, Value: 8, Size: 8}");
   LiftedObjects Lifted = lift(Bytes);
-  EXPECT_TRUE(Lifted.Repeats.empty());
+  EXPECT_TRUE(Lifted.Substitutes.empty());
   EXPECT_TRUE(is_contained(Lifted.G[Lifted.G.find("$s1gMn").value()].Uses,
                            Lifted.G.find("$s1gMf")));
 }

@@ -2,6 +2,7 @@
 
 #include "driver/Link.h"
 #include "abi/swift/Dialect.h"
+#include "abi/swift/Symbols.h"
 #include "abi/swift/model/StandardLibrary.h"
 #include "driver/LinkMap.h"
 #include "driver/Optimizer.h"
@@ -51,6 +52,7 @@ struct Link {
   void noteDefinitions(MutableArrayRef<BitcodeInput> Inputs);
   Error repair(Module &M, const Surveyed &Seen);
   void finish(Module &M, bool IsFinal) const;
+  Error checkIcu(ArrayRef<MemoryBufferRef> Files) const;
   void prune(ArrayRef<StringRef> Objects, const Surveyed &Seen);
   void addSavings(StringRef Output, StringRef MapText,
                   ArrayRef<MemoryBufferRef> Files);
@@ -64,7 +66,7 @@ struct Link {
   WatchedLink &Watch;
   bool HasRustLibrary;
   DataFiles Data{Line};
-  native::Inputs Native{Plan.Implied};
+  native::Inputs Native{Plan.Implied, Opts.Icu};
   ThinModules Thin;
   ParkedDescriptors Parked;
   /// What LTO has made, if the report needs it.
@@ -149,10 +151,27 @@ std::unique_ptr<MemoryBuffer> Link::open(MemoryBufferRef File) {
   return Changed;
 }
 
+Error Link::checkIcu(ArrayRef<MemoryBufferRef> Files) const {
+  if (Error Failure = Native.checkIcu())
+    return Failure;
+  // XLTO_OPTIONS reaches every link of a build, and most have no Foundation.
+  if (Opts.Icu && !Native.hasFilteredIcu() &&
+      any_of(Files, [](MemoryBufferRef File) {
+        return sys::path::filename(File.getBufferIdentifier())
+            .starts_with(swift::library::Foundation);
+      }))
+    lld::warn(
+        Twine(Opts.Icu.Locales ? "--xlto-icu-locales" : "--xlto-icu-charsets") +
+        " has no effect, as this link does not prune a static ICU");
+  return Error::success();
+}
+
 Expected<Surveyed> Link::survey(const Resolved &At) {
   TimeTraceScope Timer("xlto survey");
   auto [Files, Inputs] = At;
   if (Error Failure = checkSwiftInputs(Inputs))
+    return Failure;
+  if (Error Failure = checkIcu(Files))
     return Failure;
   Surveyed Seen{.Files = Files, .HasBitcode = !Inputs.empty()};
   if (Native.hasSwift()) {
@@ -184,6 +203,8 @@ Expected<Surveyed> Link::survey(const Resolved &At) {
       return Failure;
   Seen.IsAllMerged = none_of(
       Inputs, [](const BitcodeInput &Input) { return isThin(*Input.File); });
+  if (Seen.IsAllMerged)
+    Xlto.expectAllBitcode();
   Seen.Outside = surveyLink(Line, Files, Inputs);
   Seen.Outside->HasOneCompiler = HasOneProducer;
   noteDefinitions(Inputs);

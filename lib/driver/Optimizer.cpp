@@ -44,25 +44,56 @@ void Optimizer::sweep(Module &M) {
   Record.addOptimized(M);
 }
 
+/// An option that the user has given is not offered.
+void Optimizer::addIcuSavings(const native::LiftedObjects::IcuTable &Table,
+                              const Liveness &Live) {
+  std::vector<icu::Item> Items;
+  for (const auto &Each : Table.Entries)
+    for (const auto &Form : Each)
+      if (Live.isLive(Form.Node))
+        Items.push_back(Form.Contents);
+  auto SizeWith = [&](const icu::Choice &Chosen) {
+    auto Package =
+        expectedToOptional(icu::filterPackage(Table.Bytes, Items, Chosen));
+    return Package ? Package->size() : SIZE_MAX;
+  };
+  size_t Whole = SizeWith({});
+  if (!Opts.Icu.Locales)
+    Record.addSaving(Cause::AllLocales,
+                     Whole - std::min(Whole, SizeWith({.Locales = {{"en"}}})));
+  if (!Opts.Icu.Charsets)
+    Record.addSaving(
+        Cause::AllCharsets,
+        Whole - std::min(Whole,
+                         SizeWith({.Charsets = std::vector<std::string>()})));
+}
+
 void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   TimeTraceScope Timer("xlto native");
   native::LiftedObjects Lifted;
-  if (Link)
+  if (Link) {
+    Link->CapturesSlots = !HasReadAllBitcode || Outside.CapturesSlots;
+    note(Link->CallsAnySlot, Outside.UnreadCalls);
+    note(Link->CallsAnySlot, Outside.PatchedSwift);
     Lifted = native::liftNative(*Link, !OpenQuestions.empty() ||
                                            !Opts.EmitIR.empty() ||
                                            Opts.wantsReport());
+  }
   answerFromNative(Lifted.G);
   if (!Link)
     return;
+  Liveness Live(Lifted.G);
   if (Opts.wantsReport())
-    Record.addNative(Lifted.G);
+    Record.addNative(Lifted.G, Lifted.Generated);
+  if (Opts.wantsReport() && Lifted.Icu)
+    addIcuSavings(*Lifted.Icu, Live);
   if (!Opts.EmitIR.empty() && Opts.EmitIR != "-") {
     SmallString<128> Path(Opts.EmitIR);
     sys::path::replace_extension(Path, "native.xir");
     if (Error Failure = writeGraph(Path, Lifted.G))
       Warn(toString(std::move(Failure)));
   }
-  pruneNative(Lifted, Liveness(Lifted.G), Log);
+  pruneNative(Lifted, Live, Log);
 }
 
 void Optimizer::dropRustBacktraces(Module &M) {

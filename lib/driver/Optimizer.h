@@ -4,6 +4,7 @@
 #define XLTO_DRIVER_OPTIMIZER_H
 
 #include "driver/Options.h"
+#include "lift/native/LiftNative.h"
 #include "passes/common/Rewrites.h"
 #include "report/Recorder.h"
 #include "solve/Liveness.h"
@@ -43,6 +44,8 @@ public:
 
   /// Says that `runOnNative` will follow, and may answer open questions.
   void expectNativeCode() { HasNativeCode = true; }
+  /// Says that no thin module lies outside the one that `run` gets.
+  void expectAllBitcode() { HasReadAllBitcode = true; }
   /// Prunes native Swift objects, unless the link could not be gathered.
   void runOnNative(std::optional<native::Linked> Link);
 
@@ -59,6 +62,8 @@ private:
   void addKeptRoots(llvm::Module &M);
   llvm::Error answer(const CausedGraph &G, llvm::Module *M);
   void answerFromNative(const CausedGraph &G);
+  void addIcuSavings(const native::LiftedObjects::IcuTable &Table,
+                     const Liveness &Live);
 
   const Options &Opts;
   Warner Warn;
@@ -66,7 +71,7 @@ private:
   ReadableNames Names;
   Recorder Record{Names};
   World Outside;
-  bool HasNativeCode = false;
+  bool HasNativeCode = false, HasReadAllBitcode = false;
   bool KnowsItsSwift = true;
   /// The questions about things that the bitcode does not define, each with
   /// the names to suggest.

@@ -33,6 +33,19 @@ static Expected<PassSelection> parsePasses(StringRef List) {
   return Chosen;
 }
 
+/// Nothing stands for all.
+static Expected<std::optional<std::vector<std::string>>>
+parseNames(StringRef List) {
+  if (List == "all")
+    return std::nullopt;
+  std::vector<std::string> Names;
+  if (List != "none")
+    for (StringRef Name : split(List, ','))
+      if (Names.emplace_back(Name.trim()).empty())
+        return createStringError("'" + List + "' has an empty name");
+  return Names;
+}
+
 Error Options::set(StringRef Name, StringRef Value) {
   if (Value.empty())
     return createStringError("a value is missing");
@@ -56,6 +69,9 @@ Error Options::set(StringRef Name, StringRef Value) {
     if (!DropsRustBacktraces && Value != "none")
       return createStringError("expected rust-backtraces or none, not '" +
                                Value + "'");
+  } else if (Name == "icu-locales" || Name == "icu-charsets") {
+    return parseNames(Value).moveInto(Name == "icu-locales" ? Icu.Locales
+                                                            : Icu.Charsets);
   } else if (Name == "report") {
     Reports.emplace_back(Value);
     return checkReportPath(Value);

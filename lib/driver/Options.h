@@ -3,6 +3,7 @@
 #ifndef XLTO_DRIVER_OPTIONS_H
 #define XLTO_DRIVER_OPTIONS_H
 
+#include "abi/icu/Choice.h"
 #include "passes/Pipeline.h"
 #include "report/Names.h"
 #include "llvm/Support/StringSaver.h"
@@ -16,6 +17,7 @@ struct Options {
   /// Passes that the user names run even on code that is not optimized.
   bool NamesPasses = false;
   bool DropsRustBacktraces = false;
+  icu::Choice Icu;
   std::vector<NamePattern> Keep;
   std::vector<NamePattern> Why;
   /// A link goes on after a question that matches nothing.
@@ -34,8 +36,8 @@ struct Options {
   static constexpr unsigned MaxParts = 256;
 
   static constexpr llvm::StringLiteral Names[] = {
-      "passes", "keep",   "why",   "emit-ir", "bisect",
-      "growth", "report", "parts", "verify",  "drop"};
+      "passes", "keep",  "why",    "emit-ir", "bisect",      "growth",
+      "report", "parts", "verify", "drop",    "icu-locales", "icu-charsets"};
 
   /// `Name` is one of `Names`.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

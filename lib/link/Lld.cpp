@@ -241,12 +241,14 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
     return Error::success();
   Backend &Lto = *L.Lto;
   std::vector<std::string> Objects(Lto.FirstSpareTask + SpareTasks);
+  std::vector<std::string> Names(Objects.size());
   Lto.AddStream = [&](unsigned Task, const Twine &Module) {
     // lld knows the merged module by this name.
     std::string Name = Task < Lto.FirstSpareTask ? Module.str() : "ld-temp.o";
     return collectObject([&, Task, Name](StringRef Bytes) {
       Objects[Task] = Bytes;
-      return addObject(AddStream, Task, Name, Bytes);
+      Names[Task] = Name;
+      return Error::success();
     });
   };
   if (Cache.isValid())
@@ -261,7 +263,11 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
     copy_if(Objects, std::back_inserter(Made),
             [](StringRef Bytes) { return !Bytes.empty(); });
     Generated At{Made};
-    return L.Steps->reach(&At);
+    Failure = L.Steps->reach(&At);
+    for (auto [Task, Name, Bytes] : enumerate(Names, Objects))
+      if (!Failure && !Bytes.empty())
+        Failure = addObject(AddStream, Task, Name, std::exchange(Bytes, {}));
+    return Failure;
   }
   // LTO reads function bodies late, and by then does not say whose they are.
   for (const auto &[Name, Bytes] : L.Added)

@@ -54,7 +54,8 @@ struct Compiling {
   const Backend &Lto;
   bool IsDone = false;
 };
-/// lld has yet to collect any section.
+/// lld has yet to collect any section, or to read these, so they can be
+/// patched.
 struct Generated {
   llvm::ArrayRef<llvm::StringRef> Objects;
 };

@@ -1,5 +1,6 @@
 #include "link/NativeInputs.h"
 #include "abi/swift/Dialect.h"
+#include "link/IcuObject.h"
 #include "support/Cache.h"
 #include "world/Trust.h"
 #include "llvm/BinaryFormat/Magic.h"
@@ -9,6 +10,22 @@
 using namespace llvm;
 using namespace xlto;
 using namespace xlto::native;
+
+std::pair<const char *, std::string> Inputs::filterIcu(MemoryBufferRef File) {
+  std::pair<const char *, std::string> Found;
+  if (Icu)
+    forEachMember(File, [&](MemoryBufferRef Member) {
+      std::optional<Object> O = Object::read(Member.getBuffer());
+      if (!O || !holdsIcuPackage(*O))
+        return;
+      if (Error Failure = filterIcuPackage(*O, Icu).moveInto(Found.second))
+        IcuFailure = toString(std::move(Failure));
+      else
+        Found.first = Member.getBufferStart();
+    });
+  HasFilteredIcu |= Found.first != nullptr;
+  return Found;
+}
 
 std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
   StringRef Name = sys::path::filename(File.getBufferIdentifier());
@@ -34,11 +51,16 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
     return nullptr;
 
   TimeTraceScope Timer("xlto split a native file", Name);
+  std::pair<const char *, std::string> Filtered;
+  if (IsRuntime)
+    Filtered = filterIcu(File);
   auto Make = [&](raw_ostream &OS) {
     return writeRewritten(
         File,
         [&](MemoryBufferRef Member) {
-          StringRef Bytes = Member.getBuffer();
+          StringRef Bytes = Member.getBufferStart() == Filtered.first
+                                ? StringRef(Filtered.second)
+                                : Member.getBuffer();
           std::optional<Object> O = Object::read(Bytes);
           std::optional<std::string> New =
               O && (IsRuntime || !swift::isUnoptimized(*O))
@@ -55,12 +77,13 @@ std::unique_ptr<MemoryBuffer> Inputs::rewrite(MemoryBufferRef File) {
         OS);
   };
   HasSwift |= IsSwift;
-  // The user's own files change with every build.
-  auto Made = IsRuntime ? cached(("split-" + Twine(RewriterVersion) + "-" +
-                                  digestOf(File.getBuffer()))
-                                     .str(),
-                                 Make)
-                        : uncached(Make);
+  // The user's own files change with every build, and so may a choice.
+  auto Made = IsRuntime && !Filtered.first
+                  ? cached(("split-" + Twine(RewriterVersion) + "-" +
+                            digestOf(File.getBuffer()))
+                               .str(),
+                           Make)
+                  : uncached(Make);
   return expectedToOptional(std::move(Made)).value_or(nullptr);
 }
 

@@ -49,6 +49,8 @@ public:
         addRoot(Symbol.Name, {useBy(File, IsOwn), Symbol.Origin.str()});
         if (IsOwn)
           noteOwnSymbol(Symbol.Name, Symbol.IsDefined, Symbol.Origin);
+        if (IsOwn)
+          noteUnreadSymbol(Symbol.Name, Symbol.IsDefined, Symbol.Origin);
         HasHiddenSwift |=
             IsOwn && Symbol.IsDefined && swift::isMangled(Symbol.Name);
       });
@@ -78,7 +80,7 @@ public:
                     Line.Exports && !(IsArchive && Line.HidesArchives)
                         ? exportBy(Line)
                         : Cause::None,
-                    IsRoot},
+                    IsRoot, Name},
                    /*IsLazy=*/IsArchive && !Line.TakesEveryMember);
     });
     return IsReadable;
@@ -89,7 +91,7 @@ public:
     std::optional<Object> O = Object::read(Bytes);
     if (O)
       addCandidate(
-          {.Name = "the bitcode", .Elf = std::move(*O), .IsRoot = true},
+          {.Name = "the bitcode", .Elf = std::move(*O), .IsGenerated = true},
           /*IsLazy=*/false);
     return O.has_value();
   }
@@ -140,6 +142,13 @@ private:
       Lookups.emplace_back(Name, Origin);
   }
 
+  /// Of code whose calls are not those that swiftc makes, or are not in view.
+  void noteUnreadSymbol(StringRef Name, bool IsDefined, StringRef Origin) {
+    if (swift::isMangled(Name) ||
+        (!IsDefined && swift::isNamedLikeRuntime(Name)))
+      note(Result.CallsAnySlot, Origin + " uses " + Name);
+  }
+
   void noteSpelledSection(MemoryBufferRef File) {
     if (Result.LooksUpTypes.empty() && spellsSwiftSection(File))
       Result.LooksUpTypes = (sys::path::filename(File.getBufferIdentifier()) +
@@ -163,7 +172,11 @@ private:
       return;
     Taken[Index] = true;
     const LinkedObject &File = Candidates[Index];
+    bool IsRead =
+        File.IsRuntime || File.IsGenerated || swift::containsSwift(File.Elf);
     for (const Symbol &S : File.Elf.symbols()) {
+      if (!IsRead)
+        noteUnreadSymbol(File.Elf.nameOf(S), !S.isUndefined(), File.Name);
       if (S.isUndefined())
         need(File.Elf.nameOf(S));
       if (!File.IsRuntime && S.getBinding() != ELF::STB_LOCAL)

@@ -6,6 +6,8 @@
 #include "link/Rewriter.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
+#include "link/DataSplitter.h"
+#include "link/IcuObject.h"
 #include "object/CodeSplitter.h"
 #include "world/Linked.h"
 #include "llvm/ADT/Sequence.h"
@@ -34,9 +36,11 @@ static Relocation makeRelocation(uint64_t At, uint32_t Kind, uint32_t Symbol,
   return R;
 }
 
-static bool hasSignificantAddress(const Symbol &S, StringRef Name) {
-  return S.getType() != ELF::STT_FUNC || !swift::isMangled(Name) ||
-         swift::mayIdentifyKeyPath(Name);
+static bool hasSignificantAddress(const Symbol &S, StringRef Name,
+                                  bool IsBySwiftc) {
+  if (S.getType() != ELF::STT_FUNC)
+    return !IsBySwiftc || !swift::isOnlyRead(Name);
+  return !swift::isMangled(Name) || swift::mayIdentifyKeyPath(Name);
 }
 
 namespace {
@@ -45,8 +49,9 @@ class Rewriter {
 public:
   Rewriter(const Object &O, bool IsRuntime)
       : O(O), IsRuntime(IsRuntime), IsSwift(swift::containsSwift(O)),
-        Out(O.bytes()), Sections(O.sections()), Symbols(O.symbols()),
-        SectionNames(O.sectionNames()) {
+        IsBySwiftc(swift::isMadeBySwiftc(O)), Out(O.bytes()),
+        Sections(O.sections()), Symbols(O.symbols()),
+        SectionNames(O.sectionNames()), SymbolNames(O.symbolNames()) {
     for (unsigned Index : seq(Sections.size()))
       Relocations.emplace_back(O.relocationsOf(Index));
   }
@@ -64,11 +69,26 @@ public:
       if (O.nameOf(S) == ".text" && S.sh_size &&
           S.sh_type == ELF::SHT_PROGBITS &&
           S.sh_flags == (ELF::SHF_ALLOC | ELF::SHF_EXECINSTR)) {
-        split(Index);
+        planCode(Index);
         break;
       }
     if (IsSwift)
       unpin();
+    if (IsRuntime || IsBySwiftc)
+      for (auto &[Index, Split] :
+           IsBySwiftc ? splitData(O) : splitIcuPackage(O))
+        if (!(Sections[Index].sh_flags & ELF::SHF_GNU_RETAIN) &&
+            makeRoomFor(Split))
+          Splits[Index] = std::move(Split);
+    splitSections();
+    if (IsRuntime && any_of(O.sections(), [](const Section &S) {
+          return S.sh_type == ELF::SHT_INIT_ARRAY;
+        })) {
+      Section Idle =
+          makeSection(ELF::SHT_PROGBITS, ELF::SHF_ALLOC | ELF::SHF_EXECINSTR);
+      append(Idle, O.machine().emptyFunction());
+      nameSection(addSection(Idle, ".text"), IdleFunction);
+    }
     if (Sections.size() == O.sections().size())
       return std::nullopt;
     return write();
@@ -102,6 +122,23 @@ private:
     return Symbols.size() - 1;
   }
 
+  bool hasOneTableOfNames() const {
+    return O.symbolNames().data() == O.sectionNames().data();
+  }
+  StringRef nameOf(const Symbol &S) const {
+    return &(hasOneTableOfNames() ? SectionNames : SymbolNames)[S.st_name];
+  }
+
+  void nameSection(unsigned SectionIndex, StringRef Name) {
+    Symbol &S = Symbols[addSymbolFor(SectionIndex)];
+    S.setType(isCode(Sections[SectionIndex]) ? ELF::STT_FUNC : ELF::STT_OBJECT);
+    S.st_size = Sections[SectionIndex].sh_size;
+    std::string &Names = hasOneTableOfNames() ? SectionNames : SymbolNames;
+    S.st_name = Names.size();
+    Names += Name;
+    Names += '\0';
+  }
+
   void append(Section &S, StringRef Contents) {
     Out.resize(alignTo(Out.size(), ObjectWordSize));
     S.sh_offset = Out.size();
@@ -109,63 +146,110 @@ private:
     Out += Contents;
   }
 
-  void split(unsigned Index) {
-    Expected<CodeSplit> Split = splitCode(O, Index);
-    // Each piece needs a section for its code, and one for its relocations.
-    if (Split && Sections.size() + 2 * Split->Pieces.size() > MaxSections)
+  /// Each piece needs a section for its bytes, and one for its relocations.
+  bool makeRoomFor(const SectionSplit &Split) {
+    if (Sections.size() + Reserved + 2 * Split.Pieces.size() > MaxSections)
+      return false;
+    Reserved += 2 * Split.Pieces.size();
+    return true;
+  }
+
+  void planCode(unsigned Index) {
+    Expected<SectionSplit> Split = splitCode(O, Index);
+    if (Split && !makeRoomFor(*Split))
       Split = createStringError("it has too many functions");
-    if (!Split) {
-      unsigned Note = addSection(
-          makeSection(ELF::SHT_PROGBITS, ELF::SHF_EXCLUDE), WholeCodeNote);
-      append(Sections[Note], toString(Split.takeError()));
+    if (Split) {
+      Splits[Index] = std::move(*Split);
       return;
     }
+    unsigned Note = addSection(makeSection(ELF::SHT_PROGBITS, ELF::SHF_EXCLUDE),
+                               WholeCodeNote);
+    append(Sections[Note], toString(Split.takeError()));
+  }
 
-    const Section &Whole = O.sections()[Index];
-    unsigned FirstSection = Sections.size();
-    uint32_t FirstSymbol = Symbols.size();
-    for (const CodeSplit::Piece &P : Split->Pieces) {
-      Section S = Whole;
-      S.sh_offset += P.Start;
-      S.sh_size = P.Size;
-      S.sh_addralign = MinAlign(std::max<uint64_t>(S.sh_addralign, 1), P.Start);
-      addSymbolFor(addSection(S));
-    }
-    auto PointAt = [&](Relocation &R, uint64_t Meant) {
-      unsigned Piece = Split->pieceAt(Meant);
-      R.setSymbol(FirstSymbol + Piece, /*IsMips64EL=*/false);
-      R.r_addend -= Split->Pieces[Piece].Start;
+  void addPiece(const Section &Whole, const SectionSplit::Piece &P) {
+    Section S = Whole;
+    S.sh_offset += P.Start;
+    S.sh_size = P.Size;
+    S.sh_addralign =
+        P.Alignment ? P.Alignment
+                    : MinAlign(std::max<uint64_t>(S.sh_addralign, 1), P.Start);
+    if (P.Lead)
+      append(S, std::string(P.Lead, 0) +
+                    O.contentsOf(Whole).substr(P.Start, P.Size).str());
+    if (P.Contents)
+      append(S, *P.Contents);
+    if (P.Widens)
+      append(S, (O.contentsOf(Whole).slice(P.Start, *P.Widens) +
+                 O.machine().longJump())
+                    .str());
+    addSymbolFor(addSection(S));
+  }
+
+  void splitSections() {
+    struct Numbers {
+      unsigned FirstSection;
+      uint32_t FirstSymbol;
     };
-
-    for (unsigned Number : seq(O.sections().size()))
-      for (auto [Old, New] : zip(O.relocationsOf(Number), Relocations[Number]))
-        if (auto Meant = Split->Meant.find(&Old); Meant != Split->Meant.end())
-          PointAt(New, Meant->second);
-    for (auto [Field, Target] : Split->Links) {
-      Relocations[Index].push_back(
-          makeRelocation(Field, O.machine().distanceType(), 0,
-                         static_cast<int64_t>(Target) - FieldSize));
-      PointAt(Relocations[Index].back(), Target);
-      // Equal functions then have equal bytes.
-      support::endian::write32le(&Out[Whole.sh_offset + Field], 0);
+    DenseMap<unsigned, Numbers> New;
+    for (const auto &[Index, Split] : Splits) {
+      New[Index] = {static_cast<unsigned>(Sections.size()),
+                    static_cast<uint32_t>(Symbols.size())};
+      for (const SectionSplit::Piece &P : Split.Pieces)
+        addPiece(Section(Sections[Index]), P);
     }
-    sort(Relocations[Index], [](const Relocation &A, const Relocation &B) {
-      return A.r_offset < B.r_offset;
-    });
-    for (Relocation R : std::exchange(Relocations[Index], {})) {
-      unsigned Piece = Split->pieceAt(R.r_offset);
-      R.r_offset -= Split->Pieces[Piece].Start;
-      Relocations[FirstSection + Piece].push_back(R);
+    auto PointAt = [&](Relocation &R, unsigned Index, uint64_t Meant) {
+      unsigned Piece = Splits[Index].pieceAt(Meant);
+      R.setSymbol(New[Index].FirstSymbol + Piece, /*IsMips64EL=*/false);
+      R.r_addend -= Splits[Index].Pieces[Piece].origin();
+    };
+    for (unsigned Number : seq(O.sections().size()))
+      for (auto [Old, R] : zip(O.relocationsOf(Number), Relocations[Number]))
+        if (auto Into = Splits.find(O.sectionOf(symbolOf(Old)));
+            Into != Splits.end() && Into->second.Meant.contains(&Old))
+          PointAt(R, Into->first, Into->second.Meant.at(&Old));
+
+    for (const auto &[Index, Split] : Splits) {
+      unsigned First = New[Index].FirstSection;
+      auto Add = [&](unsigned Piece, Relocation R) {
+        R.r_offset -= Split.Pieces[Piece].origin();
+        Relocations[First + Piece].push_back(R);
+        return Sections[First + Piece].sh_offset + R.r_offset;
+      };
+      for (const Relocation &R : std::exchange(Relocations[Index], {}))
+        Add(Split.pieceAt(R.r_offset), R);
+      for (auto [From, Field, Target, Base] : Split.Links) {
+        Relocation R = makeRelocation(
+            Field, O.machine().distanceType(), 0,
+            static_cast<int64_t>(Target + Field - Base.value_or(Field)) -
+                (isCode(Sections[Index]) ? FieldSize : 0));
+        PointAt(R, Index, Target);
+        // Equal functions then have equal bytes.
+        support::endian::write32le(&Out[Add(From, R)], 0);
+      }
+      for (size_t Piece : seq(Split.Pieces.size()))
+        sort(Relocations[First + Piece],
+             [](const Relocation &A, const Relocation &B) {
+               return A.r_offset < B.r_offset;
+             });
+      Sections[Index].sh_size = 0;
     }
     for (unsigned Number : seq(O.symbols().size())) {
       Symbol &S = Symbols[Number];
-      if (O.sectionOf(Number) != Index || S.getType() == ELF::STT_SECTION)
+      auto In = Splits.find(O.sectionOf(Number));
+      if (In == Splits.end() || S.getType() == ELF::STT_SECTION)
         continue;
-      unsigned Piece = Split->pieceAt(S.st_value);
-      S.st_shndx = FirstSection + Piece;
-      S.st_value -= Split->Pieces[Piece].Start;
+      unsigned Piece = In->second.pieceAt(S.st_value);
+      const SectionSplit::Piece &P = In->second.Pieces[Piece];
+      if (S.st_value + S.st_size > P.Widens.value_or(P.Start + P.Size))
+        S.st_size = P.Start + P.Size - S.st_value;
+      S.st_shndx = New[In->first].FirstSection + Piece;
+      S.st_value -= P.origin();
     }
-    Sections[Index].sh_size = 0;
+    for (const auto &[Index, Split] : Splits)
+      for (auto [Number, P] : enumerate(Split.Pieces))
+        if (!P.Name.empty())
+          nameSection(New[Index].FirstSection + Number, P.Name);
   }
 
   void unpin() {
@@ -189,6 +273,13 @@ private:
                !(IsOrdinary && IsPublic[Index]))
         continue;
       Sections[Index].sh_flags &= ~uint64_t(ELF::SHF_GNU_RETAIN);
+      // lld then keeps each name of a field once, and only if it is used.
+      if (Name == swift::section::Strings && O.relocationsOf(Index).empty() &&
+          O.contentsOf(S).ends_with(StringRef("", 1))) {
+        Sections[Index].sh_flags |= ELF::SHF_MERGE | ELF::SHF_STRINGS;
+        Sections[Index].sh_entsize = 1;
+        Sections[Index].sh_addralign = 1;
+      }
     }
     unsigned Keeper = addSection(
         makeSection(ELF::SHT_PROGBITS,
@@ -201,16 +292,20 @@ private:
   std::string listSignificantAddresses() const {
     std::string List;
     raw_string_ostream OS(List);
-    std::vector<bool> IsFunction(Sections.size());
+    // The symbols in these speak for their sections.
+    std::vector<bool> IsNamed(Sections.size());
     for (const Symbol &S : Symbols)
-      if (S.getType() == ELF::STT_FUNC && S.st_shndx < Sections.size())
-        IsFunction[S.st_shndx] = true;
+      if (S.st_shndx < Sections.size() &&
+          (S.getType() == ELF::STT_FUNC ||
+           (S.st_size && S.st_size == Sections[S.st_shndx].sh_size)))
+        IsNamed[S.st_shndx] = true;
     for (auto [Number, S] : drop_begin(enumerate(Symbols))) {
       bool IsSection = S.getType() == ELF::STT_SECTION;
       bool IsOwn = S.isDefined() && S.st_shndx < Sections.size();
-      bool IsSignificant = IsOwn ? hasSignificantAddress(S, O.nameOf(S))
-                                 : !swift::isMangled(O.nameOf(S));
-      if (IsSection ? IsOwn && !IsFunction[S.st_shndx] : IsSignificant)
+      bool IsSignificant = IsOwn
+                               ? hasSignificantAddress(S, nameOf(S), IsBySwiftc)
+                               : !swift::isMangled(nameOf(S));
+      if (IsSection ? IsOwn && !IsNamed[S.st_shndx] : IsSignificant)
         encodeULEB128(Number, OS);
     }
     return List;
@@ -297,6 +392,8 @@ private:
         append(S, bytesOf(Relocations[S.sh_info]));
     append(Sections[TableIndex], bytesOf(Symbols));
     Sections[TableIndex].sh_info += NumNew;
+    if (SymbolNames.size() > O.symbolNames().size())
+      append(Sections[Table->sh_link], SymbolNames);
     append(Sections[File.e_shstrndx], SectionNames);
     Section Headers{};
     append(Headers, bytesOf(Sections));
@@ -308,12 +405,14 @@ private:
 
   const Object &O;
   bool IsRuntime;
-  bool IsSwift;
+  bool IsSwift, IsBySwiftc;
   std::string Out;
   std::vector<Section> Sections;
   std::vector<Symbol> Symbols;
   std::vector<std::vector<Relocation>> Relocations;
-  std::string SectionNames;
+  std::string SectionNames, SymbolNames;
+  std::map<unsigned, SectionSplit> Splits;
+  size_t Reserved = 0;
 };
 
 } // namespace

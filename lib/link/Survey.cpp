@@ -211,7 +211,7 @@ private:
         Symbol.Why = {Cause::Interface};
     }
     if (IsSwiftExport)
-      note(Result.UnknownSwiftCode, "the program exports " + Name);
+      Result.noteUnreadCalls("the program exports " + Name);
     Result.Visible[Symbol.IRName] =
         Name == "main" ? Cause{Cause::Entry} : Symbol.Why;
   }

@@ -5,8 +5,9 @@
 //
 //   a: call c     a distance of four bytes, which gets a relocation
 //      ret        a is a piece
-//   b: jmp c      a distance of one byte, which cannot have one
-//   c: ret        so b and c are one piece
+//   b: jne c      a distance of one byte, which cannot have one
+//      jmp a      nor can this, but a last jump can grow
+//   c: ret        b and c are one piece, so it cannot here, and a joins them
 //
 // Soundness: code can reach other code only by falling into it, by a distance
 // in an instruction, or by a relocation. Each byte must be an instruction of
@@ -29,7 +30,7 @@ public:
       : O(O), Index(Index), Code(O.contentsOf(O.sections()[Index])),
         IsBoundary(Code.size() + 1), IsRelocated(Code.size() + 1) {}
 
-  Expected<CodeSplit> run() {
+  Expected<SectionSplit> run() {
     if (Error Failure = findFunctions())
       return Failure;
     for (const Relocation &R : O.relocationsOf(Index))
@@ -42,15 +43,19 @@ public:
     if (Error Failure = readRelocations())
       return Failure;
 
-    unsigned JoinedUpTo = 0;
-    for (auto [Number, F] : enumerate(Functions)) {
-      assert((!Number || Functions[Number - 1].End <= F.Start) &&
-             "no byte is in two functions");
-      if (Number == 0 || Number > JoinedUpTo)
-        Result.Pieces.push_back({F.Start, 0});
-      JoinedUpTo = std::max(JoinedUpTo, F.JoinedUpTo);
-      Result.Pieces.back().Size = F.End - Result.Pieces.back().Start;
-    }
+    while (joinWhatCannotGrow())
+      ;
+    for (SectionSplit::Link &Each : Result.Links)
+      Each.From = Result.pieceAt(Each.Field);
+    for (auto [Number, F] : enumerate(Functions))
+      if (leavesItsPiece(F)) {
+        unsigned From = Result.pieceAt(F.Start);
+        SectionSplit::Piece &P = Result.Pieces[From];
+        uint64_t End = F.ShortJump->Field + O.machine().longJump().size();
+        P.Widens = F.ShortJump->Field;
+        P.Size = End - P.Start;
+        Result.Links.push_back({From, End - FieldSize, F.ShortJump->Target});
+      }
     return std::move(Result);
   }
 
@@ -62,6 +67,8 @@ private:
     bool HasSize = true;
     /// The last function that must keep its distance from this one.
     unsigned JoinedUpTo = 0;
+    /// Its last instruction, if that is a short jump to another function.
+    std::optional<SectionSplit::Link> ShortJump;
   };
 
   static Error refuse(const Twine &Why, uint64_t At) {
@@ -81,6 +88,34 @@ private:
   void join(unsigned A, unsigned B) {
     unsigned &UpTo = Functions[std::min(A, B)].JoinedUpTo;
     UpTo = std::max({UpTo, A, B});
+  }
+
+  bool leavesItsPiece(const Function &F) const {
+    return F.ShortJump &&
+           Result.pieceAt(F.Start) != Result.pieceAt(F.ShortJump->Target);
+  }
+
+  /// Lists the pieces. Returns whether it has joined some of them since.
+  bool joinWhatCannotGrow() {
+    Result.Pieces.clear();
+    unsigned JoinedUpTo = 0;
+    for (auto [Number, F] : enumerate(Functions)) {
+      assert((!Number || Functions[Number - 1].End <= F.Start) &&
+             "no byte is in two functions");
+      if (Number == 0 || Number > JoinedUpTo)
+        Result.Pieces.push_back({F.Start, 0});
+      JoinedUpTo = std::max(JoinedUpTo, F.JoinedUpTo);
+      Result.Pieces.back().Size = F.End - Result.Pieces.back().Start;
+    }
+    bool HasJoined = false;
+    for (auto [Number, F] : enumerate(drop_end(Functions)))
+      if (leavesItsPiece(F) &&
+          Result.pieceAt(F.Start) ==
+              Result.pieceAt(Functions[Number + 1].Start)) {
+        join(Number, functionAt(F.ShortJump->Target));
+        HasJoined = true;
+      }
+    return HasJoined;
   }
 
   Error findFunctions() {
@@ -161,7 +196,10 @@ private:
           return refuse("an instruction points out of the section", At);
         // A branch that is never taken may point just past its function.
         if (I->EndsWithField && startsFunction(*I->Target))
-          Result.Links.push_back({End - FieldSize, *I->Target});
+          Result.Links.push_back({0, End - FieldSize, *I->Target});
+        else if (I->IsBranch && I->IsBarrier && End == F.End &&
+                 startsFunction(*I->Target))
+          F.ShortJump = {0, At, *I->Target};
         else
           join(Number, functionAt(*I->Target));
       }
@@ -179,6 +217,8 @@ private:
       unsigned Owner = functionAt(Table.User);
       const Function &F = Functions[Owner];
       bool HasEnded = false;
+      // These could also be pointers that only follow the table.
+      SmallVector<unsigned> Doubtful;
       for (const Relocation *Entry : Table.Entries) {
         // A case that cannot happen may point just past the function.
         uint64_t Case = Entry->r_addend - (Entry->r_offset - Table.Start);
@@ -189,10 +229,13 @@ private:
         if (HasEnded)
           continue;
         Result.Meant[Entry] = F.Start;
-        // It could also be a pointer that only follows the table.
         if (startsFunction(Entry->r_addend))
-          join(Owner, functionAt(Entry->r_addend));
+          Doubtful.push_back(functionAt(Entry->r_addend));
+        else
+          Doubtful.clear();
       }
+      for (unsigned Other : Doubtful)
+        join(Owner, Other);
     }
     return Error::success();
   }
@@ -230,18 +273,12 @@ private:
   std::vector<Function> Functions;
   BitVector IsBoundary;
   BitVector IsRelocated;
-  CodeSplit Result;
+  SectionSplit Result;
 };
 
 } // namespace
 
-unsigned CodeSplit::pieceAt(uint64_t Offset) const {
-  return partition_point(Pieces,
-                         [&](const Piece &P) { return P.Start <= Offset; }) -
-         Pieces.begin() - 1;
-}
-
-Expected<CodeSplit> xlto::native::splitCode(const Object &O,
-                                            unsigned SectionIndex) {
+Expected<SectionSplit> xlto::native::splitCode(const Object &O,
+                                               unsigned SectionIndex) {
   return Splitter(O, SectionIndex).run();
 }

@@ -69,6 +69,7 @@ public:
     return SymbolNames.data() + S.st_name;
   }
   llvm::StringRef sectionNames() const { return SectionNames; }
+  llvm::StringRef symbolNames() const { return SymbolNames; }
   llvm::StringRef contentsOf(const Section &S) const;
 
   /// The index of the section that defines the symbol, or zero.

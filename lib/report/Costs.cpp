@@ -154,7 +154,8 @@ private:
   /// No symbol causes these, so the last one stands in: the file's headers.
   void addOptions() {
     for (Cause::Kind Is :
-         {Cause::NotPacked, Cause::NotFolded, Cause::NotCollected})
+         {Cause::NotPacked, Cause::NotFolded, Cause::NotCollected,
+          Cause::AllLocales, Cause::AllCharsets})
       add(Is, describe({Is}), savingOf(Is), G.size() - 1);
   }
 

@@ -176,11 +176,10 @@ void Recorder::addOptimized(Module &M) {
     });
 }
 
-void Recorder::addNative(const CausedGraph &G) {
+void Recorder::addNative(const CausedGraph &G, ArrayRef<NodeId> Generated) {
   std::vector<bool> IsGenerated(G.size());
-  for (auto [Index, R] : enumerate(G.roots()))
-    if (G.OfRoot.lookup(Index) == Cause::Generated)
-      IsGenerated[R.Target] = true;
+  for (NodeId Id : Generated)
+    IsGenerated[Id] = true;
 
   NodeId FirstNew = Out.G.size();
   std::vector<NodeId> NodeOf;

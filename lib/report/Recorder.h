@@ -32,7 +32,7 @@ public:
   /// The module as it goes to code generation, with what LLVM has added.
   void addOptimized(llvm::Module &M);
   /// The graph of the native objects, LTO's among them.
-  void addNative(const CausedGraph &G);
+  void addNative(const CausedGraph &G, llvm::ArrayRef<NodeId> Generated);
   /// The linked file. `Runtimes` names the input files that are the
   /// toolchain's.
   llvm::Error addOutput(llvm::StringRef Path, MeasureOutput Measure,

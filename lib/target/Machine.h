@@ -5,6 +5,7 @@
 #define XLTO_TARGET_MACHINE_H
 
 #include "llvm/Object/ELF.h"
+#include <bitset>
 
 namespace xlto::native {
 
@@ -26,6 +27,50 @@ enum class RelocationKind : uint8_t {
   Other,
 };
 
+/// A general register, numbered from zero.
+using Register = uint8_t;
+inline constexpr Register MaxRegisters = 32, NoRegister = MaxRegisters;
+using Registers = std::bitset<MaxRegisters>;
+
+/// What an instruction does with whole words, so far as it only moves them.
+struct Move {
+  enum Kind : uint8_t {
+    /// It writes `Written`, and perhaps memory, with values of no known origin.
+    Other,
+    /// `Value` becomes the address, or the word that lies there.
+    Sum,
+    Load,
+    Store,
+    /// These store below the stack, which then grows.
+    Push,
+    PushLoaded,
+    Pop,
+    /// Control goes to `Value`, or to the word at the address.
+    Go,
+    GoLoaded,
+    /// Later code may use either of `Base` and `Index` for the other.
+    Compare,
+  };
+  Kind Is = Other;
+  Register Value = NoRegister;
+  /// The address is `Base + Index * Scale + Offset`.
+  Register Base = NoRegister, Index = NoRegister;
+  uint8_t Scale = 1;
+  int64_t Offset = 0;
+  /// Whether `Value` may also stay as it was.
+  bool IsConditional = false;
+  /// Of `Other`: how many bytes at the address it may read, and write.
+  uint8_t BytesRead = 0, BytesWritten = 0;
+  Registers Written;
+};
+
+/// The roles of registers in Swift's calling conventions.
+struct Roles {
+  Register Stack, Frame, Self, AsyncContext, Result;
+  llvm::ArrayRef<Register> Arguments;
+  Registers Preserved;
+};
+
 struct Decoded {
   uint64_t Size = 0;
   std::optional<uint64_t> Target;
@@ -35,6 +80,8 @@ struct Decoded {
   bool IsCall = false;
   /// Whether the next instruction never runs after it.
   bool IsBarrier = false;
+  bool IsBranch = false;
+  Move Does;
 };
 
 class Machine {
@@ -45,6 +92,10 @@ public:
 
   virtual std::optional<Decoded> decode(llvm::StringRef Code,
                                         uint64_t At) const = 0;
+  /// A jump that ends with a distance of zero.
+  virtual llvm::StringRef longJump() const = 0;
+  virtual llvm::StringRef emptyFunction() const = 0;
+  virtual const Roles &roles() const = 0;
   virtual RelocationKind classify(uint32_t Type) const = 0;
   /// The type of a relocation of the kind `Distance`.
   virtual uint32_t distanceType() const = 0;

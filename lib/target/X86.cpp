@@ -1,5 +1,7 @@
 #include "target/Machine.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -17,6 +19,33 @@ using namespace xlto::native;
 
 namespace {
 
+/// In the order of their encodings.
+enum : Register {
+  Rax,
+  Rcx,
+  Rdx,
+  Rbx,
+  Rsp,
+  Rbp,
+  Rsi,
+  Rdi,
+  R8,
+  R9,
+  R13 = 13,
+  R14
+};
+
+/// What the name of an opcode says.
+struct Form {
+  enum Operands : uint8_t { Usual, Copy, Constant, Add, Subtract };
+  Move::Kind Is = Move::Other;
+  Operands Takes = Usual;
+  bool IsConditional = false, EndsWithField = false, IsPadding = false;
+  bool IsBarrier = false, IsLea = false;
+  /// Of its operand in memory, unless a vector register says more.
+  uint8_t Bytes = 0;
+};
+
 class Decoder {
 public:
   static const Decoder &get() {
@@ -31,24 +60,129 @@ public:
                                      arrayRefFromStringRef(Code.drop_front(At)),
                                      At, nulls()) != MCDisassembler::Success)
       return std::nullopt;
-    StringRef Name = Instructions->getName(Raw.getOpcode());
+    const Form &Named = Forms[Raw.getOpcode()];
     const MCInstrDesc &Kind = Instructions->get(Raw.getOpcode());
-    if (uint64_t Target = 0;
-        Analysis->evaluateBranch(Raw, At, I.Size, Target)) {
+    if (uint64_t Target = 0; Analysis->evaluateBranch(Raw, At, I.Size, Target))
       I.Target = Target;
-      I.EndsWithField = Name.ends_with("_4") || Name.ends_with("pcrel32");
-    } else {
+    else
       I.Target = Analysis->evaluateMemoryOperandAddress(Raw, Subtarget.get(),
                                                         At, I.Size);
-      I.EndsWithField = Name == "LEA64r";
-    }
-    I.IsPadding = Name.starts_with("NOOP") || Name == "INT3";
+    I.EndsWithField = Named.EndsWithField;
+    I.IsPadding = Named.IsPadding;
     I.IsCall = Kind.isCall() && !Kind.isBarrier();
-    I.IsBarrier = Kind.isBarrier() || Kind.isReturn() || Name == "TRAP";
+    I.IsBarrier = Named.IsBarrier;
+    I.IsBranch = Kind.isBranch();
+    I.Does = moveOf(Raw, Named, Kind);
     return I;
   }
 
 private:
+  static Form formOf(StringRef Name, const MCInstrDesc &Kind) {
+    Name.consume_back("_REV");
+    Form F =
+        StringSwitch<Form>(Name)
+            .Case("MOV64rr", {Move::Sum, Form::Copy})
+            .Case("CMOV64rr", {Move::Sum, Form::Copy, true})
+            .Case("LEA64r", {Move::Sum})
+            .Cases({"MOV32ri", "MOV64ri32"}, {Move::Sum, Form::Constant})
+            .Cases({"ADD64ri8", "ADD64ri32", "ADD64rr"}, {Move::Sum, Form::Add})
+            .Cases({"SUB64ri8", "SUB64ri32"}, {Move::Sum, Form::Subtract})
+            .Case("MOV64rm", {Move::Load})
+            .Case("CMOV64rm", {Move::Load, Form::Usual, true})
+            .Case("MOV64mr", {Move::Store})
+            .Case("PUSH64rmm", {Move::PushLoaded})
+            .StartsWith("PUSH64", {Move::Push})
+            .Case("POP64r", {Move::Pop})
+            .StartsWith("CALL64r", {Move::Go})
+            .StartsWith("JMP64r", {Move::Go})
+            .StartsWith("CALL64m", {Move::GoLoaded})
+            .StartsWith("JMP64m", {Move::GoLoaded})
+            .Case("CMP64rr", {Move::Compare})
+            .Default({});
+    F.IsLea = Name.starts_with("LEA");
+    F.EndsWithField =
+        Name.ends_with("_4") || Name.ends_with("pcrel32") || Name == "LEA64r";
+    F.IsPadding = Name.starts_with("NOOP") || Name == "INT3";
+    F.IsBarrier = Kind.isBarrier() || Kind.isReturn() || Name == "TRAP";
+    unsigned Bits = 0;
+    StringRef Digits = Name.drop_until(isDigit);
+    F.Bytes = !Digits.consumeInteger(10, Bits) &&
+                      is_contained({8U, 16U, 32U, 64U}, Bits)
+                  ? Bits / CHAR_BIT
+                  : 2 * ObjectWordSize;
+    return F;
+  }
+
+  Register generalOf(const MCOperand &Operand) const {
+    return Operand.isReg() ? General[Operand.getReg().id()] : NoRegister;
+  }
+
+  Move moveOf(const MCInst &Raw, const Form &Named,
+              const MCInstrDesc &Kind) const {
+    // An address is a base, a scale, an index, an offset and a segment.
+    constexpr unsigned Scale = 1, Index = 2, Offset = 3, NumAddressOperands = 5;
+    Move M{.Is = Named.Is, .IsConditional = Named.IsConditional};
+    std::optional<unsigned> Memory;
+    uint8_t Bytes = Named.Bytes;
+    for (auto [Number, Operand, Info] :
+         zip(seq(Raw.getNumOperands()), Raw, Kind.operands())) {
+      if (!Memory && (Named.IsLea ? Number == 1
+                                  : Info.OperandType == MCOI::OPERAND_MEMORY))
+        Memory = Number;
+      if (Operand.isReg())
+        Bytes = std::max(Bytes, VectorBytes[Operand.getReg().id()]);
+      if (Number < Kind.getNumDefs() && generalOf(Operand) != NoRegister)
+        M.Written.set(generalOf(Operand));
+    }
+    for (MCPhysReg Each : Kind.implicit_defs())
+      if (General[Each] != NoRegister)
+        M.Written.set(General[Each]);
+    if (Memory && *Memory + NumAddressOperands <= Raw.getNumOperands()) {
+      M.Base = generalOf(Raw.getOperand(*Memory));
+      M.Index = generalOf(Raw.getOperand(*Memory + Index));
+      M.Scale = Raw.getOperand(*Memory + Scale).getImm();
+      M.Offset = Raw.getOperand(*Memory + Offset).getImm();
+      M.BytesRead = Kind.mayLoad() && !Named.IsPadding ? Bytes : 0;
+      M.BytesWritten = Kind.mayStore() ? Bytes : 0;
+    }
+    if (M.Is == Move::Other || !Raw.getNumOperands())
+      return M;
+
+    const MCOperand &Last = Raw.getOperand(Raw.getNumOperands() - 1);
+    if (M.Is == Move::Compare) {
+      M.Base = generalOf(Raw.getOperand(0));
+      M.Index = generalOf(Last);
+    } else if (M.Is != Move::PushLoaded && M.Is != Move::GoLoaded) {
+      M.Value = generalOf(M.Is == Move::Store ? Last : Raw.getOperand(0));
+    }
+    if (Named.Takes == Form::Copy) {
+      M.Base = generalOf(Raw.getOperand(M.IsConditional ? 2 : 1));
+    } else if (Named.Takes == Form::Constant) {
+      M.Offset = Last.getImm();
+    } else if (Named.Takes != Form::Usual) {
+      M.Base = M.Value;
+      M.Index = generalOf(Last);
+      if (Last.isImm())
+        M.Offset = Named.Takes == Form::Add ? Last.getImm() : -Last.getImm();
+    }
+    return M;
+  }
+
+  void listRegisters() {
+    General.assign(Registers->getNumRegs(), NoRegister);
+    VectorBytes.assign(Registers->getNumRegs(), 0);
+    for (const MCRegisterClass &Class : Registers->regclasses()) {
+      StringRef Name = Registers->getRegClassName(&Class);
+      for (MCPhysReg Each : Class) {
+        if (Name == "GR64" && StringRef(Registers->getName(Each)) != "RIP")
+          for (MCPhysReg Part : Registers->subregs_inclusive(Each))
+            General[Part] = Registers->getEncodingValue(Each);
+        if (Name.starts_with("VR"))
+          VectorBytes[Each] = Class.getSizeInBits() / CHAR_BIT;
+      }
+    }
+  }
+
   Decoder() {
     InitializeAllTargetInfos();
     InitializeAllTargetMCs();
@@ -66,8 +200,16 @@ private:
     Context = std::make_unique<MCContext>(Name, Syntax.get(), Registers.get(),
                                           Subtarget.get());
     Disassembler.reset(Found->createMCDisassembler(*Subtarget, *Context));
+    for (unsigned Opcode : seq(Instructions->getNumOpcodes()))
+      Forms.push_back(
+          formOf(Instructions->getName(Opcode), Instructions->get(Opcode)));
+    listRegisters();
   }
 
+  std::vector<Form> Forms;
+  /// By LLVM's number of a register: the one that it is part of, and its size.
+  std::vector<Register> General;
+  std::vector<uint8_t> VectorBytes;
   std::unique_ptr<MCRegisterInfo> Registers;
   std::unique_ptr<MCAsmInfo> Syntax;
   std::unique_ptr<MCSubtargetInfo> Subtarget;
@@ -80,6 +222,21 @@ private:
 struct X86 : Machine {
   std::optional<Decoded> decode(StringRef Code, uint64_t At) const override {
     return Decoder::get().decode(Code, At);
+  }
+
+  StringRef longJump() const override {
+    return StringLiteral::withInnerNUL("\xE9\0\0\0\0");
+  }
+
+  /// It starts with `endbr64`, as it is called through a pointer.
+  StringRef emptyFunction() const override { return "\xF3\x0F\x1E\xFA\xC3"; }
+
+  /// From Swift's docs/ABI/CallConvSummary.rst.
+  const Roles &roles() const override {
+    static const Register Arguments[] = {Rdi, Rsi, Rdx, Rcx, R8, R9};
+    // r12 to r15, rbp, rsp and rbx. A call that throws sets r12, to an object.
+    static const Roles Swift{Rsp, Rbp, R13, R14, Rax, Arguments, 0xF038};
+    return Swift;
   }
 
   RelocationKind classify(uint32_t Type) const override {

@@ -15,6 +15,10 @@ inline constexpr llvm::StringLiteral RecordKeeper = ".text.xlto_records";
 /// Says why the object's code is still in one section.
 inline constexpr llvm::StringLiteral WholeCodeNote = ".xlto_whole";
 
+/// An object with constructors gets a function that does nothing, for their
+/// place.
+inline constexpr llvm::StringLiteral IdleFunction = "__xlto_idle";
+
 struct LinkedObject {
   std::string Name;
   Object Elf;
@@ -26,6 +30,11 @@ struct LinkedObject {
   Cause::Kind Exported = Cause::None;
   /// Whether all of it is taken to live.
   bool IsRoot = false;
+  /// The name of the file that it is, or is in.
+  llvm::StringRef Library;
+  /// Whether it comes from the bitcode. Only the slots that libraries declare
+  /// are then left to prune.
+  bool IsGenerated = false;
 };
 
 /// A link, once there is no bitcode left in it.
@@ -35,6 +44,10 @@ struct Linked {
   llvm::StringMap<Cause> Roots;
   /// Why the program may look up any type by its name. Empty if it cannot.
   std::string LooksUpTypes;
+  /// Why code that is not in view may call any slot. Empty if none can.
+  std::string CallsAnySlot;
+  /// Whether the bitcode had a closure that holds a method from a table.
+  bool CapturesSlots = true;
 };
 
 } // namespace xlto::native

@@ -1,5 +1,6 @@
 #include "world/World.h"
 #include "abi/Libc.h"
+#include "abi/swift/Convention.h"
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "image/References.h"
@@ -49,6 +50,7 @@ void xlto::forEachAssemblyWord(const Module &M,
 }
 
 void World::addFactsOf(const Module &M) {
+  CapturesSlots = any_of(M, swift::callsCapturedFunction);
   if (const NamedMDNode *Compilers = M.getNamedMetadata("llvm.ident"))
     HasOneCompiler &= all_equal(to_vector(Compilers->operands()));
   // Such code hides what it does with pointers in calls of generic functions.
@@ -64,6 +66,11 @@ void World::addFactsOf(const Module &M) {
   for (const Function &F : M)
     if (!F.isDeclarationForLinker() && swift::isListedInRuntime(F.getName()))
       note(PatchedSwift, "the program defines " + F.getName());
+}
+
+void World::noteUnreadCalls(const Twine &Why) {
+  note(UnknownSwiftCode, Why);
+  note(UnreadCalls, Why);
 }
 
 void World::notePatching(const Twine &Why) {

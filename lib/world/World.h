@@ -29,6 +29,9 @@ struct World {
   /// Why Swift code that is neither bitcode nor a known runtime may run in the
   /// process. Empty if none can.
   std::string UnknownSwiftCode;
+  /// The same, but not for the link's own native files, whose calls can be
+  /// read.
+  std::string UnreadCalls;
 
   /// The runtime functions that find or load things by name, each with a
   /// native file of the program's own that uses it.
@@ -71,6 +74,9 @@ struct World {
   /// Whether native code of the program's own may call `main`.
   bool CallsMain = false;
 
+  /// Whether a closure of the bitcode may hold a function that a table gave.
+  bool CapturesSlots = false;
+
   /// Whether one compiler made all the bitcode, and so lowered each type alike.
   bool HasOneCompiler = true;
 
@@ -100,6 +106,7 @@ struct World {
   /// conclude from its name.
   void markRebound(llvm::Module &M) const;
 
+  void noteUnreadCalls(const llvm::Twine &Why);
   void notePatching(const llvm::Twine &Why);
 
   bool allowsSwiftRewrites() const {

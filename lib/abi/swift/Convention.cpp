@@ -1,7 +1,9 @@
 #include "abi/swift/Convention.h"
 #include "abi/swift/Layout.h"
 #include "abi/swift/Symbols.h"
+#include "image/Image.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -100,4 +102,24 @@ Value *swift::asyncPointerOf(Value *Callee) {
             m_PtrAdd(m_Value(Pointer), m_SExt(m_Load(m_Deferred(Pointer))))))
     return Pointer;
   return nullptr;
+}
+
+bool swift::callsCapturedFunction(const Function &F) {
+  auto FieldOf = [&](Value *Loaded) {
+    auto *Load = dyn_cast_or_null<LoadInst>(Loaded);
+    return Load ? splitOffset(Load->getPointerOperand(), F.getDataLayout())
+                : std::pair<Value *, int64_t>();
+  };
+  return isForwarder(F) && any_of(instructions(F), [&](const Instruction &I) {
+           auto *Call = dyn_cast<CallBase>(&I);
+           if (!Call)
+             return false;
+           auto [Context, Offset] = FieldOf(Call->getCalledOperand());
+           return isa_and_nonnull<Argument>(Context) &&
+                  cast<Argument>(Context)->hasAttribute(Attribute::SwiftSelf) &&
+                  FieldOf(
+                      Call->getArgOperandWithAttribute(Attribute::SwiftSelf)) !=
+                      std::pair(Context,
+                                Offset + Target::of(*F.getParent()).WordSize);
+         });
 }

@@ -57,6 +57,10 @@ llvm::Function *asyncFunctionOf(llvm::GlobalValue *Pointer);
 /// The async function pointer that `Callee` is decoded from, if it is.
 llvm::Value *asyncPointerOf(llvm::Value *Callee);
 
+/// Whether it is the forwarder of a closure whose context holds a function that
+/// is not a closure's.
+bool callsCapturedFunction(const llvm::Function &F);
+
 } // namespace xlto::swift
 
 #endif

@@ -19,6 +19,8 @@ constexpr uint32_t KindMask = 0x1F;
 constexpr uint32_t IsNoncopyable = 0x20;
 constexpr uint32_t IsUnique = 0x40;
 constexpr uint32_t IsGeneric = 0x80;
+/// Of an anonymous context.
+constexpr uint32_t HasMangledName = 1U << 16;
 } // namespace context
 
 namespace type {
@@ -33,6 +35,9 @@ constexpr int64_t ClassFieldOffsets = 40, ClassTrailer = 44;
 
 constexpr uint32_t SingletonInitialization = 1U << 16;
 constexpr uint32_t ForeignInitialization = 2U << 16;
+/// More strings follow its name.
+constexpr uint32_t HasImportInfo = 1U << 18;
+constexpr uint32_t HasMadeMetadata = 1U << 19;
 constexpr uint32_t HasLayoutString = 1U << 20;
 constexpr uint32_t IsActor = 1U << 23;
 constexpr uint32_t HasResilientSuperclass = 1U << 29;
@@ -63,6 +68,7 @@ constexpr int64_t RequirementSubject = 4, RequirementProtocol = 8;
 constexpr uint32_t RequiresTable = 0x80;
 /// One that lifts a default requirement, as `~Copyable` does.
 constexpr uint32_t AllowsMore = 5;
+constexpr uint32_t KindMask = 0x1F, Layout = 0x1F;
 } // namespace generics
 
 namespace fields {
@@ -151,6 +157,15 @@ static int64_t trailerOf(ContextDescriptor::Kind Is) {
 Address swift::readIndirectable(Address At) {
   Address Target = readRelativePointer(At);
   return Target.Offset & 1 ? readPointer(Target + -1) : Target;
+}
+
+Address swift::firstDescriptorIn(Address Name) {
+  constexpr uint32_t Direct = 1, Indirect = 2;
+  uint32_t Kind = numberAt(Name, 1);
+  Address Target = Kind == Direct || Kind == Indirect
+                       ? readRelativePointer(Name + 1)
+                       : Address{};
+  return Kind == Indirect ? readPointer(Target) : Target;
 }
 
 std::optional<ContextDescriptor> swift::decodeContext(Address At) {
@@ -337,6 +352,25 @@ std::optional<ConformanceDescriptor> swift::decodeConformance(Address At) {
   return D;
 }
 
+SmallVector<Replacement, 0> swift::decodeReplacements(Address Section) {
+  // From MetadataLookup.cpp. Each list starts with its flags and its length.
+  constexpr int64_t Length = 4, First = 8, ReplacementSize = 16;
+  SmallVector<Address> Scopes;
+  SmallVector<Replacement, 0> All;
+  Address Next = Section + First;
+  if (numberAt(Section) || !decodeList(Next, numberAt(Section + Length),
+                                       EntrySize, Scopes, readRelativePointer))
+    return {};
+  for (Address Scope : Scopes)
+    if (Next = Scope + First; !numberAt(Scope))
+      decodeList(
+          Next, numberAt(Scope + Length), ReplacementSize, All, [](Address At) {
+            return Replacement{At, At + 4, At + 8,
+                               readRelativePointer(readIndirectable(At))};
+          });
+  return All;
+}
+
 std::optional<uint64_t> swift::indexOfEntry(int64_t Distance) {
   return Distance < 0 || Distance % EntrySize
              ? std::nullopt
@@ -361,18 +395,142 @@ bool swift::hasUnassignedFlags(Address At, bool IsConformance) {
          (IsProtocol ? protocol::UnknownFlags : type::UnassignedFlags);
 }
 
-bool swift::holdsNumber(Address At, bool IsConformance, int64_t Offset) {
-  if (IsConformance)
-    return Offset == conformance::Flags;
-  ContextDescriptor D = decodeContext(At).value_or(ContextDescriptor{});
-  if (D.Is == ContextDescriptor::Protocol)
-    return Offset == 0 || Offset == protocol::NumSignatureRequirements ||
-           Offset == protocol::NumRequirements;
-  if (int64_t InTrailer = Offset - trailerOf(D.Is); InTrailer >= 0)
-    return D.IsGeneric && InTrailer >= generics::NumParameters &&
-           InTrailer < generics::Parameters + D.NumParameters;
-  return Offset == 0 ||
-         (Offset >= type::NumValueFields &&
-          !(D.Is == ContextDescriptor::Class && Offset == type::Superclass) &&
-          !(numberAt(At) & type::HasResilientSuperclass));
+namespace {
+
+/// Lists the words of a descriptor in order. Each step returns whether the next
+/// one's place is known.
+class WordLister {
+public:
+  explicit WordLister(Address Start) : Start(Start), Room(roomAt(Start)) {}
+
+  DescriptorWords run(bool IsConformance) {
+    Out.IsWhole = !hasUnassignedFlags(Start, IsConformance) &&
+                  (IsConformance ? addConformance() : addContext());
+    return std::move(Out);
+  }
+
+private:
+  using enum DescriptorWords::Kind;
+
+  Address next() const {
+    return Start + static_cast<int64_t>(Out.All.size() * 4);
+  }
+
+  bool add(std::initializer_list<DescriptorWords::Kind> Entry,
+           uint64_t Count = 1) {
+    if ((Out.All.size() + Entry.size() * Count) * 4 > Room)
+      return false;
+    for (; Count; --Count)
+      Out.All.append(Entry);
+    return true;
+  }
+
+  bool addCounted(std::initializer_list<DescriptorWords::Kind> Entry) {
+    uint32_t Count = numberAt(next());
+    return add({Number}) && add(Entry, Count);
+  }
+
+  bool addRequirements(uint32_t Count) {
+    for (; Count; --Count) {
+      uint32_t Kind = numberAt(next()) & generics::KindMask;
+      bool HasNumber = Kind == generics::AllowsMore || Kind == generics::Layout;
+      if ((!HasNumber && Kind > generics::AllowsMore) ||
+          !add({Number, Pointer, HasNumber ? Number : Pointer}))
+        return false;
+    }
+    return true;
+  }
+
+  bool addGenerics() {
+    // In a type, two pointers come first.
+    Address Header = next() + -generics::NumParameters;
+    uint32_t Flags = numberAt(Header + generics::Flags, 2);
+    return add({Number},
+               2 + divideCeil(numberAt(Header + generics::NumParameters, 2),
+                              4)) &&
+           addRequirements(numberAt(Header + generics::NumRequirements, 2)) &&
+           (!Flags || (Flags == generics::HasPacks &&
+                       add({Number}, 1 + 2 * numberAt(next(), 2))));
+  }
+
+  bool addType(uint32_t Flags, bool IsClass) {
+    bool IsGeneric = Flags & context::IsGeneric;
+    bool IsResilient = IsClass && Flags & type::HasResilientSuperclass;
+    if (!add(
+            {Flags & type::HasImportInfo ? Pointer : Text, Pointer, Pointer}) ||
+        (IsClass &&
+         !add({Pointer, IsResilient ? Pointer : Number, Number, Number})) ||
+        !add({Number, Number}) || Flags & type::UnknownFlags ||
+        (IsGeneric && !(add({Pointer, Pointer}) && addGenerics())) ||
+        !add({Pointer}, IsResilient +
+                            (Flags & type::ForeignInitialization ? 1 : 0) +
+                            (Flags & type::SingletonInitialization ? 3 : 0)))
+      return false;
+    if (IsClass && ((Flags & type::HasVTable &&
+                     !(add({Number}) && addCounted({Number, Pointer}))) ||
+                    (Flags & type::HasOverrideTable &&
+                     !addCounted({Pointer, Pointer, Pointer}))))
+      return false;
+    if (IsGeneric && Flags & type::HasMadeMetadata) {
+      // A class has an accessor for each, and a token follows.
+      uint64_t Count = numberAt(next());
+      if (!add({Number}) || !add({Pointer}, Count * (IsClass ? 2 : 1) + 1))
+        return false;
+    }
+    return !(Flags & context::IsNoncopyable) &&
+           (IsGeneric || !(Flags & type::HasMadeMetadata));
+  }
+
+  bool addContext() {
+    uint32_t Flags = numberAt(Start);
+    uint32_t Kind = Flags & context::KindMask;
+    bool IsPlain = !(Flags & context::IsGeneric);
+    if (!add({Number, Parent}))
+      return false;
+    switch (Kind) {
+    case ContextDescriptor::Module:
+      return add({Text});
+    case ContextDescriptor::Extension:
+      return add({Pointer}) && (IsPlain || addGenerics());
+    case ContextDescriptor::Anonymous:
+      return (IsPlain || addGenerics()) &&
+             add({Text}, Flags & context::HasMangledName ? 1 : 0);
+    case ContextDescriptor::Protocol:
+      return add({Text, Number, Number, Text}) &&
+             addRequirements(
+                 numberAt(Start + protocol::NumSignatureRequirements)) &&
+             add({Number, Pointer},
+                 numberAt(Start + protocol::NumRequirements));
+    case ContextDescriptor::Class:
+    case ContextDescriptor::Struct:
+    case ContextDescriptor::Enum:
+      return addType(Flags, Kind == ContextDescriptor::Class);
+    default:
+      return false;
+    }
+  }
+
+  bool addConformance() {
+    uint32_t Flags = numberAt(Start + conformance::Flags);
+    return add({Pointer, Pointer, Pointer, Number}) &&
+           add({Pointer}, Flags & conformance::IsRetroactive ? 1 : 0) &&
+           addRequirements((Flags & conformance::NumConditionsMask) >>
+                           CHAR_BIT) &&
+           add({Number, Number}, (Flags & conformance::NumPacksMask) >> 24) &&
+           (!(Flags & conformance::HasResilientWitnesses) ||
+            addCounted({Pointer, Pointer})) &&
+           (!(Flags & conformance::IsInstantiated) ||
+            add({Number, Pointer, Pointer})) &&
+           !(Flags & conformance::UnknownFlags);
+  }
+
+  Address Start;
+  uint64_t Room;
+  DescriptorWords Out;
+};
+
+} // namespace
+
+DescriptorWords swift::decodeWords(Address At, bool IsConformance) {
+  return WordLister(At).run(IsConformance);
 }

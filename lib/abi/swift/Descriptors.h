@@ -13,11 +13,15 @@ namespace xlto::swift {
 /// holds the real address.
 Address readIndirectable(Address At);
 
+/// The descriptor that a mangled name starts with, if it does.
+Address firstDescriptorIn(Address Name);
+
 /// How every descriptor of a module, a type or a protocol starts.
 struct ContextDescriptor {
   enum Kind : uint8_t {
     Module,
-    Anonymous = 2,
+    Extension,
+    Anonymous,
     Protocol,
     Class = 16,
     Struct,
@@ -110,6 +114,14 @@ std::optional<ConformanceDescriptor> decodeConformance(Address At);
 std::optional<llvm::SmallVector<FieldEntry, 0>> decodeFields(Address At,
                                                              unsigned Count);
 
+/// A function that takes the place of a dynamic one when the program starts.
+struct Replacement {
+  Address KeyField, FunctionField, LinkField;
+  /// What the dynamic function reads, to find its body.
+  Address Variable;
+};
+llvm::SmallVector<Replacement, 0> decodeReplacements(Address Section);
+
 /// Which method or requirement lies this far from the first. It may be past the
 /// last.
 std::optional<uint64_t> indexOfEntry(int64_t Distance);
@@ -120,8 +132,16 @@ bool describesClosure(Address CaptureDescriptor);
 
 /// Whether it has a flag that no version of Swift has given a meaning.
 bool hasUnassignedFlags(Address At, bool IsConformance);
-/// Whether the ABI has a number at this offset, and so no pointer.
-bool holdsNumber(Address At, bool IsConformance, int64_t Offset);
+
+struct DescriptorWords {
+  enum Kind : uint8_t { Number, Pointer, Text, Parent };
+  /// One for every four bytes. A relative pointer may lead to a string that
+  /// ends in a zero, or to another context's descriptor.
+  llvm::SmallVector<Kind, 16> All;
+  /// If not, more may follow, of which nothing is known.
+  bool IsWhole = false;
+};
+DescriptorWords decodeWords(Address At, bool IsConformance);
 
 } // namespace xlto::swift
 

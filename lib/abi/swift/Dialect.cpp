@@ -29,6 +29,13 @@ bool swift::containsSwift(const native::Object &O) {
          });
 }
 
+bool swift::isMadeBySwiftc(const native::Object &O) {
+  return any_of(O.sections(), [&](const native::Section &S) {
+    return O.nameOf(S) == section::Libraries ||
+           O.nameOf(S) == section::TypeNames;
+  });
+}
+
 bool swift::isUnoptimized(const native::Object &O) {
   return any_of(O.sections(), [&](const native::Section &S) {
     return O.nameOf(S) == section::Libraries &&

@@ -13,6 +13,9 @@ namespace xlto::swift {
 bool containsSwift(const llvm::Module &M);
 bool containsSwift(const native::Object &O);
 
+/// The runtime's C++ defines Swift symbols too.
+bool isMadeBySwiftc(const native::Object &O);
+
 /// Whether swiftc made the object with `-Onone`.
 bool isUnoptimized(const native::Object &O);
 

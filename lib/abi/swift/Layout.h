@@ -45,6 +45,12 @@ inline constexpr Extent TupleElementSize{2};
 } // namespace metadata
 
 namespace witnesses {
+/// How many arguments the function in this word takes, or zero if it has none.
+inline unsigned arityOf(uint64_t Word) {
+  constexpr unsigned Arities[] = {3, 2, 3, 3, 3, 3, 3, 4, 0, 0, 0, 2, 2, 3};
+  return Word < std::size(Arities) ? Arities[Word] : 0;
+}
+
 inline constexpr Extent SizeOffset{8};
 inline constexpr Extent StrideOffset{9};
 inline constexpr Extent FlagsOffset{10};

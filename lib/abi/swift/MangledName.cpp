@@ -126,7 +126,31 @@ Requirements MangledName::requirements(const Program &P) const {
   return Found;
 }
 
-SmallVector<std::string> swift::abbreviationsIn(StringRef Text) {
+/// Blanks each identifier, up to the first number that may be something else: a
+/// count of repeats, an index, or the start of words that are substituted.
+static std::string withoutIdentifiers(StringRef Name) {
+  std::string Text = Name.str();
+  for (size_t At = 0; At < Text.size(); ++At) {
+    if (!isDigit(Text[At]))
+      continue;
+    StringRef Before = StringRef(Text).take_front(At),
+              Rest = Name.drop_front(At);
+    size_t Length = 0;
+    if (Text[At] == '0' || Before.ends_with("S") ||
+        Before.rtrim("abcdefghijklmnopqrstuvwxyz").ends_with("A") ||
+        Rest.consumeInteger(10, Length) || Length > Rest.size() ||
+        !isAlpha(Rest.front()))
+      break;
+    size_t End = Name.size() - Rest.size() + Length;
+    std::fill(&Text[At], &Text[End], ' ');
+    At = End - 1;
+  }
+  return Text;
+}
+
+SmallVector<std::string> swift::abbreviationsIn(StringRef Name) {
+  std::string Operators = withoutIdentifiers(Name);
+  StringRef Text = Operators;
   SmallVector<std::string> Stems;
   for (size_t At = Text.find('S'); At != StringRef::npos;
        At = Text.find('S', At + 1)) {

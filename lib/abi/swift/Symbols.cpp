@@ -47,6 +47,35 @@ static bool hasAnySuffix(const GlobalValue &G, ArrayRef<StringRef> Suffixes) {
   return any_of(Suffixes, [&](StringRef Each) { return hasSuffix(G, Each); });
 }
 
+static bool endsWithAny(StringRef Symbol, ArrayRef<StringRef> Suffixes) {
+  return isMangled(Symbol) && any_of(Suffixes, [&](StringRef Each) {
+           return Symbol.split('.').first.ends_with(Each);
+         });
+}
+
+bool swift::isDescriptor(StringRef Symbol) {
+  return endsWithAny(Symbol, {"Mn", "Mp", "Mc", "MXM", "MXE", "MXX"});
+}
+
+bool swift::isOnlyRead(StringRef Symbol) {
+  return isCell(Symbol) || endsWithAny(Symbol, {"WV"});
+}
+
+bool swift::holdsValues(StringRef Symbol) {
+  // An outlined global ends in `Tv`, an index, and `r` if it is read-only.
+  StringRef Stem = Symbol.split('.').first;
+  Stem.consume_back("r");
+  return endsWithAny(Symbol, {"vp", "vpZ", "Wvd"}) ||
+         (Stem.consume_back("_") &&
+          endsWithAny(Stem.rtrim("0123456789"), {"Tv"}));
+}
+
+bool swift::hasNoNearPointers(StringRef Symbol) {
+  // These point to names and code, or by absolute address.
+  return isCell(Symbol) || holdsValues(Symbol) ||
+         endsWithAny(Symbol, {"MD", "Tu", "Mf", "WV", "WP", "Wp"});
+}
+
 bool swift::isOnlyCalledThrough(const GlobalValue &Table) {
   // Value witnesses, witnesses, metadata and its patterns, descriptors, and
   // async function pointers.
@@ -116,4 +145,15 @@ bool swift::isForwarder(const GlobalValue &F) {
   StringRef Name = F.getName().split('.').first;
   return isMangled(Name) && (Name.ends_with("TA") || Name.ends_with("Ta") ||
                              Name.ends_with("TATm"));
+}
+
+bool swift::forwardsToAnyFunction(StringRef Name) {
+  // Any other has the name of its function, unless it is merged.
+  return Name.starts_with("$sTA") || endsWithAny(Name, {"TATm"});
+}
+
+bool swift::mayGiveWitnessTable(StringRef Name) {
+  // A section's symbol has no name.
+  return Name.empty() || Name == symbol::GetWitnessTable ||
+         endsWithAny(Name, {"Wl", "WlTm", "WL", "WP", "Wa"});
 }

@@ -38,6 +38,19 @@ inline bool isCell(llvm::StringRef Name) { return Name.starts_with("got."); }
 /// Whether `G` has a Swift name that ends in the mangling operator `Suffix`.
 bool hasSuffix(const llvm::GlobalValue &G, llvm::StringRef Suffix);
 
+/// Whether it is the descriptor of a context or of a conformance.
+bool isDescriptor(llvm::StringRef Symbol);
+/// Whether it holds no relative pointer into its own section.
+bool hasNoNearPointers(llvm::StringRef Symbol);
+/// Of a symbol or a mangled name. A class with protocols counts too.
+inline bool mayMentionAnyObject(llvm::StringRef Name) {
+  return Name.contains("Xl") || Name.contains("Xc");
+}
+/// Whether it is data whose address nothing compares.
+bool isOnlyRead(llvm::StringRef Symbol);
+/// Whether it is a variable, or the elements of an array.
+bool holdsValues(llvm::StringRef Symbol);
+
 /// Whether the functions that `Table` holds can only be called.
 bool isOnlyCalledThrough(const llvm::GlobalValue &Table);
 /// Whether it holds functions that the release of an object may run.
@@ -86,6 +99,17 @@ inline bool isContextMetadata(const llvm::GlobalValue &G) {
 
 /// Whether `F` is the function of a closure, which unpacks its context.
 bool isForwarder(const llvm::GlobalValue &F);
+
+/// Whether the function may be a protocol's witness, or some part of one.
+inline bool mayBeWitness(llvm::StringRef Name) { return Name.contains("TW"); }
+/// Whether the symbol may be a witness table, hold one or return one.
+bool mayGiveWitnessTable(llvm::StringRef Name);
+/// Whether it may be a forwarder whose context says which function it calls.
+bool forwardsToAnyFunction(llvm::StringRef Name);
+/// Whether it is the part of an accessor that follows a `yield`.
+inline bool isResumption(llvm::StringRef Name) {
+  return Name.contains(".resume.");
+}
 
 /// xlto's own accessors have one of these attachments. It holds the descriptor
 /// of the type, or of the table's protocol, if that is the program's own.

@@ -15,13 +15,6 @@ using namespace xlto;
 using namespace xlto::native;
 namespace suffix = swift::suffix;
 
-/// These point to names and code, or by absolute address.
-static bool hasNoHiddenPointers(const Atom &A) {
-  return A.is(suffix::NameCache) || A.is(suffix::AsyncPointer) ||
-         A.is(suffix::FullMetadata) || A.is(suffix::ValueWitnesses) ||
-         A.Is != Atom::Plain;
-}
-
 static bool canBeTarget(Place At, Places &Where) {
   const Atom &A = *At.Of;
   if (A.Is == Atom::JumpTable)
@@ -39,18 +32,18 @@ void native::forEachHiddenPointer(const Unit &U, unsigned Section,
                                   Places &Where,
                                   function_ref<void(Place, Place)> Visit) {
   StringRef Bytes = U.O.contentsOf(U.O.sections()[Section]);
-  for (const Atom &A : make_filter_range(U.Contents.of(Section),
-                                         std::not_fn(hasNoHiddenPointers))) {
-    Address Descriptor =
-        A.isDescriptor() ? Where.addressOf({&U, &A}) : Address{};
-    bool IsConformance = A.is(suffix::ConformanceDescriptor);
+  for (const Atom &A : make_filter_range(
+           U.Contents.of(Section), std::not_fn(&Atom::hasNoNearPointers))) {
+    swift::DescriptorWords Words;
+    if (A.isDescriptor())
+      Words = wordsOf(U.O, A);
     for (uint64_t At = alignTo(A.Start, FieldSize);
          At < std::min<uint64_t>(A.End, Bytes.size()); At += FieldSize) {
       Place Field{&U, &A, static_cast<int64_t>(At - A.Start)};
       auto Distance = static_cast<int32_t>(wordAt(Bytes, At));
-      if (!Distance ||
-          (Descriptor &&
-           swift::holdsNumber(Descriptor, IsConformance, Field.Offset)))
+      if (size_t Word = Field.Offset / FieldSize;
+          !Distance ||
+          (Word < Words.All.size() && Words.All[Word] == Words.Number))
         continue;
       auto Try = [&](uint64_t To) {
         const Atom &B = *U.Contents.at(Section, To);

@@ -9,7 +9,7 @@
 #include "lift/native/LiftNative.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
-#include "lift/native/Places.h"
+#include "lift/native/IcuRules.h"
 #include "lift/native/SwiftRules.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,26 +23,32 @@ namespace {
 class Lifter {
 public:
   Lifter(const Linked &Link, bool NamesEverySymbol)
-      : Link(Link), NamesEverySymbol(NamesEverySymbol), G(Out.G),
-        Swift(Link, Where, Out) {}
+      : Link(Link), NamesEverySymbol(NamesEverySymbol), G(Out.G) {}
 
   LiftedObjects run() {
     for (const LinkedObject &File : Link.Objects) {
       bool IsSwift = swift::containsSwift(File.Elf);
-      addNodes(Units.emplace_back(
-          Unit{File, File.Elf, IsSwift,
-               Atoms(File.Elf, File.IsPatchable ? IsSwift || File.IsRuntime
-                                                : IsSwift && File.IsRoot)}));
+      addNodes(Units.emplace_back(Unit{
+          File, File.Elf, IsSwift,
+          File.IsRuntime ? swift::isMadeBySwiftc(File.Elf)
+                         : IsSwift || File.IsGenerated,
+          Atoms(File.Elf, File.IsPatchable ? IsSwift || File.IsRuntime
+                                           : IsSwift && (File.IsRoot ||
+                                                         File.IsGenerated))}));
     }
+    Swift.emplace(Link, Units, Where, Out);
     for (const Unit &U : Units)
-      addRules(U);
+      if (!icuTableOf(U) || Out.Icu)
+        addRules(U);
+      else
+        addIcuRules(Link, U, Units, Where, Out);
     for (const auto &[Name, Why] : Link.Roots)
       if (Place Defined = Where.symbol(Name))
         Roots.emplace_back(Defined.Of->Node, Why);
     // The order of a hash table must not decide which reason is given.
     sort(Roots);
     for (auto &[Node, Why] : Roots)
-      Swift.addRoot(Node, Why);
+      Swift->addRoot(Node, Why);
     return std::move(Out);
   }
 
@@ -76,7 +82,8 @@ private:
       A.Node = G.add(isCode(U.O.sections()[A.Section]) ? NodeKind::Function
                                                        : NodeKind::Data,
                      nameOf(U, A, WhyWhole), A.End - A.Start);
-      Swift.note(U, A);
+      if (U.File.IsGenerated)
+        Out.Generated.push_back(A.Node);
     }
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = Places::of(U, Index);
@@ -92,6 +99,9 @@ private:
       if (U.File.Exported != Cause::None &&
           S.getVisibility() != ELF::STV_HIDDEN)
         Roots.emplace_back(At.Of->Node, Cause{U.File.Exported});
+      // LTO has made local what nothing else can see.
+      if (U.File.IsGenerated && S.getVisibility() != ELF::STV_HIDDEN)
+        Roots.emplace_back(At.Of->Node, Cause{Cause::Generated});
     }
   }
 
@@ -110,7 +120,7 @@ private:
       if (Name == RecordKeeper && U.File.IsPatchable) {
         for (const Relocation &R : U.O.relocationsOf(Index))
           if (Place Record = Where.targetOf(U, R, /*IsInCode=*/false))
-            Swift.addRecord(Record, R);
+            Swift->addRecord(Record, R);
         continue;
       }
       addRelocations(U, Index, Referenced);
@@ -123,17 +133,21 @@ private:
       else if (U.Contents.of(Index).size() > 1 &&
                Name != swift::section::TypeNames)
         forEachHiddenPointer(U, Index, Where, [&](Place Field, Place Target) {
-          Swift.referFrom(Field, Target);
+          Swift->referFrom(Field, Target);
           Referenced.insert(Target.Of);
         });
       if (Name == swift::section::TypeNames)
-        Swift.addNames(U, Index);
-      if (U.File.IsRoot || isAlwaysKept(S, Name) || swift::isNamedByUser(Name))
+        Swift->addNames(U, Index);
+      bool IsFromSource = U.File.IsRoot || U.File.IsGenerated;
+      if (U.File.IsRoot || isAlwaysKept(S, Name) ||
+          swift::isNamedByUser(Name) ||
+          (U.File.IsGenerated &&
+           swift::holdsRecords(swift::classifySection(Name))))
         for (const Atom &A : U.Contents.of(Index))
-          if (!U.File.IsRoot || !A.isCell())
+          if (!IsFromSource || !A.isCell())
             Roots.emplace_back(
-                A.Node, U.File.IsRoot ? Cause{Cause::Generated}
-                                      : Cause{Cause::RetainedBy, U.File.Name});
+                A.Node, IsFromSource ? Cause{Cause::Generated}
+                                     : Cause{Cause::RetainedBy, U.File.Name});
     }
 
     // What nothing points at can only be reached from its neighbours.
@@ -151,7 +165,7 @@ private:
               G.addUse(Neighbour->Node, A.Node);
     }
     if (U.File.IsRuntime)
-      Swift.addLiteralLookups(U);
+      Swift->addLiteralLookups(U);
   }
 
   /// A reference to private C data may land anywhere in its section. So that
@@ -174,7 +188,7 @@ private:
       const Atom &User = *U.Contents.at(Index, R.r_offset);
       Place Target = Where.targetOf(U, R, isCode(S));
       Place Field{&U, &User, static_cast<int64_t>(R.r_offset - User.Start)};
-      if (Target && U.File.IsPatchable && Swift.claims(Field, R, Target))
+      if (Target && Swift->claims(Field, R, Target))
         continue;
       if (U.File.IsPatchable && U.Contents.of(Index).size() > 1)
         Out.Optionals.push_back({&R, User.Node});
@@ -183,7 +197,7 @@ private:
       if (IsRecord)
         G.addUse(User.Node, Target.Of->Node);
       else
-        Swift.referFrom(Field, Target);
+        Swift->referFrom(Field, Target);
       Referenced.insert(Target.Of);
       if (U.O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
         addOtherReadings(Field, R, Target);
@@ -203,15 +217,15 @@ private:
     } else if (!isCode(Field.section())) {
       if (auto InTable =
               U.Contents.offsetInTable(Field.Of->Section, R.r_offset))
-        Swift.refer(Field.Of->Node,
-                    Places::of(U, symbolOf(R), addendOf(R) - *InTable));
+        Swift->refer(Field.Of->Node,
+                     Places::of(U, symbolOf(R), addendOf(R) - *InTable));
     } else if (&Hit + 1 != Row.end()) {
       // A constant may follow the distance in the instruction, or the code may
       // mean to index from before its target.
       const Atom &Next = (&Hit)[1];
       if (Hit.Start + Target.Offset + FieldSize >= Hit.End ||
           (Target.Offset && Hit.Name.empty() && Next.isUnknown()))
-        Swift.refer(Field.Of->Node, {&U, &Next});
+        Swift->refer(Field.Of->Node, {&U, &Next});
     }
   }
 
@@ -247,7 +261,7 @@ private:
   CausedGraph &G;
   std::deque<Unit> Units;
   Places Where;
-  SwiftRules Swift;
+  std::optional<SwiftRules> Swift;
   std::vector<std::pair<NodeId, Cause>> Roots;
 };
 

@@ -3,8 +3,8 @@
 #ifndef XLTO_LIFT_NATIVE_PLACES_H
 #define XLTO_LIFT_NATIVE_PLACES_H
 
+#include "abi/swift/Atoms.h"
 #include "image/Image.h"
-#include "lift/native/Atoms.h"
 #include "world/Linked.h"
 #include <map>
 
@@ -14,6 +14,8 @@ struct Unit {
   const LinkedObject &File;
   const Object &O;
   bool IsSwift;
+  /// Whether its code may call the slots of Swift's tables.
+  bool Dispatches;
   Atoms Contents;
 };
 

@@ -40,17 +40,21 @@ std::pair<Place, Place> SwiftRules::typeAndProtocolOf(Place Conformance) {
   return {startOf(Type), startOf(Proto)};
 }
 
-SwiftRules::SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out)
-    : Where(Where), Out(Out), G(Out.G), Lookup(G.addFact({Cause::TypeLookup})) {
+SwiftRules::SwiftRules(const Linked &Link, const std::deque<Unit> &Units,
+                       Places &Where, LiftedObjects &Out)
+    : Where(Where), Tables(Link, Units, Where, Out),
+      Libraries(Link, Units, Where, Out), Out(Out), G(Out.G),
+      Lookup(G.addFact({Cause::TypeLookup})) {
   if (!Link.LooksUpTypes.empty())
     G.addRoot(Lookup, Link.LooksUpTypes);
-}
-
-void SwiftRules::note(const Unit &U, const Atom &A) {
-  if (A.is(suffix::ProtocolDescriptor))
-    AskedFor[A.Node] = G.add(NodeKind::Fact, A.Name + " may be asked for");
-  if (A.is(suffix::ProtocolDescriptor) || A.is(suffix::TypeDescriptor))
-    Descriptors.push_back({&U, &A});
+  for (const Unit &U : Units)
+    for (const Atom &A : U.Contents.all()) {
+      if (A.is(suffix::ProtocolDescriptor))
+        AskedFor[A.Node] = G.add(NodeKind::Fact, A.Name + " may be asked for");
+      if (A.is(suffix::ProtocolDescriptor) || A.is(suffix::TypeDescriptor))
+        Descriptors.push_back({&U, &A});
+    }
+  addSlotCalls(Link, Units, Where, Tables, G);
 }
 
 void SwiftRules::addRoot(NodeId Node, const Cause &Why) {
@@ -61,6 +65,12 @@ void SwiftRules::addRoot(NodeId Node, const Cause &Why) {
 
 bool SwiftRules::claims(Place Field, const Relocation &R, Place Target) {
   const Atom &User = *Field.Of;
+  if (Tables.claims(Field, R, Target))
+    return true;
+  if (!Field.In->File.IsPatchable)
+    return false;
+  if (Libraries.claims(Field, R, Target))
+    return true;
   if (Field.In->File.IsRuntime &&
       swift::hasTrait(swift::Trait::ListsStandardTypes, User.Name) &&
       (Target.Of->is(suffix::TypeDescriptor) ||
@@ -100,6 +110,11 @@ void SwiftRules::refer(NodeId User, Place Target) {
 
 void SwiftRules::referFrom(Place Field, Place Target) {
   const Atom &User = *Field.Of;
+  if (!User.isCell()) {
+    Place Meant = Where.throughCell(Target);
+    Tables.noteReference(Field, Meant);
+    Libraries.noteReference(Field, Meant);
+  }
   if (!User.isCell() && !User.is(suffix::ProtocolDescriptor) &&
       !User.is(suffix::ConformanceDescriptor))
     return refer(User.Node, Target);
@@ -151,23 +166,18 @@ bool SwiftRules::addPrespecialization(Place Field, const Relocation &R,
   if (Shortest == &R)
     refer(Field.Of->Node, Target);
   else
-    Out.Repeats.push_back({&R, Target.Of->Node, Shortest});
+    Out.Substitutes.push_back(
+        {&R, Target.Of->Node, symbolOf(*Shortest), Shortest->r_addend});
   return true;
 }
 
-void SwiftRules::addSpelledTypes(NodeId User, StringRef Text) {
-  for (StringRef Spelled : swift::spelledDeclarations(Text))
-    for (const Atom *Descriptor : descriptorsNamed(Spelled))
-      refer(User, {nullptr, Descriptor});
-}
-
 /// A symbol may abbreviate words, so this goes by the name in the descriptor.
-ArrayRef<const Atom *> SwiftRules::descriptorsNamed(StringRef Identifier) {
+ArrayRef<Place> SwiftRules::descriptorsNamed(StringRef Identifier) {
   for (Place Descriptor : std::exchange(Descriptors, {}))
     ByIdentifier[readString(
                      readRelativePointer(contextOf(Descriptor).NameField))
                      .value_or("")]
-        .push_back(Descriptor.Of);
+        .push_back(Descriptor);
   return ByIdentifier[Identifier];
 }
 
@@ -180,7 +190,9 @@ void SwiftRules::addNames(const Unit &U, unsigned Index) {
       for (StringRef Suffix :
            {suffix::TypeDescriptor, suffix::ProtocolDescriptor})
         refer(A.Node, Where.symbol((Stem + Suffix).str()));
-    addSpelledTypes(A.Node, Text);
+    for (StringRef Spelled : swift::spelledDeclarations(Text))
+      for (Place Descriptor : descriptorsNamed(Spelled))
+        refer(A.Node, Descriptor);
   }
 }
 
@@ -193,10 +205,20 @@ void SwiftRules::addLiteralLookups(const Unit &U) {
                                    U.O.nameOf(S) == swift::symbol::TypeFinder);
       }))
     return;
-  for (const Section &S : U.O.sections()) {
-    if (!isLoaded(S) || !(S.sh_flags & ELF::SHF_STRINGS))
+  for (auto [Index, S] : enumerate(U.O.sections())) {
+    if (!isLoaded(S) || !(S.sh_flags & ELF::SHF_STRINGS) ||
+        U.O.nameOf(S) == swift::section::Strings)
       continue;
-    addSpelledTypes(Finder.Of->Node, U.O.contentsOf(S));
+    auto Find = [&](Place Descriptor) {
+      Condition When{Finder.Of->Node, U.Contents.of(Index).front().Node};
+      if (std::optional<NodeId> Also = Libraries.neededToFind(Descriptor, U))
+        When.push_back(*Also);
+      G.addCondition(Descriptor.Of->Node, When);
+      if (std::optional<NodeId> Asked = askedBy(Descriptor))
+        G.addCondition(*Asked, When);
+    };
+    for (StringRef Spelled : swift::spelledDeclarations(U.O.contentsOf(S)))
+      for_each(descriptorsNamed(Spelled), Find);
     for (StringRef Literal : split(U.O.contentsOf(S), '\0')) {
       // The module may be added at run time. It is never the standard library,
       // whose types every other one can refer to.
@@ -206,9 +228,9 @@ void SwiftRules::addLiteralLookups(const Unit &U) {
               ? ""
               : (swift::ManglingPrefix + Twine(Module.size()) + Module).str();
       if (!Name.empty())
-        for (const Atom *Descriptor : descriptorsNamed(Name))
-          if (Descriptor->Name.starts_with(Prefix))
-            refer(Finder.Of->Node, {nullptr, Descriptor});
+        for (Place Descriptor : descriptorsNamed(Name))
+          if (Descriptor.Of->Name.starts_with(Prefix))
+            Find(Descriptor);
     }
   }
 }
@@ -223,7 +245,7 @@ void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
       swift::classifySection(Record.In->O.nameOf(Record.section())) ==
       swift::Section::ConformanceRecords;
   // A flag may stand for more fields, or for another way to find things.
-  if (Subject && Subject.Of->isDescriptor() &&
+  if (Subject && swift::isDescriptor(Subject.Of->Name) &&
       swift::hasUnassignedFlags(Where.addressOf({Subject.In, Subject.Of}),
                                 Subject.Of->is(suffix::ConformanceDescriptor)))
     G.addRoot(Lookup,
@@ -244,6 +266,8 @@ void SwiftRules::addRecord(Place Record, const Relocation &Keeper) {
     Needs.push_back(*Asked);
   if (Type && Type.Of->is(suffix::TypeDescriptor) && contextOf(Type).IsUnique)
     Needs.push_back(Type.Of->Node);
+  if (std::optional<NodeId> Also = Libraries.neededToFind(Subject, Proto))
+    Needs.push_back(*Also);
   if (Needs.empty())
     G.addRoot(Node, "the Swift runtime can find it");
   else

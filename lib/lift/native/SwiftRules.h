@@ -6,16 +6,16 @@
 
 #include "abi/swift/Descriptors.h"
 #include "lift/native/LiftNative.h"
-#include "lift/native/Places.h"
+#include "lift/native/Presence.h"
+#include "lift/native/Slots.h"
 
 namespace xlto::native {
 
 class SwiftRules {
 public:
-  SwiftRules(const Linked &Link, Places &Where, LiftedObjects &Out);
-
-  /// Every atom must be noted before any rule is added.
-  void note(const Unit &U, const Atom &A);
+  /// Each atom must have its node, and each symbol its place.
+  SwiftRules(const Linked &Link, const std::deque<Unit> &Units, Places &Where,
+             LiftedObjects &Out);
 
   /// Any use of a protocol's descriptor from outside may ask for it.
   void addRoot(NodeId Node, const Cause &Why);
@@ -35,17 +35,18 @@ private:
   std::optional<NodeId> askedIfUsed(NodeId Protocol) const;
   std::optional<NodeId> askedBy(Place Target);
   bool addPrespecialization(Place Field, const Relocation &R, Place Target);
-  void addSpelledTypes(NodeId User, llvm::StringRef Text);
-  llvm::ArrayRef<const Atom *> descriptorsNamed(llvm::StringRef Identifier);
+  llvm::ArrayRef<Place> descriptorsNamed(llvm::StringRef Identifier);
 
   Places &Where;
+  Slots Tables;
+  Presence Libraries;
   LiftedObjects &Out;
   CausedGraph &G;
   NodeId Lookup;
   llvm::DenseMap<NodeId, NodeId> AskedFor;
   /// Those that are not yet in `ByIdentifier`.
   std::vector<Place> Descriptors;
-  llvm::StringMap<std::vector<const Atom *>> ByIdentifier;
+  llvm::StringMap<std::vector<Place>> ByIdentifier;
 };
 
 } // namespace xlto::native

@@ -297,12 +297,16 @@ static void searchCode(Function &F, World &Outside) {
     if (Load && isRelativePointer(*Load))
       note(Outside.ReadsFields, F.getName() + " may follow a relative pointer");
     if (Call && isCalledByClang(*Call))
-      note(Outside.UnknownSwiftCode,
-           F.getName() + " calls a Swift method from C or C++");
-    if (Call && passesSwiftValuesToC(*Call))
-      note(Outside.UnknownSwiftCode,
-           Call->getCalledOperand()->getName() +
-               " is native code that is called as Swift");
+      Outside.noteUnreadCalls(F.getName() +
+                              " calls a Swift method from C or C++");
+    if (Call && passesSwiftValuesToC(*Call)) {
+      StringRef Callee = Call->getCalledOperand()->getName();
+      std::string Why =
+          (Callee + " is native code that is called as Swift").str();
+      note(Outside.UnknownSwiftCode, Why);
+      if (!isMangled(Callee))
+        Outside.noteUnreadCalls(Why);
+    }
   }
 }
 

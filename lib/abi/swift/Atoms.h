@@ -1,10 +1,10 @@
 // The pieces of a native object that can live or die on their own.
 
-#ifndef XLTO_LIFT_NATIVE_ATOMS_H
-#define XLTO_LIFT_NATIVE_ATOMS_H
+#ifndef XLTO_ABI_SWIFT_ATOMS_H
+#define XLTO_ABI_SWIFT_ATOMS_H
 
+#include "abi/swift/Descriptors.h"
 #include "abi/swift/Symbols.h"
-#include "ir/Graph.h"
 #include "object/Object.h"
 #include <set>
 
@@ -12,7 +12,7 @@ namespace xlto::native {
 
 /// A section, or a run of bytes in a section of data.
 struct Atom {
-  enum Kind : uint8_t { Plain, JumpTable, ContextMetadata };
+  enum Kind : uint8_t { Plain, JumpTable, ContextMetadata, Text, Context };
 
   unsigned Section;
   uint64_t Start;
@@ -20,7 +20,8 @@ struct Atom {
   /// Its symbol, if it has one.
   llvm::StringRef Name;
   Kind Is = Plain;
-  NodeId Node = 0;
+  /// For whoever puts it in a graph.
+  uint32_t Node = 0;
 
   /// Private data has no symbols, so this may be several things, or half of
   /// one.
@@ -30,9 +31,10 @@ struct Atom {
     return swift::isCell(Name) && End - Start == ObjectWordSize;
   }
   bool isDescriptor() const {
-    return is(swift::suffix::TypeDescriptor) ||
-           is(swift::suffix::ProtocolDescriptor) ||
-           is(swift::suffix::ConformanceDescriptor);
+    return Is == Context || swift::isDescriptor(Name);
+  }
+  bool hasNoNearPointers() const {
+    return swift::hasNoNearPointers(Name) || (Is != Plain && Is != Context);
   }
 
   /// Whether it has a Swift name that ends in this mangling operator.
@@ -47,10 +49,10 @@ public:
   Atoms(const Object &O, bool CutsData);
 
   llvm::MutableArrayRef<Atom> all() { return List; }
+  llvm::ArrayRef<Atom> all() const { return List; }
   /// These cover the section, in order. There are none if it is not loaded.
   llvm::ArrayRef<Atom> of(unsigned Section) const {
-    return llvm::ArrayRef(List).slice(First[Section],
-                                      First[Section + 1] - First[Section]);
+    return all().slice(First[Section], First[Section + 1] - First[Section]);
   }
   /// The atom that holds the offset, or else the nearest.
   const Atom *at(unsigned Section, int64_t Offset) const;
@@ -66,6 +68,9 @@ private:
   std::vector<Atom> List;
   std::vector<unsigned> First;
 };
+
+/// A descriptor's words, with no regard to relocations.
+swift::DescriptorWords wordsOf(const Object &O, const Atom &Descriptor);
 
 } // namespace xlto::native
 

@@ -1,4 +1,4 @@
-#include "lift/native/Atoms.h"
+#include "abi/swift/Atoms.h"
 #include "abi/swift/Dialect.h"
 #include "object/CodeSplitter.h"
 #include "llvm/ADT/DenseSet.h"
@@ -47,6 +47,77 @@ static bool hasStrippedMetadata(const Object &O) {
   });
 }
 
+namespace {
+struct PlainBytes : Image {
+  explicit PlainBytes(StringRef Bytes) : Bytes(Bytes) {}
+  StringRef bytesAt(int64_t Offset) const override {
+    return Bytes.substr(Offset);
+  }
+  Address pointerAt(int64_t /*Offset*/) const override { return {}; }
+  Address relativePointerAt(int64_t /*Offset*/) const override { return {}; }
+
+  StringRef Bytes;
+};
+} // namespace
+
+swift::DescriptorWords native::wordsOf(const Object &O,
+                                       const Atom &Descriptor) {
+  PlainBytes Own(O.contentsOf(O.sections()[Descriptor.Section])
+                     .slice(Descriptor.Start, Descriptor.End));
+  return swift::decodeWords(
+      {.In = &Own}, Descriptor.is(swift::suffix::ConformanceDescriptor));
+}
+
+/// A descriptor's name has no symbol, and its parent may have none.
+static void findPartsOfDescriptors(const Object &O,
+                                   std::vector<SmallVector<Atom, 1>> &Known) {
+  using Byte = std::pair<unsigned, uint64_t>;
+  DenseMap<Byte, Byte> Targets;
+  DenseSet<Byte> Seen;
+  SmallVector<Atom> Work;
+  for (auto [Index, Row] : enumerate(Known)) {
+    size_t Before = Work.size();
+    for (const Atom &Each : Row)
+      if (Seen.insert({Each.Section, Each.Start}).second && Each.isDescriptor())
+        Work.push_back(Each);
+    if (Work.size() > Before || O.nameOf(O.sections()[Index]) == ".rodata")
+      for (const Relocation &R : O.relocationsOf(Index))
+        Targets[{Index, R.r_offset}] = {
+            O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION &&
+                    O.kindOf(R) == RelocationKind::Distance
+                ? O.sectionOf(symbolOf(R))
+                : 0,
+            addendOf(R)};
+  }
+  while (!Work.empty()) {
+    Atom Owner = Work.pop_back_val();
+    swift::DescriptorWords Words = wordsOf(O, Owner);
+    for (auto [Number, Word] : enumerate(Words.All)) {
+      uint64_t Field = Owner.Start + Number * FieldSize;
+      auto Distance = static_cast<int32_t>(
+          wordAt(O.contentsOf(O.sections()[Owner.Section]), Field));
+      Byte To = Targets.lookup_or(
+          {Owner.Section, Field},
+          Byte{Distance ? Owner.Section : 0, Field + Distance});
+      StringRef Bytes = O.contentsOf(O.sections()[To.first]);
+      if (Word < Words.Text || O.nameOf(O.sections()[To.first]) != ".rodata" ||
+          To.second >= Bytes.size() || !Seen.insert(To).second)
+        continue;
+      Atom Part{To.first, To.second, Bytes.size(), "", Atom::Context};
+      if (size_t Zero = Bytes.find('\0', Part.Start);
+          Word == Words.Text && Zero != StringRef::npos) {
+        Known[To.first].push_back(
+            {To.first, Part.Start, Zero + 1, "", Atom::Text});
+      } else if (Word == Words.Parent && Part.Start % FieldSize == 0) {
+        swift::DescriptorWords Own = wordsOf(O, Part);
+        Part.End = Part.Start + Own.All.size() * FieldSize;
+        if (Own.IsWhole)
+          Work.push_back(Known[To.first].emplace_back(Part));
+      }
+    }
+  }
+}
+
 Atoms::Atoms(const Object &O, bool CutsData) {
   bool IsSwift = swift::containsSwift(O);
   CutsData = CutsData && !(IsSwift && hasStrippedMetadata(O));
@@ -61,6 +132,7 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     unsigned Section = O.sectionOf(Index);
     // C code may point outside a private array that it means to index.
     bool IsCertain = IsSwift || S.getBinding() != ELF::STB_LOCAL ||
+                     S.st_size == O.sections()[Section].sh_size ||
                      !holdsManyThings(O.nameOf(O.sections()[Section]));
     if (Section && S.st_size && S.getType() != ELF::STT_SECTION && IsCertain)
       Known[Section].push_back(
@@ -81,6 +153,9 @@ Atoms::Atoms(const Object &O, bool CutsData) {
              Table.Start + Table.Entries.size() * FieldSize, "",
              Atom::JumpTable});
     }
+
+  if (CutsData && IsSwift)
+    findPartsOfDescriptors(O, Known);
 
   for (auto [Index, S] : enumerate(O.sections())) {
     auto Section = static_cast<unsigned>(Index);

@@ -1,0 +1,309 @@
+// Machine code names no selector, but the calling convention shows much. A call
+// through a slot loads the slot from a table, and passes on that table or an
+// object of its class.
+//
+//   call *0x18(%rdx)         with the table still in rdx, a witness at 0x18
+//   mov (%r13),%rax
+//   call *0x58(%rax)         r13 is `self`, so a method at 0x58
+//   mov -8(%rsi),%rax
+//   call *8(%rax)            a value witness of the type in rsi, and no slot
+//
+// Soundness: swiftc loads a slot only to call it, or to put it in a closure's
+// context or a coroutine's frame. It never computes with it, passes it or
+// returns it. So each load that reaches a call counts, unless the call has the
+// shape of another kind, and each load that is stored is in `Saves`. Where a
+// word cannot be followed, every load that it could be counts, in each table.
+
+#include "lift/native/Dispatch.h"
+#include "abi/swift/Layout.h"
+#include "abi/swift/Symbols.h"
+
+using namespace llvm;
+using namespace xlto;
+using namespace xlto::native;
+namespace layout = swift::layout;
+
+static int64_t bytes(Extent Size) {
+  return Target{.WordSize = ObjectWordSize}.bytes(Size);
+}
+
+namespace {
+
+/// A distance from a word that is no sum.
+struct Field {
+  OriginId Of;
+  std::optional<int64_t> Offset;
+};
+using Fields = SmallVector<Field, 2>;
+
+class Finder {
+public:
+  Finder(const Object &O, const RegisterFlow &Flow, Provenance Code)
+      : O(O), Flow(Flow), Role(O.machine().roles()), Code(Code) {}
+
+  Dispatch run() {
+    for (auto [Id, Each] : enumerate(Flow.origins()))
+      if (Each.IsPassedOnStack)
+        OnStack.push_back(Id);
+    for (const Transfer &Call : Flow.transfers())
+      for (OriginId Callee : Call.Target)
+        addCall(Call, Flow[Callee]);
+    for (const Origin &Each : Flow.origins()) {
+      if (Each.Is != Origin::Load)
+        continue;
+      if (Each.IsStored)
+        addLoad(Each, Out.Saves);
+      if (HasLostAll || (HasLostSpills && Each.IsStored) ||
+          (HasLostVectors && Each.WideBytes))
+        addLoad(Each, Out.Calls);
+    }
+    Out.IsAsync = Flow.dereferences(Role.AsyncContext);
+    return std::move(Out);
+  }
+
+private:
+  bool isConstant(OriginId Id) const {
+    const Origin &Word = Flow[Id];
+    return Word.Is == Origin::Sum && Word.Base.empty() && Word.Index.empty() &&
+           !Word.Symbol;
+  }
+
+  Fields fieldsOf(const Origin &Access) const {
+    constexpr size_t MaxOffsets = 8;
+    Fields Found, Work;
+    SmallDenseMap<OriginId, SmallVector<std::optional<int64_t>, 2>> Seen;
+    auto Reach = [&](Origins Words, std::optional<int64_t> Offset) {
+      for (OriginId Id : Words) {
+        // A pointer that steps through a loop has any offset.
+        auto &Known = Seen[Id];
+        Field Next{Id, Known.size() < MaxOffsets ? Offset : std::nullopt};
+        if (!is_contained(Known, Next.Offset)) {
+          Known.push_back(Next.Offset);
+          Work.push_back(Next);
+        }
+      }
+    };
+    // Paths that share a call may each choose its slot.
+    auto ReachByChoice = [&](Origins Words, Origins Choices, int64_t Scale,
+                             int64_t Offset) {
+      bool IsChoice =
+          any_of(Choices, [&](OriginId Id) { return isConstant(Id); }) &&
+          all_of(Choices, [&](OriginId Id) {
+            return isConstant(Id) || Flow[Id].Is == Origin::Local;
+          });
+      for (OriginId Id : IsChoice ? Choices : Origins())
+        if (isConstant(Id))
+          Reach(Words, Offset + Scale * Flow[Id].Offset);
+      return IsChoice;
+    };
+    auto Add = [&](const Origin &Sum, std::optional<int64_t> Offset) {
+      if (Offset)
+        *Offset += Sum.Offset;
+      if (Sum.Index.empty())
+        return Reach(Sum.Base, Offset);
+      if (Offset &&
+          (ReachByChoice(Sum.Base, Sum.Index, Sum.Scale, *Offset) ||
+           (Sum.Scale == 1 && ReachByChoice(Sum.Index, Sum.Base, 1, *Offset))))
+        return;
+      Reach(Sum.Base, std::nullopt);
+      if (Sum.Scale == 1)
+        Reach(Sum.Index, std::nullopt);
+    };
+    Add(Access, 0);
+    while (!Work.empty()) {
+      Field Next = Work.pop_back_val();
+      if (Flow[Next.Of].Is == Origin::Sum && !Flow[Next.Of].Symbol)
+        Add(Flow[Next.Of], Next.Offset);
+      else
+        Found.push_back(Next);
+    }
+    return Found;
+  }
+
+  /// Code may load a word twice, or ask twice for it.
+  bool mayBeSame(OriginId First, OriginId Second, unsigned Depth = 3) const {
+    const Origin &A = Flow[First], &B = Flow[Second];
+    if (First == Second)
+      return true;
+    if (Depth &&
+        ((A.Is == Origin::Local && mayHold(A.Base, Second, Depth - 1)) ||
+         (B.Is == Origin::Local && mayHold(B.Base, First, Depth - 1))))
+      return true;
+    if (A.Is != B.Is || A.Is < Origin::Local)
+      return false;
+    if (A.Symbol || B.Symbol)
+      return A.Symbol && B.Symbol && A.Symbol->r_addend == B.Symbol->r_addend &&
+             symbolOf(*A.Symbol) == symbolOf(*B.Symbol);
+    return A.Is != Origin::Result && A.Offset == B.Offset &&
+           (!Depth || A.Base.empty() || A.Is == Origin::Local ||
+            any_of(A.Base, [&](OriginId Each) {
+              return mayHold(B.Base, Each, Depth - 1);
+            }));
+  }
+  bool mayHold(Origins Held, OriginId Word, unsigned Depth = 3) const {
+    return any_of(Held,
+                  [&](OriginId Id) { return mayBeSame(Id, Word, Depth); });
+  }
+
+  bool mayPass(Origins Held, OriginId Table) const {
+    return Flow[Table].Is == Origin::Many || mayHold(Held, Table) ||
+           any_of(Held,
+                  [&](OriginId Id) { return Flow[Id].Is == Origin::Many; });
+  }
+
+  bool isLoadAt(OriginId Id, int64_t Offset) const {
+    return Flow[Id].Is == Origin::Load &&
+           any_of(fieldsOf(Flow[Id]),
+                  [&](Field Each) { return Each.Offset == Offset; });
+  }
+
+  /// The context of a closure follows its function.
+  bool isClosure(const Transfer &Call, const Origin &Function) const {
+    return any_of(Call.Registers[Role.Self], [&](OriginId Id) {
+      const Origin &Context = Flow[Id];
+      return Context.Is == Origin::Load &&
+             Context.Offset == Function.Offset + ObjectWordSize &&
+             Context.Index.empty() == Function.Index.empty() &&
+             any_of(Function.Base,
+                    [&](OriginId Each) { return mayHold(Context.Base, Each); });
+    });
+  }
+
+  /// The table comes last, so the type at least comes before it.
+  SmallVector<Register> placesOf(const Transfer &Call, OriginId Table) const {
+    SmallVector<Register> Places;
+    for (Register Each : Role.Arguments.drop_front())
+      if (mayPass(Call.Registers[Each], Table))
+        Places.push_back(Each);
+    if ((Flow[Table].Is == Origin::Local && Flow[Table].Offset > 0) ||
+        mayPass(OnStack, Table))
+      Places.push_back(SlotPattern::OnStack);
+    return Places;
+  }
+
+  /// Only code that knows a table's conformance can read what lies before it.
+  bool mayBeKnownTable(OriginId Id) const {
+    const Origin &Word = Flow[Id];
+    return Code.MayBeWitness || Word.Is == Origin::Many ||
+           (Word.Symbol && swift::mayGiveWitnessTable(
+                               O.nameOf(O.symbols()[symbolOf(*Word.Symbol)])));
+  }
+
+  bool holdsValueWitnesses(OriginId Table) const {
+    return isLoadAt(Table, bytes(layout::metadata::ValueWitnesses)) &&
+           none_of(Flow[Table].Base,
+                   [&](OriginId Id) { return mayBeKnownTable(Id); });
+  }
+
+  /// The word before a witness table is a table too. But a value witness takes
+  /// the type last, and a witness would have two more arguments after it.
+  bool isValueWitness(const Transfer &Call, OriginId Table,
+                      std::optional<int64_t> Offset,
+                      ArrayRef<Register> Places) const {
+    if (Flow[Table].Is == Origin::Local)
+      return any_of(Flow[Table].Base, [&](OriginId Spilled) {
+        return Flow[Spilled].Is != Origin::Local &&
+               isValueWitness(Call, Spilled, Offset, Places);
+      });
+    if (!isLoadAt(Table, bytes(layout::metadata::ValueWitnesses)))
+      return false;
+    if (Places.empty() || holdsValueWitnesses(Table))
+      return true;
+    unsigned Arity =
+        Offset ? layout::witnesses::arityOf(*Offset / ObjectWordSize) : 0;
+    if (!Arity || Places.size() != 1 || Places[0] != Role.Arguments[Arity])
+      return false;
+    return any_of(Flow[Table].Base, [&](OriginId Type) {
+      return mayHold(Call.Registers[Role.Arguments[Arity - 1]], Type);
+    });
+  }
+
+  void addCall(const Transfer &Call, const Origin &Callee) {
+    HasLostAll |= Callee.Is == Origin::Many;
+    HasLostVectors |= Callee.Is == Origin::Computed;
+    HasLostSpills |= Callee.Is == Origin::Stacked;
+    if (Callee.Is != Origin::Load || isClosure(Call, Callee))
+      return;
+    Fields Slots = fieldsOf(Callee);
+    for (auto [Table, Offset] : Slots) {
+      const Origin &Base = Flow[Table];
+      if (Base.Is == Origin::StackAddress) {
+        HasLostSpills = true;
+        continue;
+      }
+      Out.CallsCaptured |= Base.Is == Origin::Argument && Base.In == Role.Self;
+      if (isAsyncContext(Table))
+        continue;
+      SmallVector<Register> Places = placesOf(Call, Table);
+      if (isValueWitness(Call, Table, Offset, Places))
+        continue;
+      bool IsClass = mayPass(Call.Registers[Role.Self], Table);
+      bool IsOfObject = isLoadAt(Table, 0);
+      if (IsClass || IsOfObject || Places.empty() || Base.IsCompared)
+        add({SlotPattern::Method, Offset}, Out.Calls);
+      if (IsOfObject && any_of(Base.Base, [&](OriginId Object) {
+            return mayHold(Call.Registers[Role.Self], Object);
+          }))
+        continue;
+      if (Places.empty() && !IsClass && !IsOfObject && Offset)
+        add({SlotPattern::Witness, Offset}, Out.Calls);
+      for (Register Place : Places)
+        add({SlotPattern::Witness, Offset,
+             Code.IsAsCompiled ? Place : SlotPattern::Anywhere},
+            Out.Calls);
+    }
+  }
+
+  static void add(SlotPattern Called, std::set<SlotPattern> &To) {
+    int64_t First = Called.Is == SlotPattern::Witness
+                        ? ObjectWordSize
+                        : bytes(layout::metadata::FirstClassMember);
+    if (!Called.Offset ||
+        (*Called.Offset >= First && *Called.Offset % ObjectWordSize == 0))
+      To.insert(Called);
+  }
+
+  /// An async function gets its own context, or its callee's, whose first word
+  /// leads back.
+  bool isAsyncContext(OriginId Id, bool MayBeParent = true) const {
+    const Origin &Word = Flow[Id];
+    if (Word.Is == Origin::Argument)
+      return Word.In == Role.AsyncContext;
+    return MayBeParent && Word.Is == Origin::Load && !Word.Offset &&
+           Word.Index.empty() && !Word.Base.empty() &&
+           all_of(Word.Base,
+                  [&](OriginId Each) { return isAsyncContext(Each, false); });
+  }
+
+  void addLoad(const Origin &Load, std::set<SlotPattern> &To) const {
+    for (auto [Table, Offset] : fieldsOf(Load)) {
+      const Origin &Base = Flow[Table];
+      if (!Offset || Base.Is == Origin::StackAddress || isAsyncContext(Table) ||
+          holdsValueWitnesses(Table))
+        continue;
+      for (int64_t Word = 0; Word < std::max<int64_t>(Load.WideBytes, 1);
+           Word += ObjectWordSize) {
+        add({SlotPattern::Method, *Offset + Word}, To);
+        if (Base.Is != Origin::Argument || Base.In != Role.Self)
+          add({SlotPattern::Witness, *Offset + Word}, To);
+      }
+    }
+  }
+
+  const Object &O;
+  const RegisterFlow &Flow;
+  const Roles &Role;
+  Provenance Code;
+  SmallVector<OriginId> OnStack;
+  Dispatch Out;
+  bool HasLostAll = false, HasLostSpills = false, HasLostVectors = false;
+};
+
+} // namespace
+
+Dispatch native::findDispatch(const Object &O, const RegisterFlow *Flow,
+                              Provenance Code) {
+  if (!Flow)
+    return {.Calls = {{SlotPattern::Witness}, {SlotPattern::Method}}};
+  return Finder(O, *Flow, Code).run();
+}

@@ -1,0 +1,48 @@
+// The slots that a piece of Swift's machine code may call.
+
+#ifndef XLTO_LIFT_NATIVE_DISPATCH_H
+#define XLTO_LIFT_NATIVE_DISPATCH_H
+
+#include "object/RegisterFlow.h"
+#include <set>
+
+namespace xlto::native {
+
+/// What a call shows of the slot that it goes through.
+struct SlotPattern {
+  enum Kind : uint8_t { Witness, Method };
+  /// A witness table is passed in this register, on the stack, or anywhere.
+  static constexpr Register OnStack = MaxRegisters, Anywhere = OnStack + 1;
+
+  Kind Is;
+  /// Unset for any.
+  std::optional<int64_t> Offset;
+  Register PassedIn = Anywhere;
+
+  auto operator<=>(const SlotPattern &) const = default;
+};
+
+struct Dispatch {
+  std::set<SlotPattern> Calls;
+  /// The slots whose contents it may put in a context or a frame, for later.
+  std::set<SlotPattern> Saves;
+  bool IsAsync = false;
+  /// Whether it calls a function from its context, as a forwarder would.
+  bool CallsCaptured = false;
+};
+
+/// What is known of the code beside its instructions.
+struct Provenance {
+  /// Whether no optimizer but swiftc's has changed it.
+  bool IsAsCompiled = false;
+  /// Whether it may be given the table of a conformance that it knows.
+  bool MayBeWitness = true;
+};
+
+/// Without `Flow`, it may call anything.
+Dispatch findDispatch(const Object &O, const RegisterFlow *Flow,
+                      Provenance Code);
+
+} // namespace xlto::native
+
+#endif

@@ -1,0 +1,85 @@
+// Where the words in the registers of a piece of machine code come from.
+
+#ifndef XLTO_OBJECT_REGISTERFLOW_H
+#define XLTO_OBJECT_REGISTERFLOW_H
+
+#include "object/CodeSplitter.h"
+
+namespace xlto::native {
+
+/// Where a word came into being. Copies and spills make no new one.
+using OriginId = uint32_t;
+/// Sorted. The word has one of them. `Many` comes first, and alone.
+using Origins = llvm::ArrayRef<OriginId>;
+
+struct Origin {
+  enum Kind : uint8_t {
+    /// More than are listed, and so any.
+    Many,
+    /// Not a pointer that was loaded as a word: a number, or part of a vector.
+    Computed,
+    /// What a call has left in a register, or has written to the frame.
+    Left,
+    /// What the caller passed in the register `In`.
+    Argument,
+    /// The word at `Offset` in the frame, if another function wrote it. `Base`
+    /// is what this one may have put there.
+    Local,
+    /// An address in the stack, and a word from an unknown place in it.
+    StackAddress,
+    Stacked,
+    /// These two have an address: `Base` and `Offset`, or else `Symbol`.
+    Sum,
+    Load,
+    /// Of a call, perhaps to `Symbol`.
+    Result,
+  };
+  Kind Is = Computed;
+  Register In = NoRegister;
+  Origins Base, Index;
+  uint8_t Scale = 1;
+  int64_t Offset = 0;
+  const Relocation *Symbol = nullptr;
+  /// Whether it may be written to memory outside the frame's spill slots, and
+  /// whether that may be as an argument.
+  bool IsStored = false, IsPassedOnStack = false;
+  bool IsCompared = false;
+  /// Of a `Load` of more than a word, which only `Computed` words come from.
+  uint8_t WideBytes = 0;
+};
+
+/// A call, or a jump that may be one.
+struct Transfer {
+  uint64_t At;
+  /// Empty if it is direct.
+  Origins Target;
+  const Relocation *Symbol;
+  std::array<Origins, MaxRegisters> Registers;
+};
+
+class RegisterFlow {
+public:
+  /// Null if some byte of the section is not an instruction. `Tables` are its
+  /// own, and `Entries` the offsets of its symbols.
+  static std::unique_ptr<RegisterFlow> of(const Object &O, unsigned Section,
+                                          llvm::ArrayRef<JumpTable> Tables,
+                                          llvm::ArrayRef<uint64_t> Entries);
+
+  const Origin &operator[](OriginId Id) const { return All[Id]; }
+  llvm::ArrayRef<Origin> origins() const { return All; }
+  llvm::ArrayRef<Transfer> transfers() const { return Transfers; }
+  /// Whether it reads or writes memory through what the caller passed here.
+  bool dereferences(Register Argument) const { return Dereferenced[Argument]; }
+
+private:
+  friend class FlowBuilder;
+
+  std::vector<Origin> All;
+  std::vector<Transfer> Transfers;
+  Registers Dereferenced;
+  llvm::BumpPtrAllocator Sets;
+};
+
+} // namespace xlto::native
+
+#endif
