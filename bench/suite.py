@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from toolchain import REPEATABLE, ROOT
+from toolchain import REPEATABLE, ROOT, sh
 
 WORK = ROOT / "suites"
 
@@ -32,6 +32,7 @@ class Outcome:
     linked: bool
     rewrites: int
     log: str
+    size: int = 0  # text and data of all its programs
 
 
 class Linker:
@@ -51,9 +52,15 @@ class Linker:
         links = ([*self.command, f"@{record}", "-o", str(program)] for program, record in unit.records.items())
         linked = bool(unit.records) and all(execute(link, unit.work, log, 1800, XLTO_OPTIONS="") for link in links)
         rewrites = sum(map(int, re.findall(rb"made (\d+) rewrites", log.read_bytes())))
-        outcome = Outcome(unit.run(log, tests) if linked else {}, linked, rewrites, str(log))
+        size = sum(map(size_of, unit.records)) if linked else 0
+        outcome = Outcome(unit.run(log, tests) if linked else {}, linked, rewrites, str(log), size)
         saved.write_text(json.dumps(asdict(outcome)))
         return outcome
+
+
+def size_of(program: Path) -> int:
+    text, data = sh(f"llvm-size-22 {program}", program.parent).splitlines()[1].split()[:2]
+    return int(text) + int(data)
 
 
 def execute(command: list[str], cwd: Path, log: Path, seconds: int, **env: str) -> bool:
