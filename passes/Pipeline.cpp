@@ -147,10 +147,18 @@ void xlto::runLatePasses(Module &M, const World &Outside,
     R.run("metadata-caches", [&] { cacheMetadata(M, Library, Log); });
     R.run("fast-paths", [&] { takeFastPaths(M, Outside, MayBeHooked, Log); });
   }
+  bool ShrinksSwift = Chosen.ColdCode && Outside.allowsSwiftRewrites();
+  if (ShrinksSwift)
+    R.run("assignments", [&] { shareAssignments(M, Log); });
   if (Chosen.DeadFunctions)
     R.run("fold", [&] { foldFunctions(M, Outside, Log); });
-  if (Chosen.ColdCode && Outside.allowsSwiftRewrites())
-    R.run("cold-code", [&] { shrinkSwift(M, Log); });
+  if (ShrinksSwift && Outside.Folds != Folding::Refused)
+    R.run("merge", [&] { mergeSimilarFunctions(M, Log); });
+  if (ShrinksSwift)
+    R.run("cold-code", [&] {
+      shrinkSwift(M, Log);
+      dropLeafFrames(M, Log);
+    });
   if (Chosen.ColdCode && !Outside.HasSwiftRules &&
       Outside.PatchedTables.empty())
     R.run("cold-code", [&] { shrinkCallers(M, Log); });

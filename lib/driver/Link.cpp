@@ -258,6 +258,8 @@ void Link::finish(Module &M, bool IsFinal) const {
 
 void Link::prune(ArrayRef<StringRef> Objects, const Surveyed &Seen) {
   Watch.enter("writing");
+  for (StringRef Object : Objects)
+    Xlto.trimGenerated(Object);
   if (Opts.wantsReport())
     Made.assign(Objects.begin(), Objects.end());
   if (Native.hasSwift())

@@ -96,6 +96,11 @@ void Optimizer::runOnNative(std::optional<native::Linked> Link) {
   pruneNative(Lifted, Live, Log);
 }
 
+void Optimizer::trimGenerated(StringRef Object) {
+  if (Opts.Passes.Chosen.ColdCode && Outside.allowsSwiftRewrites())
+    dropLeafUnwindEntries(Object, Log);
+}
+
 void Optimizer::dropRustBacktraces(Module &M) {
   bool HasDropped = false;
   for (Function &F : M) {

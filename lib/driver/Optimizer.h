@@ -40,6 +40,9 @@ public:
   /// Removes what LLVM's own optimizations have left dead.
   void sweep(llvm::Module &M);
 
+  /// Patches an object that LTO has made.
+  void trimGenerated(llvm::StringRef Object);
+
   bool looksUpSymbols() const { return Outside.LooksUpSymbols; }
 
   /// Says that `runOnNative` will follow, and may answer open questions.

@@ -81,6 +81,7 @@ struct Decoded {
   /// Whether the next instruction never runs after it.
   bool IsBarrier = false;
   bool IsBranch = false;
+  bool IsTrap = false;
   Move Does;
 };
 

@@ -41,7 +41,7 @@ struct Form {
   Move::Kind Is = Move::Other;
   Operands Takes = Usual;
   bool IsConditional = false, EndsWithField = false, IsPadding = false;
-  bool IsBarrier = false, IsLea = false;
+  bool IsBarrier = false, IsTrap = false, IsLea = false;
   /// Of its operand in memory, unless a vector register says more.
   uint8_t Bytes = 0;
 };
@@ -72,6 +72,7 @@ public:
     I.IsCall = Kind.isCall() && !Kind.isBarrier();
     I.IsBarrier = Named.IsBarrier;
     I.IsBranch = Kind.isBranch();
+    I.IsTrap = Named.IsTrap;
     I.Does = moveOf(Raw, Named, Kind);
     return I;
   }
@@ -103,7 +104,8 @@ private:
     F.EndsWithField =
         Name.ends_with("_4") || Name.ends_with("pcrel32") || Name == "LEA64r";
     F.IsPadding = Name.starts_with("NOOP") || Name == "INT3";
-    F.IsBarrier = Kind.isBarrier() || Kind.isReturn() || Name == "TRAP";
+    F.IsTrap = Name == "TRAP";
+    F.IsBarrier = Kind.isBarrier() || Kind.isReturn() || F.IsTrap;
     unsigned Bits = 0;
     StringRef Digits = Name.drop_until(isDigit);
     F.Bytes = !Digits.consumeInteger(10, Bits) &&

@@ -18,6 +18,22 @@
 using namespace llvm;
 using namespace xlto;
 
+/// Types of one layout now have equal tables, and the runtime shares such too.
+static void foldValueWitnesses(Module &M, Rewrites &Log) {
+  DenseMap<const Constant *, GlobalVariable *> First;
+  for (GlobalVariable &G : make_early_inc_range(M.globals())) {
+    if (!G.hasLocalLinkage() || !G.isConstant() || G.hasSection() ||
+        !swift::hasSuffix(G, swift::suffix::ValueWitnesses))
+      continue;
+    GlobalVariable *Equal =
+        First.try_emplace(G.getInitializer(), &G).first->second;
+    if (Equal == &G || !Log.allow("fold " + G.getName()))
+      continue;
+    G.replaceAllUsesWith(Equal);
+    G.eraseFromParent();
+  }
+}
+
 void xlto::foldFunctions(Module &M, const World &Outside, Rewrites &Log) {
   if (Outside.Folds == Folding::Refused)
     return;
@@ -43,4 +59,6 @@ void xlto::foldFunctions(Module &M, const World &Outside, Rewrites &Log) {
     Foldable.push_back(&F);
   }
   MergeFunctionsPass::runOnFunctions(Foldable);
+  if (Outside.allowsSwiftRewrites())
+    foldValueWitnesses(M, Log);
 }

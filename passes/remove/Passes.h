@@ -28,6 +28,17 @@ void unpin(llvm::Module &M, const WholeProgram &Facts, Rewrites &Log,
 /// the flow of values, so it should be the last rewrite.
 void foldFunctions(llvm::Module &M, const World &Outside, Rewrites &Log);
 
+/// Gives Swift functions that differ only in the globals they name one body.
+void mergeSimilarFunctions(llvm::Module &M, Rewrites &Log);
+
+/// Has one pair of value witnesses do the assignments of most types.
+void shareAssignments(llvm::Module &M, Rewrites &Log);
+
+/// Small Swift functions that call nothing lose their frame, and then in the
+/// generated object, which is patched, their unwind entry.
+void dropLeafFrames(llvm::Module &M, Rewrites &Log);
+void dropLeafUnwindEntries(llvm::StringRef Object, Rewrites &Log);
+
 /// Marks the functions that run only on the way to a failure, so that LLVM
 /// neither inlines into them nor unrolls them.
 void shrinkFailures(llvm::Module &M, Rewrites &Log);

@@ -51,6 +51,8 @@ inline unsigned arityOf(uint64_t Word) {
   return Word < std::size(Arities) ? Arities[Word] : 0;
 }
 
+inline constexpr Extent Destroy{1}, InitializeWithCopy{2};
+inline constexpr Extent AssignWithCopy{3}, AssignWithTake{5};
 inline constexpr Extent SizeOffset{8};
 inline constexpr Extent StrideOffset{9};
 inline constexpr Extent FlagsOffset{10};

@@ -163,14 +163,23 @@ void FrontEnd::addEffect(GlobalValue &Declared, NodeId Fact) {
 
   // Each call is judged by itself, so long as nothing else has the function.
   auto *F = dyn_cast<Function>(&Declared);
-  if (!F || F->hasAddressTaken() || none_of(F->uses(), [&](Use &Mention) {
-        return findsNothingNew(Mention, Outside);
-      }))
+  if (!F || F->hasAddressTaken())
     return Out.G.addUse(node(&Declared), Fact);
-  for (Use &Mention : F->uses())
-    if (auto *Call = dyn_cast<CallBase>(Mention.getUser());
-        Call && !findsNothingNew(Mention, Outside))
-      Out.G.addUse(node(Call->getFunction()), Fact);
+  SmallVector<CallBase *> Unknown;
+  bool IsAnyKnown = false;
+  for (Use &Mention : F->uses()) {
+    auto *Call = dyn_cast<CallBase>(Mention.getUser());
+    if (findsNothingNew(Mention, Outside) ||
+        (Fact == Reflection.Mirrors &&
+         addMirroredType(Mention, P, Objects, Out)))
+      IsAnyKnown = true;
+    else if (Call)
+      Unknown.push_back(Call);
+  }
+  if (!IsAnyKnown)
+    return Out.G.addUse(node(&Declared), Fact);
+  for (CallBase *Call : Unknown)
+    Out.G.addUse(node(Call->getFunction()), Fact);
 }
 
 void FrontEnd::addLookups() {

@@ -18,6 +18,11 @@ ReflectionFacts addReflection(llvm::Module &M, const Program &P,
                               const Exposure &Types, const Allocation &Objects,
                               Lifted &Out);
 
+/// If this is a call of `Mirror(reflecting:)` on a value that is in view, adds
+/// the fields that it reads, and returns true.
+bool addMirroredType(const llvm::Use &Mention, const Program &P,
+                     const Allocation &Objects, Lifted &Out);
+
 } // namespace xlto::swift
 
 #endif
