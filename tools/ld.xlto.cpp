@@ -21,6 +21,10 @@ static constexpr StringLiteral Help =
                        Let specialization add this much code (default: 1.5)
   --xlto-drop=rust-backtraces
                        Let a Rust panic print only its message
+  --xlto-icu-locales=LIST
+                       Keep only these of a static ICU's locales, and their parents
+  --xlto-icu-charsets=LIST
+                       Keep only these of its tables for charsets, or none
   --xlto-parts=N       Compile the program in N parts, or 1 to keep it whole
   --xlto-bisect=N      Make only the first N rewrites, and name the last
   --xlto-verify=each   Verify the module after each pass

@@ -36,7 +36,9 @@ public:
 
   std::map<unsigned, SectionSplit> run() {
     for (auto [Index, S] : enumerate(O.sections()))
-      if (Contents.of(Index).size() > 1 && S.sh_type == ELF::SHT_PROGBITS &&
+      if (Contents.of(Index).size() > 1 &&
+          Contents.of(Index).back().End == S.sh_size &&
+          S.sh_type == ELF::SHT_PROGBITS &&
           !(S.sh_flags &
             ~uint64_t(ELF::SHF_ALLOC | ELF::SHF_WRITE | ELF::SHF_GNU_RETAIN)))
         Splits[Index];
@@ -163,8 +165,11 @@ private:
         if (!isNatural(Hit, Offset - Hit.Start) || mayHoldValues(Hit) ||
             Hit.isUnknown())
           tie(Hit, hit(Section, Offset + Size));
+    // A literal that equals the name of a type shares its bytes.
     if (const Atom &Literal = *Contents.at(Section, Offset + StringBias);
-        Literal.isUnknown() && mayHoldValues(Literal))
+        Literal.Is == Atom::Text
+            ? static_cast<int64_t>(Literal.Start) == Offset + StringBias
+            : mayHoldValues(Literal))
       tie(Hit, hit(Section, Offset + StringBias));
     // It may be the end of a list, or count from before one.
     if (const Atom &Before = *Contents.at(Section, Offset - 1);

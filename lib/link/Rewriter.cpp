@@ -252,6 +252,17 @@ private:
           nameSection(New[Index].FirstSection + Number, P.Name);
   }
 
+  /// Whether some address may lie outside the string that it stands for.
+  bool isBiased(unsigned Strings) const {
+    return any_of(seq(O.sections().size()), [&](unsigned Index) {
+      return any_of(O.relocationsOf(Index), [&](const Relocation &R) {
+        return O.sectionOf(symbolOf(R)) == Strings &&
+               (isCode(O.sections()[Index]) ||
+                O.kindOf(R) != RelocationKind::Distance);
+      });
+    });
+  }
+
   void unpin() {
     // As in bitcode, what is not a public Swift symbol was pinned by the user.
     std::vector<bool> IsPublic(O.sections().size(), IsRuntime);
@@ -275,7 +286,7 @@ private:
       Sections[Index].sh_flags &= ~uint64_t(ELF::SHF_GNU_RETAIN);
       // lld then keeps each name of a field once, and only if it is used.
       if (Name == swift::section::Strings && O.relocationsOf(Index).empty() &&
-          O.contentsOf(S).ends_with(StringRef("", 1))) {
+          !isBiased(Index) && O.contentsOf(S).ends_with(StringRef("", 1))) {
         Sections[Index].sh_flags |= ELF::SHF_MERGE | ELF::SHF_STRINGS;
         Sections[Index].sh_entsize = 1;
         Sections[Index].sh_addralign = 1;

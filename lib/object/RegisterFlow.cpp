@@ -52,7 +52,8 @@ private:
   using SetId = uint32_t;
   /// The registers, and then the words of the frame.
   using State = std::vector<SetId>;
-  enum : OriginId { Many, Computed, Left, FirstArgument };
+  static constexpr OriginId Many = 0, Computed = 1, Changed = 2, Left = 3,
+                            FirstArgument = 4;
   static constexpr OriginId FirstOwn = FirstArgument + MaxRegisters;
 
   /// How far the stack and frame pointers are from the stack at the entry.
@@ -227,7 +228,7 @@ private:
       // there.
       bool Exposes = M.Is == Move::Sum
                          ? M.Value != Role.Stack && M.Value != Role.Frame
-                         : M.Index != NoRegister && M.Is != Move::Compare;
+                         : M.Index != NoRegister;
       if (Exposes && S.InFrame)
         Exposed = std::min(Exposed, *S.InFrame);
     }
@@ -316,9 +317,13 @@ private:
       return;
     for (auto Word = Words.upper_bound(*S.InFrame - ObjectWordSize);
          Word != Words.end() && Word->first < *S.InFrame + Bytes; ++Word)
-      Now[Word->second] = M.Is == Move::Store && Word->first == *S.InFrame
-                              ? Stored
-                              : unite(Now[Word->second], intern({Computed}));
+      Now[Word->second] =
+          M.Is == Move::Store && Word->first == *S.InFrame
+              ? Stored
+              : unite(Now[Word->second],
+                      intern({M.BytesRead && Word->first == *S.InFrame
+                                  ? Changed
+                                  : Computed}));
   }
 
   void transfer(unsigned Number, SetId Target, State &Now) {
@@ -372,11 +377,6 @@ private:
       return transfer(Number, Held, Now);
     case Move::GoLoaded:
       return transfer(Number, load(Number, Now), Now);
-    case Move::Compare:
-      for (Register R : {M.Base, M.Index})
-        for (OriginId Id : IsLastRound ? in(Now, R) : Origins())
-          Out.All[Id].IsCompared = true;
-      return;
     case Move::Other:
       break;
     }
@@ -386,7 +386,8 @@ private:
       make(Number, Origin::Load, Now);
       Out.All[FirstOwn + Number].WideBytes = M.BytesRead;
       Out.All[FirstOwn + Number].IsStored = true;
-    }
+    } else if (M.BytesRead >= FieldSize && M.BytesRead < ObjectWordSize)
+      Out.All[FirstOwn + Number].Is = Origin::Read;
     if (M.BytesWritten)
       store(S, 0, M.BytesWritten, Now);
     if (M.Written.any())
@@ -414,6 +415,7 @@ private:
   void propagate() {
     Out.All.resize(FirstOwn + Steps.size());
     Out.All[Many].Is = Origin::Many;
+    Out.All[Changed].Is = Origin::Changed;
     Out.All[Left].Is = Origin::Left;
     intern({});
     State Start(MaxRegisters + Words.size(), intern({Left}));

@@ -4,6 +4,7 @@
 #define XLTO_OBJECT_REGISTERFLOW_H
 
 #include "object/CodeSplitter.h"
+#include "llvm/Support/Allocator.h"
 
 namespace xlto::native {
 
@@ -18,6 +19,10 @@ struct Origin {
     Many,
     /// Not a pointer that was loaded as a word: a number, or part of a vector.
     Computed,
+    /// A number of several bytes from memory, such as the offset of a field.
+    Read,
+    /// It may be any distance from the others, as it was changed in the frame.
+    Changed,
     /// What a call has left in a register, or has written to the frame.
     Left,
     /// What the caller passed in the register `In`.
@@ -43,7 +48,6 @@ struct Origin {
   /// Whether it may be written to memory outside the frame's spill slots, and
   /// whether that may be as an argument.
   bool IsStored = false, IsPassedOnStack = false;
-  bool IsCompared = false;
   /// Of a `Load` of more than a word, which only `Computed` words come from.
   uint8_t WideBytes = 0;
 };

@@ -48,8 +48,6 @@ struct Move {
     /// Control goes to `Value`, or to the word at the address.
     Go,
     GoLoaded,
-    /// Later code may use either of `Base` and `Index` for the other.
-    Compare,
   };
   Kind Is = Other;
   Register Value = NoRegister;
@@ -96,6 +94,8 @@ public:
   /// A jump that ends with a distance of zero.
   virtual llvm::StringRef longJump() const = 0;
   virtual llvm::StringRef emptyFunction() const = 0;
+  /// Whether compilers make indirect calls through a function of this name.
+  virtual bool callsRegister(llvm::StringRef Name) const = 0;
   virtual const Roles &roles() const = 0;
   virtual RelocationKind classify(uint32_t Type) const = 0;
   /// The type of a relocation of the kind `Distance`.

@@ -98,7 +98,7 @@ private:
             .StartsWith("JMP64r", {Move::Go})
             .StartsWith("CALL64m", {Move::GoLoaded})
             .StartsWith("JMP64m", {Move::GoLoaded})
-            .Case("CMP64rr", {Move::Compare})
+
             .Default({});
     F.IsLea = Name.starts_with("LEA");
     F.EndsWithField =
@@ -107,7 +107,10 @@ private:
     F.IsTrap = Name == "TRAP";
     F.IsBarrier = Kind.isBarrier() || Kind.isReturn() || F.IsTrap;
     unsigned Bits = 0;
-    StringRef Digits = Name.drop_until(isDigit);
+    // One that extends ends with the size that it reads, as `MOVSX64rm32` does.
+    bool Extends = Name.starts_with("MOVSX") || Name.starts_with("MOVZX");
+    StringRef Digits =
+        (Extends ? Name.split("rm").second : Name).drop_until(isDigit);
     F.Bytes = !Digits.consumeInteger(10, Bits) &&
                       is_contained({8U, 16U, 32U, 64U}, Bits)
                   ? Bits / CHAR_BIT
@@ -151,12 +154,8 @@ private:
       return M;
 
     const MCOperand &Last = Raw.getOperand(Raw.getNumOperands() - 1);
-    if (M.Is == Move::Compare) {
-      M.Base = generalOf(Raw.getOperand(0));
-      M.Index = generalOf(Last);
-    } else if (M.Is != Move::PushLoaded && M.Is != Move::GoLoaded) {
+    if (M.Is != Move::PushLoaded && M.Is != Move::GoLoaded)
       M.Value = generalOf(M.Is == Move::Store ? Last : Raw.getOperand(0));
-    }
     if (Named.Takes == Form::Copy) {
       M.Base = generalOf(Raw.getOperand(M.IsConditional ? 2 : 1));
     } else if (Named.Takes == Form::Constant) {
@@ -232,6 +231,12 @@ struct X86 : Machine {
 
   /// It starts with `endbr64`, as it is called through a pointer.
   StringRef emptyFunction() const override { return "\xF3\x0F\x1E\xFA\xC3"; }
+
+  bool callsRegister(StringRef Name) const override {
+    return Name.starts_with("__llvm_retpoline_") ||
+           Name.starts_with("__llvm_lvi_thunk_") ||
+           Name.starts_with("__x86_indirect_thunk_");
+  }
 
   /// From Swift's docs/ABI/CallConvSummary.rst.
   const Roles &roles() const override {

@@ -138,9 +138,8 @@ public:
                   : Body.substr(unitsOf(Body) + 2 * (Offset - PoolLimit));
     // A length may come first, but a zero always follows.
     std::string Text;
-    for (uint64_t At = 0; uint16_t Unit = numberAt<uint16_t>(Units, At);
-         At += 2)
-      if (Unit <= INT8_MAX)
+    for (uint64_t At = 0; numberAt<uint16_t>(Units, At); At += 2)
+      if (auto Unit = numberAt<uint16_t>(Units, At); Unit <= INT8_MAX)
         Text += static_cast<char>(Unit);
     return Text;
   }
@@ -162,18 +161,22 @@ private:
   uint32_t PoolLimit, SmallPoolLimit;
 };
 
+} // namespace
+
 /// `Copy` is as long as the bundle.
-char *bodyIn(std::string &Copy, const Bundle &Of) {
+static char *bodyIn(std::string &Copy, const Bundle &Of) {
   return Copy.data() + Copy.size() - Of.body().size();
 }
 
-void setValue(char *Body, const Bundle::List &L, uint64_t Index,
-              uint32_t Resource) {
+static void setValue(char *Body, const Bundle::List &L, uint64_t Index,
+                     uint32_t Resource) {
   if (L.ValueSize == 4)
     endian::write32le(Body + L.valueAt(Index), Resource);
   else
     endian::write16le(Body + L.valueAt(Index), Resource);
 }
+
+namespace {
 
 /// Works out where a bundle's units go once the unused ones are gone.
 class Compaction {

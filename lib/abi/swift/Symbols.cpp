@@ -151,9 +151,3 @@ bool swift::forwardsToAnyFunction(StringRef Name) {
   // Any other has the name of its function, unless it is merged.
   return Name.starts_with("$sTA") || endsWithAny(Name, {"TATm"});
 }
-
-bool swift::mayGiveWitnessTable(StringRef Name) {
-  // A section's symbol has no name.
-  return Name.empty() || Name == symbol::GetWitnessTable ||
-         endsWithAny(Name, {"Wl", "WlTm", "WL", "WP", "Wa"});
-}

@@ -100,10 +100,6 @@ inline bool isContextMetadata(const llvm::GlobalValue &G) {
 /// Whether `F` is the function of a closure, which unpacks its context.
 bool isForwarder(const llvm::GlobalValue &F);
 
-/// Whether the function may be a protocol's witness, or some part of one.
-inline bool mayBeWitness(llvm::StringRef Name) { return Name.contains("TW"); }
-/// Whether the symbol may be a witness table, hold one or return one.
-bool mayGiveWitnessTable(llvm::StringRef Name);
 /// Whether it may be a forwarder whose context says which function it calls.
 bool forwardsToAnyFunction(llvm::StringRef Name);
 /// Whether it is the part of an accessor that follows a `yield`.

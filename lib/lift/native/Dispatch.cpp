@@ -16,7 +16,6 @@
 
 #include "lift/native/Dispatch.h"
 #include "abi/swift/Layout.h"
-#include "abi/swift/Symbols.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -25,6 +24,10 @@ namespace layout = swift::layout;
 
 static int64_t bytes(Extent Size) {
   return Target{.WordSize = ObjectWordSize}.bytes(Size);
+}
+
+static Dispatch callsAnything() {
+  return {.Calls = {{SlotPattern::Witness}, {SlotPattern::Method}}};
 }
 
 namespace {
@@ -38,16 +41,21 @@ using Fields = SmallVector<Field, 2>;
 
 class Finder {
 public:
-  Finder(const Object &O, const RegisterFlow &Flow, Provenance Code)
-      : O(O), Flow(Flow), Role(O.machine().roles()), Code(Code) {}
+  Finder(const Object &O, const RegisterFlow &Flow, bool IsAsCompiled)
+      : O(O), Flow(Flow), Role(O.machine().roles()),
+        IsAsCompiled(IsAsCompiled) {}
 
   Dispatch run() {
     for (auto [Id, Each] : enumerate(Flow.origins()))
       if (Each.IsPassedOnStack)
         OnStack.push_back(Id);
-    for (const Transfer &Call : Flow.transfers())
+    for (const Transfer &Call : Flow.transfers()) {
+      if (Call.Symbol && O.machine().callsRegister(
+                             O.nameOf(O.symbols()[symbolOf(*Call.Symbol)])))
+        return callsAnything();
       for (OriginId Callee : Call.Target)
         addCall(Call, Flow[Callee]);
+    }
     for (const Origin &Each : Flow.origins()) {
       if (Each.Is != Origin::Load)
         continue;
@@ -73,6 +81,9 @@ private:
     Fields Found, Work;
     SmallDenseMap<OriginId, SmallVector<std::optional<int64_t>, 2>> Seen;
     auto Reach = [&](Origins Words, std::optional<int64_t> Offset) {
+      if (any_of(Words,
+                 [&](OriginId Id) { return Flow[Id].Is == Origin::Changed; }))
+        Offset.reset();
       for (OriginId Id : Words) {
         // A pointer that steps through a loop has any offset.
         auto &Known = Seen[Id];
@@ -164,7 +175,8 @@ private:
       return Context.Is == Origin::Load &&
              Context.Offset == Function.Offset + ObjectWordSize &&
              Context.Index.empty() == Function.Index.empty() &&
-             any_of(Function.Base,
+             !Function.Base.empty() &&
+             all_of(Function.Base,
                     [&](OriginId Each) { return mayHold(Context.Base, Each); });
     });
   }
@@ -181,22 +193,17 @@ private:
     return Places;
   }
 
-  /// Only code that knows a table's conformance can read what lies before it.
-  bool mayBeKnownTable(OriginId Id) const {
+  /// The same, if it is the very address in a register that the load counts
+  /// from.
+  bool isDirectLoadAt(OriginId Id, int64_t Offset) const {
     const Origin &Word = Flow[Id];
-    return Code.MayBeWitness || Word.Is == Origin::Many ||
-           (Word.Symbol && swift::mayGiveWitnessTable(
-                               O.nameOf(O.symbols()[symbolOf(*Word.Symbol)])));
+    return Word.Is == Origin::Load && Word.Offset == Offset &&
+           Word.Index.empty();
   }
 
-  bool holdsValueWitnesses(OriginId Table) const {
-    return isLoadAt(Table, bytes(layout::metadata::ValueWitnesses)) &&
-           none_of(Flow[Table].Base,
-                   [&](OriginId Id) { return mayBeKnownTable(Id); });
-  }
-
-  /// The word before a witness table is a table too. But a value witness takes
-  /// the type last, and a witness would have two more arguments after it.
+  /// The word before a witness table, or before the end of an existential, is a
+  /// table too. But a value witness takes the type last, and a witness would
+  /// have two more arguments after it.
   bool isValueWitness(const Transfer &Call, OriginId Table,
                       std::optional<int64_t> Offset,
                       ArrayRef<Register> Places) const {
@@ -207,13 +214,14 @@ private:
       });
     if (!isLoadAt(Table, bytes(layout::metadata::ValueWitnesses)))
       return false;
-    if (Places.empty() || holdsValueWitnesses(Table))
+    if (Places.empty())
       return true;
     unsigned Arity =
         Offset ? layout::witnesses::arityOf(*Offset / ObjectWordSize) : 0;
-    if (!Arity || Places.size() != 1 || Places[0] != Role.Arguments[Arity])
+    if (!Arity || Places.size() != 1 || Places[0] != Role.Arguments[Arity] ||
+        !isDirectLoadAt(Table, bytes(layout::metadata::ValueWitnesses)))
       return false;
-    return any_of(Flow[Table].Base, [&](OriginId Type) {
+    return all_of(Flow[Table].Base, [&](OriginId Type) {
       return mayHold(Call.Registers[Role.Arguments[Arity - 1]], Type);
     });
   }
@@ -237,19 +245,19 @@ private:
       SmallVector<Register> Places = placesOf(Call, Table);
       if (isValueWitness(Call, Table, Offset, Places))
         continue;
-      bool IsClass = mayPass(Call.Registers[Role.Self], Table);
-      bool IsOfObject = isLoadAt(Table, 0);
-      if (IsClass || IsOfObject || Places.empty() || Base.IsCompared)
-        add({SlotPattern::Method, Offset}, Out.Calls);
-      if (IsOfObject && any_of(Base.Base, [&](OriginId Object) {
+      // A class may be left in any register, so this does not go by `Places`.
+      add({SlotPattern::Method, Offset}, Out.Calls);
+      if (isDirectLoadAt(Table, 0) && !Base.Base.empty() &&
+          all_of(Base.Base, [&](OriginId Object) {
             return mayHold(Call.Registers[Role.Self], Object);
           }))
         continue;
-      if (Places.empty() && !IsClass && !IsOfObject && Offset)
+      if (Places.empty() && Offset && !isLoadAt(Table, 0) &&
+          !mayHold(Call.Registers[Role.Self], Table))
         add({SlotPattern::Witness, Offset}, Out.Calls);
       for (Register Place : Places)
         add({SlotPattern::Witness, Offset,
-             Code.IsAsCompiled ? Place : SlotPattern::Anywhere},
+             IsAsCompiled ? Place : SlotPattern::Anywhere},
             Out.Calls);
     }
   }
@@ -275,12 +283,41 @@ private:
                   [&](OriginId Each) { return isAsyncContext(Each, false); });
   }
 
+  /// Whether it comes from no word in memory, no argument and no call.
+  bool isComputed(Origins Words, unsigned Depth = 3) const {
+    return all_of(Words, [&](OriginId Id) {
+      const Origin &Word = Flow[Id];
+      return Word.Is == Origin::Computed ||
+             (Word.Is == Origin::Sum && !Word.Symbol && Depth &&
+              isComputed(Word.Base, Depth - 1) &&
+              isComputed(Word.Index, Depth - 1));
+    });
+  }
+
+  bool hasComputedIndex(const Origin &Access, unsigned Depth = 2) const {
+    if (!Access.Index.empty())
+      return isComputed(Access.Index) ||
+             (Access.Scale == 1 && !Access.Base.empty() &&
+              isComputed(Access.Base));
+    return Depth && any_of(Access.Base, [&](OriginId Id) {
+             return Flow[Id].Is == Origin::Sum &&
+                    hasComputedIndex(Flow[Id], Depth - 1);
+           });
+  }
+
   void addLoad(const Origin &Load, std::set<SlotPattern> &To) const {
     for (auto [Table, Offset] : fieldsOf(Load)) {
       const Origin &Base = Flow[Table];
-      if (!Offset || Base.Is == Origin::StackAddress || isAsyncContext(Table) ||
-          holdsValueWitnesses(Table))
+      if (Base.Is == Origin::StackAddress || isAsyncContext(Table))
         continue;
+      // A subclass of a resilient class looks its offsets up, and paths that
+      // share a call may work one out from their condition.
+      if (!Offset) {
+        To.insert({SlotPattern::Method, SlotPattern::Moving});
+        if (hasComputedIndex(Load))
+          To.insert({{SlotPattern::Method}, {SlotPattern::Witness}});
+        continue;
+      }
       for (int64_t Word = 0; Word < std::max<int64_t>(Load.WideBytes, 1);
            Word += ObjectWordSize) {
         add({SlotPattern::Method, *Offset + Word}, To);
@@ -293,7 +330,7 @@ private:
   const Object &O;
   const RegisterFlow &Flow;
   const Roles &Role;
-  Provenance Code;
+  bool IsAsCompiled;
   SmallVector<OriginId> OnStack;
   Dispatch Out;
   bool HasLostAll = false, HasLostSpills = false, HasLostVectors = false;
@@ -302,8 +339,6 @@ private:
 } // namespace
 
 Dispatch native::findDispatch(const Object &O, const RegisterFlow *Flow,
-                              Provenance Code) {
-  if (!Flow)
-    return {.Calls = {{SlotPattern::Witness}, {SlotPattern::Method}}};
-  return Finder(O, *Flow, Code).run();
+                              bool IsAsCompiled) {
+  return Flow ? Finder(O, *Flow, IsAsCompiled).run() : callsAnything();
 }

@@ -14,6 +14,9 @@ struct SlotPattern {
   /// A witness table is passed in this register, on the stack, or anywhere.
   static constexpr Register OnStack = MaxRegisters, Anywhere = OnStack + 1;
 
+  /// The offset of a method that fits only those whose own is not fixed.
+  static constexpr int64_t Moving = 0;
+
   Kind Is;
   /// Unset for any.
   std::optional<int64_t> Offset;
@@ -31,17 +34,10 @@ struct Dispatch {
   bool CallsCaptured = false;
 };
 
-/// What is known of the code beside its instructions.
-struct Provenance {
-  /// Whether no optimizer but swiftc's has changed it.
-  bool IsAsCompiled = false;
-  /// Whether it may be given the table of a conformance that it knows.
-  bool MayBeWitness = true;
-};
-
-/// Without `Flow`, it may call anything.
+/// Without `Flow`, it may call anything. `IsAsCompiled` says that no optimizer
+/// but swiftc's has changed the code.
 Dispatch findDispatch(const Object &O, const RegisterFlow *Flow,
-                      Provenance Code);
+                      bool IsAsCompiled);
 
 } // namespace xlto::native
 

@@ -14,6 +14,7 @@
 #include "abi/icu/Bundles.h"
 #include "abi/icu/Choice.h"
 #include "abi/icu/Openers.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -156,9 +157,8 @@ private:
   }
 
   void addItems() {
-    std::vector<icu::Item> Items;
-    for (const auto &Forms : Out.Entries)
-      Items.push_back(Forms.front().Contents);
+    auto Items = map_to_vector(
+        Out.Entries, [](const auto &Forms) { return Forms.front().Contents; });
     StringMap<StringRef> Pools = icu::poolsOf(Items);
     for (auto [Each, Forms] : zip(Items, Out.Entries)) {
       G.addCondition(Forms.back().Node, needsOf(Each));

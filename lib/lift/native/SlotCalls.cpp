@@ -37,7 +37,9 @@ static bool fits(const SlotPattern &Member, const SlotPattern &Called) {
 static std::string nameOf(const SlotPattern &Called, StringRef Library) {
   std::string Name = Called.Is == Called.Witness ? "a witness" : "a method";
   raw_string_ostream OS(Name);
-  if (Called.Offset)
+  if (Called.Offset == Called.Moving)
+    OS << " with no fixed offset";
+  else if (Called.Offset)
     OS << " at offset " << *Called.Offset;
   if (Called.PassedIn == Called.OnStack)
     OS << " whose table is on the stack";
@@ -91,8 +93,7 @@ private:
       if (isLoaded(S) && isCode(S) && S.sh_size)
         P.Sites = findDispatch(
             U.O, RegisterFlow::of(U.O, Index, P.Tables, P.Entries).get(),
-            {!U.File.IsGenerated, U.File.IsGenerated || P.Names.empty() ||
-                                      any_of(P.Names, swift::mayBeWitness)});
+            /*IsAsCompiled=*/!U.File.IsGenerated);
     });
     return Pieces;
   }

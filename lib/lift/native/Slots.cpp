@@ -113,7 +113,7 @@ void Slots::noteDeclarations(const Unit &U) {
 }
 
 Slots::Member *Slots::memberAt(Place Entry) {
-  auto Owner = Declarations.find(Entry.Of);
+  auto *Owner = Declarations.find(Entry.Of);
   if (Owner == Declarations.end())
     return nullptr;
   auto Index = swift::indexOfEntry(Entry.Offset - Owner->second.First);
@@ -133,7 +133,7 @@ void Slots::addEntry(const swift::MethodEntry &Entry, Member *Of) {
 
 void Slots::addConformance(Place At) {
   Address Start = Where.addressOf(At);
-  auto Proto = Declarations.find(
+  auto *Proto = Declarations.find(
       Places::placeOf(swift::decodeTypeAndProtocol(Start).second).Of);
   if (Proto == Declarations.end())
     return;
@@ -172,7 +172,7 @@ void Slots::addMetadata(Place At) {
                                             bytes(metadata::ClassDescriptor)));
   // No chain of superclasses is longer than the list of classes.
   for (size_t Left = Declarations.size(); Left && !Class.Offset; --Left) {
-    auto Owner = Declarations.find(Class.Of);
+    auto *Owner = Declarations.find(Class.Of);
     if (Owner == Declarations.end())
       return;
     for (Member &Each : Owner->second.Members)
@@ -187,7 +187,8 @@ void Slots::addTables(const Unit &U) {
   // Each conformance has a record, if not a name.
   for (auto [Index, S] : enumerate(U.O.sections())) {
     if (swift::classifySection(U.O.nameOf(S)) !=
-        swift::Section::ConformanceRecords)
+            swift::Section::ConformanceRecords ||
+        !isLoaded(S))
       continue;
     for (const Relocation &R : U.O.relocationsOf(Index)) {
       Place Subject =
@@ -249,7 +250,7 @@ void Slots::noteReference(Place Field, Place Target) {
     G.addUse(User, Found->second.Of->Selector);
   if (Member *Named = memberAt(Target))
     G.addUse(User, Named->Selector);
-  auto Owner = Declarations.find(Target.Of);
+  auto *Owner = Declarations.find(Target.Of);
   if (!Field.In->Dispatches && Owner != Declarations.end() &&
       Target.Of->is(suffix::ProtocolDescriptor))
     for (Member &Each : Owner->second.Members)
