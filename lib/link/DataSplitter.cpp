@@ -24,6 +24,8 @@ using namespace xlto::native;
 
 /// A `String` holds the address of its literal less this much.
 static constexpr int64_t StringBias = 32;
+/// Each piece may need as much padding.
+static constexpr uint64_t MaxAlignment = 64;
 
 namespace {
 
@@ -38,6 +40,7 @@ public:
     for (auto [Index, S] : enumerate(O.sections()))
       if (Contents.of(Index).size() > 1 &&
           Contents.of(Index).back().End == S.sh_size &&
+          isPowerOf2_64(S.sh_addralign) && S.sh_addralign <= MaxAlignment &&
           S.sh_type == ELF::SHT_PROGBITS &&
           !(S.sh_flags &
             ~uint64_t(ELF::SHF_ALLOC | ELF::SHF_WRITE | ELF::SHF_GNU_RETAIN)))

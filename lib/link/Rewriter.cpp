@@ -241,7 +241,8 @@ private:
         continue;
       unsigned Piece = In->second.pieceAt(S.st_value);
       const SectionSplit::Piece &P = In->second.Pieces[Piece];
-      if (S.st_value + S.st_size > P.Widens.value_or(P.Start + P.Size))
+      if (S.st_size && S.st_value < P.Start + P.Size &&
+          S.st_value + S.st_size > P.Widens.value_or(P.Start + P.Size))
         S.st_size = P.Start + P.Size - S.st_value;
       S.st_shndx = New[In->first].FirstSection + Piece;
       S.st_value -= P.origin();
