@@ -24,6 +24,12 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 # The configured LLVM comes first, as Swift's toolchain has tools of the same names.
 bin_dir = os.path.join(config.build_dir, "bin")
 config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_bin_dir, os.environ["PATH"]])
+# With --param toolchain=FOLDER, from scripts/debian-swift, the tests build for that one's target and run there.
+toolchain = lit_config.params.get("toolchain")
+if toolchain:
+    config.environment["PATH"] = os.pathsep.join([toolchain, config.environment["PATH"]])
+    config.test_exec_root += "-" + os.path.basename(os.path.dirname(toolchain))
+    config.available_features.add(os.path.basename(os.path.dirname(toolchain)))
 config.environment["SWIFT_BACKTRACE"] = "enable=no"
 for name in ("HOME", "RUSTUP_HOME", "CARGO_HOME"):
     if name in os.environ:
@@ -46,6 +52,12 @@ for feature, tool in tools.items():
         config.available_features.add(feature)
     elif lit_config.params.get("require-all"):
         lit_config.fatal(f"{tool} is missing, so the tests that need it would be skipped")
+# scripts/test unpacks this.
+swift_aarch64 = os.path.join(os.environ.get("XLTO_TOOLCHAINS", config.build_dir + "/toolchains"), "trixie-arm64/tools")
+if os.path.exists(swift_aarch64 + "/../ready"):
+    config.available_features.add("swift-aarch64")
+elif lit_config.params.get("require-all"):
+    lit_config.fatal("Swift for AArch64 is missing, so the tests that need it would be skipped")
 if glob.glob("/usr/lib/gcc-cross/aarch64-linux-gnu/*/libstdc++.a"):
     config.available_features.add("aarch64-libraries")
 elif lit_config.params.get("require-all"):
@@ -59,13 +71,14 @@ elif lit_config.params.get("require-all"):
 xlto = os.path.join(bin_dir, "ld.xlto")
 lld = os.path.join(config.llvm_bin_dir, "ld.lld")
 swift_bitcode = "swiftc -O -wmo -lto=llvm-full -emit-bc -I."
-swift_link = "swiftc -O -lto=llvm-full -Xlinker --gc-sections"
+swift_link = "swiftc -O -lto=llvm-full -Xlinker --gc-sections" + " -static-stdlib" * ("static" in lit_config.params)
 
 # These apply in order, so each comes before those that it expands to.
 substitutions = {
     "%examples": os.path.join(config.source_dir, "examples"),
     "%root": config.source_dir,
     "%build": config.build_dir,
+    "%aarch64-tools": swift_aarch64,
     "%llvm-bin": config.llvm_bin_dir,
     "%python": sys.executable,
     "%plugin": os.path.join(config.build_dir, "lib", "libxlto.so"),
@@ -94,5 +107,7 @@ substitutions = {
     r"%removes\(([^)]*)\)": r"grep -q '\1' lld.out && not grep -q '\1' xlto.out",
     r"%keeps\(([^)]*)\)": r"grep -q '\1' xlto.out",
 }
+if toolchain:
+    substitutions[r"(?<![\w./])(\./(prog|[\w-]+\.out))(?![\w.])"] = r"run-on-target \1"
 for pattern, text in substitutions.items():
     config.substitutions.append((pattern, SubstituteCaptures(text)))

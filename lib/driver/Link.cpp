@@ -20,6 +20,7 @@
 #include "passes/repair/Repairs.h"
 #include "report/Formats.h"
 #include "report/SavedLink.h"
+#include "support/Cache.h"
 #include "world/Trust.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -319,10 +320,7 @@ Error Link::report(StringRef Output, const Surveyed &Seen) {
 
 /// Two builds of one version may repair code differently.
 static std::string identityOfLinker() {
-  sys::fs::file_status Self;
-  std::ignore = sys::fs::status(sys::fs::getMainExecutable("", nullptr), Self);
-  return formatv("{0} {1} {2}", XLTO_VERSION, Self.getSize(),
-                 sys::toTimeT(Self.getLastModificationTime()));
+  return XLTO_VERSION + identityOf(sys::fs::getMainExecutable("", nullptr));
 }
 
 void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,

@@ -142,10 +142,10 @@ void Optimizer::completeWorld(Module &M) {
   if (swift::containsSwift(M)) {
     if (Error Unknown = swift::checkKnownAbi(M))
       keepSwiftWhole(std::move(Unknown));
-    if (Target::of(M).SwiftName.empty() && Opts.Passes.Chosen.any())
+    if (!Target::of(M).HasSwiftRules && Opts.Passes.Chosen.any())
       keepSwiftWhole(createStringError("xlto has no rules for Swift on " +
                                        M.getTargetTriple().str()));
-    Outside.HasSwiftRules = KnowsItsSwift && !Target::of(M).SwiftName.empty();
+    Outside.HasSwiftRules = KnowsItsSwift && Target::of(M).HasSwiftRules;
   }
   if (Opts.Passes.Chosen.any())
     Outside.markRebound(M);

@@ -53,6 +53,8 @@ public:
           readRelocation(Index, R);
     for (auto &[Index, Split] : Splits) {
       tieWhatIsUnreached(Index);
+      if (ArrayRef<Atom> Run = Contents.maybeMerged(Index); !Run.empty())
+        tie(Run.front(), Run.back());
       listPieces(Index, Split);
     }
     std::erase_if(
@@ -163,7 +165,7 @@ private:
     ArrayRef<Atom> Row = Contents.of(Section);
     IsIndexed[numberOf(Hit)] = true;
     // A constant may follow the distance in an instruction.
-    if (IsInCode)
+    if (IsInCode && O.machine().habits().DistanceBias)
       for (int64_t Size : {1, 2, 4})
         if (!isNatural(Hit, Offset - Hit.Start) || mayHoldValues(Hit) ||
             Hit.isUnknown())

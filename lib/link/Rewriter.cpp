@@ -86,7 +86,8 @@ public:
         })) {
       Section Idle =
           makeSection(ELF::SHT_PROGBITS, ELF::SHF_ALLOC | ELF::SHF_EXECINSTR);
-      append(Idle, O.machine().emptyFunction());
+      Idle.sh_addralign = FieldSize;
+      append(Idle, O.machine().habits().EmptyFunction);
       nameSection(addSection(Idle, ".text"), IdleFunction);
     }
     if (Sections.size() == O.sections().size())
@@ -129,14 +130,20 @@ private:
     return &(hasOneTableOfNames() ? SectionNames : SymbolNames)[S.st_name];
   }
 
-  void nameSection(unsigned SectionIndex, StringRef Name) {
+  Symbol &addNamedSymbol(unsigned SectionIndex, StringRef Name) {
     Symbol &S = Symbols[addSymbolFor(SectionIndex)];
-    S.setType(isCode(Sections[SectionIndex]) ? ELF::STT_FUNC : ELF::STT_OBJECT);
-    S.st_size = Sections[SectionIndex].sh_size;
+    S.setType(ELF::STT_NOTYPE);
     std::string &Names = hasOneTableOfNames() ? SectionNames : SymbolNames;
     S.st_name = Names.size();
     Names += Name;
     Names += '\0';
+    return S;
+  }
+
+  void nameSection(unsigned SectionIndex, StringRef Name) {
+    Symbol &S = addNamedSymbol(SectionIndex, Name);
+    S.setType(isCode(Sections[SectionIndex]) ? ELF::STT_FUNC : ELF::STT_OBJECT);
+    S.st_size = Sections[SectionIndex].sh_size;
   }
 
   void append(Section &S, StringRef Contents) {
@@ -181,7 +188,7 @@ private:
       append(S, *P.Contents);
     if (P.Widens)
       append(S, (O.contentsOf(Whole).slice(P.Start, *P.Widens) +
-                 O.machine().longJump())
+                 O.machine().habits().LongJump)
                     .str());
     addSymbolFor(addSection(S));
   }
@@ -218,14 +225,16 @@ private:
       };
       for (const Relocation &R : std::exchange(Relocations[Index], {}))
         Add(Split.pieceAt(R.r_offset), R);
-      for (auto [From, Field, Target, Base] : Split.Links) {
+      const Habits &Machine = O.machine().habits();
+      for (auto [From, Field, Target, Base, Type, Bits] : Split.Links) {
         Relocation R = makeRelocation(
-            Field, O.machine().distanceType(), 0,
+            Field, Type ? Type : Machine.DistanceType, 0,
             static_cast<int64_t>(Target + Field - Base.value_or(Field)) -
-                (isCode(Sections[Index]) ? FieldSize : 0));
+                (isCode(Sections[Index]) ? Machine.DistanceBias : 0));
         PointAt(R, Index, Target);
         // Equal functions then have equal bytes.
-        support::endian::write32le(&Out[Add(From, R)], 0);
+        uint64_t At = Add(From, R);
+        support::endian::write32le(&Out[At], wordAt(Out, At) & ~Bits);
       }
       for (size_t Piece : seq(Split.Pieces.size()))
         sort(Relocations[First + Piece],
@@ -248,9 +257,14 @@ private:
       S.st_value -= P.origin();
     }
     for (const auto &[Index, Split] : Splits)
-      for (auto [Number, P] : enumerate(Split.Pieces))
+      for (auto [Number, P] : enumerate(Split.Pieces)) {
         if (!P.Name.empty())
           nameSection(New[Index].FirstSection + Number, P.Name);
+        // lld looks for a processor's errata only in what is marked as code.
+        if (StringRef Mark = O.machine().habits().CodeMark;
+            Number && isCode(Sections[Index]) && !Mark.empty())
+          addNamedSymbol(New[Index].FirstSection + Number, Mark);
+      }
   }
 
   /// Whether some address may lie outside the string that it stands for.
@@ -317,7 +331,8 @@ private:
       bool IsSignificant = IsOwn
                                ? hasSignificantAddress(S, nameOf(S), IsBySwiftc)
                                : !swift::isMangled(nameOf(S));
-      if (IsSection ? IsOwn && !IsNamed[S.st_shndx] : IsSignificant)
+      if (IsSection ? IsOwn && !IsNamed[S.st_shndx]
+                    : IsSignificant && !O.machine().isMark(nameOf(S)))
         encodeULEB128(Number, OS);
     }
     return List;

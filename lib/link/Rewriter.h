@@ -9,7 +9,7 @@
 namespace xlto::native {
 
 /// Changes whenever the same object would be rewritten differently.
-inline constexpr unsigned RewriterVersion = 6;
+inline constexpr unsigned RewriterVersion = 7;
 
 /// The result links to the same program as `O`, but for unreferenced code and
 /// data. Nothing if `O` is to stay as it is. `IsRuntime` says that no symbol in

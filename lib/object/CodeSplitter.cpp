@@ -9,6 +9,10 @@
 //      jmp a      nor can this, but a last jump can grow
 //   c: ret        b and c are one piece, so it cannot here, and a joins them
 //
+// Where all instructions have one size, calls and plain jumps get relocations,
+// and lld adds a thunk to one that no longer reaches. A compressed jump table
+// counts from a label in its function, and so needs nothing.
+//
 // Soundness: code can reach other code only by falling into it, by a distance
 // in an instruction, or by a relocation. Each byte must be an instruction of
 // some function or padding, and each relocation into the section must lead to
@@ -51,7 +55,8 @@ public:
       if (leavesItsPiece(F)) {
         unsigned From = Result.pieceAt(F.Start);
         SectionSplit::Piece &P = Result.Pieces[From];
-        uint64_t End = F.ShortJump->Field + O.machine().longJump().size();
+        uint64_t End =
+            F.ShortJump->Field + O.machine().habits().LongJump.size();
         P.Widens = F.ShortJump->Field;
         P.Size = End - P.Start;
         Result.Links.push_back({From, End - FieldSize, F.ShortJump->Target});
@@ -125,9 +130,11 @@ private:
     };
     for (auto [Number, S] : enumerate(O.symbols()))
       if (O.sectionOf(Number) == Index && S.getType() != ELF::STT_SECTION) {
-        if (S.getType() != ELF::STT_FUNC && S.getType() != ELF::STT_NOTYPE)
+        if ((S.getType() != ELF::STT_FUNC && S.getType() != ELF::STT_NOTYPE) ||
+            O.machine().marksData(O.nameOf(S)))
           return refuse("it holds data", S.st_value);
-        Add(S.st_value, S.st_size);
+        if (!O.machine().isMark(O.nameOf(S)))
+          Add(S.st_value, S.st_size);
       }
     // An unwind entry has the function's address, and then its size.
     for (auto [Number, S] : enumerate(O.sections()))
@@ -190,13 +197,16 @@ private:
       IsBoundary[At] = IsInside;
       if (IsInside && !I->IsPadding)
         FallsThrough = !I->IsBarrier && !(I->IsCall && F.HasSize);
+      if (I->FindsPage && !HasRelocation)
+        return refuse("a page is found with no relocation", At);
       if (I->Target && !HasRelocation &&
           (*I->Target < F.Start || *I->Target >= F.End)) {
         if (*I->Target >= Code.size())
           return refuse("an instruction points out of the section", At);
         // A branch that is never taken may point just past its function.
-        if (I->EndsWithField && startsFunction(*I->Target))
-          Result.Links.push_back({0, End - FieldSize, *I->Target});
+        if (I->FieldType && startsFunction(*I->Target))
+          Result.Links.push_back({0, End - FieldSize, *I->Target, std::nullopt,
+                                  I->FieldType, I->FieldBits});
         else if (I->IsBranch && I->IsBarrier && End == F.End &&
                  startsFunction(*I->Target))
           F.ShortJump = {0, At, *I->Target};

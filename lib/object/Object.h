@@ -53,10 +53,11 @@ public:
   RelocationKind kindOf(const Relocation &R) const {
     return Code->classify(R.getType(false));
   }
-  /// In code, a distance counts from the end of its field.
+  /// In code, a distance may count from the end of its field.
   int64_t addendInCode(const Relocation &R) const {
-    return addendOf(R) +
-           (kindOf(R) == RelocationKind::Absolute ? 0 : FieldSize);
+    return addendOf(R) + (kindOf(R) == RelocationKind::Absolute
+                              ? 0
+                              : Code->habits().DistanceBias);
   }
 
   llvm::StringRef bytes() const { return Bytes; }

@@ -29,18 +29,19 @@ using namespace xlto::native;
 static constexpr size_t MaxOrigins = 24;
 /// For the table of each word of the frame at each block, in a real function.
 static constexpr size_t MaxStates = size_t{1} << 24;
+static constexpr unsigned MaxFrameBits = 30;
 
 namespace xlto::native {
 
 class FlowBuilder {
 public:
-  FlowBuilder(const Object &O, unsigned Section, RegisterFlow &Out)
-      : O(O), Section(Section), Role(O.machine().roles()), Out(Out) {}
+  FlowBuilder(const Listing &Code, const Roles &Role,
+              RegisterFlow::CalleeTest IsConventional, RegisterFlow &Out)
+      : Code(Code), Steps(Code.Steps), Role(Role),
+        IsConventional(IsConventional), Out(Out), Places(Steps.size()) {}
 
-  bool run(ArrayRef<JumpTable> Tables, ArrayRef<uint64_t> Entries) {
-    if (!decode())
-      return false;
-    findBlocks(Tables, Entries);
+  bool run() {
+    findBlocks();
     measureFrames();
     if (Blocks.size() * Words.size() > MaxStates)
       return false;
@@ -56,16 +57,13 @@ private:
                             FirstArgument = 4;
   static constexpr OriginId FirstOwn = FirstArgument + MaxRegisters;
 
-  /// How far the stack and frame pointers are from the stack at the entry.
-  struct Depth {
-    std::optional<int64_t> Stack, Frame;
-    bool operator==(const Depth &) const = default;
-  };
-  struct Step {
-    uint64_t At;
-    Decoded I;
-    const Relocation *Symbol = nullptr;
-    /// Where in the frame its address is, if that is known.
+  using Step = Listing::Step;
+  /// How far each register points from the stack at the entry, if that is
+  /// known.
+  using Depth = std::array<std::optional<int32_t>, MaxRegisters>;
+  /// Of the address in a step.
+  struct Place {
+    /// Where in the frame it is, if that is known.
     std::optional<int64_t> InFrame;
     bool IsOnStack = false;
   };
@@ -78,62 +76,21 @@ private:
     State In;
   };
 
-  bool decode() {
-    StringRef Code = O.contentsOf(O.sections()[Section]);
-    for (uint64_t At = 0; At < Code.size(); At += Steps.back().I.Size) {
-      std::optional<Decoded> I = O.machine().decode(Code, At);
-      if (!I)
-        return false;
-      Steps.push_back({At, *I});
-    }
-    for (const Relocation &R : O.relocationsOf(Section))
-      if (R.r_offset < Code.size())
-        Steps[stepAt(R.r_offset)].Symbol = &R;
-    return !Steps.empty();
-  }
-
-  unsigned stepAt(uint64_t At) const {
-    return partition_point(Steps, [&](const Step &S) { return S.At <= At; }) -
-           Steps.begin() - 1;
-  }
-
-  std::optional<uint64_t> localTargetOf(const Step &S) const {
-    if (S.I.Does.Is == Move::GoLoaded)
-      return std::nullopt;
-    if (!S.Symbol)
-      return S.I.Target;
-    const Symbol &Base = O.symbols()[symbolOf(*S.Symbol)];
-    return O.sectionOf(symbolOf(*S.Symbol)) == Section
-               ? std::optional(Base.st_value + O.addendInCode(*S.Symbol))
-               : std::nullopt;
-  }
-
-  void findBlocks(ArrayRef<JumpTable> Tables, ArrayRef<uint64_t> Entries) {
+  void findBlocks() {
     constexpr unsigned None = UINT_MAX;
     std::vector<unsigned> BlockOf(Steps.size(), None);
-    std::vector<bool> IsEntry(Steps.size());
-    SmallVector<unsigned> Cases;
-    for (const JumpTable &Table : Tables)
-      for (const Relocation *Entry : Table.Entries)
-        Cases.push_back(
-            stepAt(Entry->r_addend - (Entry->r_offset - Table.Start)));
-    for (unsigned Case : Cases)
+    for (unsigned Case : Code.Cases)
       BlockOf[Case] = 0;
-    IsEntry[0] = true;
-    for (uint64_t At : Entries)
-      IsEntry[stepAt(At)] = true;
     for (auto [Number, S] : enumerate(Steps)) {
-      if (std::optional<uint64_t> To = localTargetOf(S); To && S.I.IsBranch)
-        BlockOf[stepAt(*To)] = 0;
-      else if (To)
-        IsEntry[stepAt(*To)] = true;
-      if ((S.I.IsBranch || S.I.IsBarrier) && Number + 1 < Steps.size())
+      for (unsigned To : S.Targets)
+        BlockOf[To] = 0;
+      if ((S.IsBranch || S.IsBarrier) && Number + 1 < Steps.size())
         BlockOf[Number + 1] = 0;
     }
     for (unsigned Number : seq(Steps.size())) {
-      if (BlockOf[Number] != None || IsEntry[Number]) {
+      if (BlockOf[Number] != None || Steps[Number].IsEntry) {
         BlockOf[Number] = Blocks.size();
-        Blocks.push_back({.First = Number, .IsEntry = IsEntry[Number]});
+        Blocks.push_back({.First = Number, .IsEntry = Steps[Number].IsEntry});
       }
       Blocks.back().End = Number + 1;
     }
@@ -141,96 +98,101 @@ private:
     // One block stands between the jumps and the cases, to keep this linear.
     unsigned Switch = Blocks.size();
     Blocks.push_back({.First = 0});
-    for (unsigned Case : Cases)
+    for (unsigned Case : Code.Cases)
       Blocks.back().Next.push_back(BlockOf[Case]);
     for (auto [Number, B] : enumerate(drop_end(Blocks))) {
       const Step &Last = Steps[B.End - 1];
-      if (std::optional<uint64_t> To = localTargetOf(Last);
-          To && Last.I.IsBranch)
-        B.Next.push_back(BlockOf[stepAt(*To)]);
-      else if (Last.I.IsBranch && Last.I.Does.Is != Move::Other &&
-               !Cases.empty())
+      for (unsigned To : Last.Targets)
+        B.Next.push_back(BlockOf[To]);
+      if (Last.IsBranch && Last.Does.Is != Move::Other && !Code.Cases.empty())
         B.Next.push_back(Switch);
-      if (!Last.I.IsBarrier && Number + 1 < Switch)
+      if (!Last.IsBarrier && Number + 1 < Switch)
         B.Next.push_back(Number + 1);
     }
   }
 
   bool isPadding(const Block &B) const {
-    return all_of(ArrayRef(Steps).slice(B.First, B.End - B.First),
-                  [](const Step &S) { return S.I.IsPadding; });
+    return all_of(Steps.slice(B.First, B.End - B.First),
+                  std::mem_fn(&Step::IsPadding));
   }
 
-  void measure(Step &S, Depth &D) const {
-    const Move &M = S.I.Does;
-    std::optional<int64_t> From = M.Base == Role.Stack   ? D.Stack
-                                  : M.Base == Role.Frame ? D.Frame
-                                                         : std::nullopt;
-    S.InFrame = From ? std::optional(*From + M.Offset) : std::nullopt;
-    S.IsOnStack = From || M.Base == Role.Stack;
-    std::optional<int64_t> Sum =
-        M.Is == Move::Sum && M.Index == NoRegister && !M.IsConditional
-            ? S.InFrame
-            : std::nullopt;
-    if (M.Written[Role.Frame])
-      D.Frame = Sum;
-    if (M.Is == Move::Push || M.Is == Move::PushLoaded || M.Is == Move::Pop) {
-      if (D.Stack)
-        *D.Stack += M.Is == Move::Pop ? ObjectWordSize : -ObjectWordSize;
-    } else if (M.Written[Role.Stack] && !S.I.IsCall) {
-      D.Stack = Sum;
-    }
+  void measure(unsigned Number, Depth &D) {
+    const Move &M = Steps[Number].Does;
+    Place &At = Places[Number] = {.IsOnStack = M.Base == Role.Stack};
+    if (M.Base != NoRegister && D[M.Base])
+      At = {*D[M.Base] + M.Offset, true};
+    std::optional<int32_t> Stack = D[Role.Stack];
+    Registers Lost = Steps[Number].IsCall ? ~Role.Preserved : M.Written;
+    if (Lost.any())
+      for (Register R : seq(MaxRegisters))
+        if (Lost[R])
+          D[R].reset();
+    if (M.Is == Move::Sum && M.Index == NoRegister && !M.IsConditional &&
+        At.InFrame && isInt<MaxFrameBits>(*At.InFrame))
+      D[M.Value] = *At.InFrame;
+    if (Stack && (M.Is == Move::Push || M.Is == Move::PushLoaded))
+      D[Role.Stack] = *Stack - ObjectWordSize;
+    if (Stack && M.Is == Move::Pop && M.Value != Role.Stack)
+      D[Role.Stack] = *Stack + ObjectWordSize;
   }
 
   void measureFrom(unsigned Entry) {
     SmallVector<unsigned> Work;
     auto Reach = [&](unsigned Number, Depth D) {
       std::optional<Depth> &Old = Blocks[Number].Starts;
-      if (Old && Old->Stack != D.Stack)
-        D.Stack.reset();
-      if (Old && Old->Frame != D.Frame)
-        D.Frame.reset();
+      for (Register R : seq(Old ? MaxRegisters : Register{0}))
+        if ((*Old)[R] != D[R])
+          D[R].reset();
       if (std::exchange(Old, D) != D)
         Work.push_back(Number);
     };
-    Reach(Entry, {.Stack = 0});
+    Depth Start;
+    Start[Role.Stack] = 0;
+    Reach(Entry, Start);
     while (!Work.empty()) {
       Block &B = Blocks[Work.pop_back_val()];
       Depth D = *B.Starts;
       for (unsigned Number : seq(B.First, std::max(B.First, B.End)))
-        measure(Steps[Number], D);
+        measure(Number, D);
       // A tail call leaves with no frame, and is no jump through a table. A
       // function follows another only after a call that never returns.
       for (unsigned Next : B.Next)
         if (!Blocks[Next].IsEntry &&
-            !(Next + 1 == Blocks.size() && D.Stack == 0 && HasFrame))
+            !(Next + 1 == Blocks.size() && D[Role.Stack] == 0 && HasFrame))
           Reach(Next, D);
     }
   }
 
   void measureFrames() {
     HasFrame = any_of(Steps, [&](const Step &S) {
-      return S.I.Does.Is == Move::Push || S.I.Does.Value == Role.Stack;
+      return S.Does.Is == Move::Push || S.Does.Value == Role.Stack;
     });
     for (auto [Number, B] : enumerate(Blocks))
       if (B.IsEntry)
         measureFrom(Number);
+    bool IsOneFunction = count_if(Blocks, std::mem_fn(&Block::IsEntry)) == 1;
     for (auto [Number, B] : enumerate(drop_end(Blocks)))
       if (!B.Starts && !isPadding(B)) {
         B.IsEntry = B.IsOrphan = true;
         measureFrom(Number);
+        // Each trap after a call that never returns is one.
+        IsOneFunction &= B.End == B.First + 1;
       }
-    for (const Step &S : Steps) {
-      const Move &M = S.I.Does;
-      if (M.Is == Move::Store && S.InFrame && M.Index == NoRegister)
-        Words.try_emplace(*S.InFrame, MaxRegisters + Words.size());
+    for (auto [S, At] : zip(Steps, Places)) {
+      const Move &M = S.Does;
+      if (!At.InFrame)
+        continue;
+      if (M.Is == Move::Store && M.Index == NoRegister)
+        Words.try_emplace(*At.InFrame, MaxRegisters + Words.size());
+      if (M.Is == Move::Load && M.Index == NoRegister && IsOneFunction)
+        Reloaded.insert(*At.InFrame);
       // Alone, the stack pointer is the address of what has just been put
       // there.
       bool Exposes = M.Is == Move::Sum
                          ? M.Value != Role.Stack && M.Value != Role.Frame
                          : M.Index != NoRegister;
-      if (Exposes && S.InFrame)
-        Exposed = std::min(Exposed, *S.InFrame);
+      if (Exposes)
+        Exposed = std::min(Exposed, *At.InFrame);
     }
   }
 
@@ -263,28 +225,30 @@ private:
 
   SetId make(unsigned Number, Origin::Kind Is, const State &Now) {
     const Step &S = Steps[Number];
+    const Place &At = Places[Number];
     Origin &New = Out.All[FirstOwn + Number];
     New.Is = Is;
-    if (S.IsOnStack && Is == Origin::Sum)
+    if (At.IsOnStack && Is == Origin::Sum)
       New.Is = Origin::StackAddress;
-    if (S.IsOnStack && Is == Origin::Load)
-      New.Is = S.InFrame && S.I.Does.Index == NoRegister ? Origin::Local
-                                                         : Origin::Stacked;
+    if (At.IsOnStack && Is == Origin::Load)
+      New.Is = At.InFrame && S.Does.Index == NoRegister ? Origin::Local
+                                                        : Origin::Stacked;
     New.Symbol = S.Symbol;
-    if (Is != Origin::Result && !S.IsOnStack) {
-      New.Base = in(Now, S.I.Does.Base);
-      New.Index = in(Now, S.I.Does.Index);
+    if (Is != Origin::Result && !At.IsOnStack) {
+      New.Base = in(Now, S.Does.Base);
+      New.Index = in(Now, S.Does.Index);
     }
-    New.Scale = S.I.Does.Scale;
-    New.Offset = S.InFrame.value_or(S.I.Does.Offset);
+    New.Scale = S.Does.Scale;
+    New.Offset = At.InFrame.value_or(S.Does.Offset);
     return intern({FirstOwn + Number});
   }
 
   SetId load(unsigned Number, const State &Now) {
     const Step &S = Steps[Number];
+    const Place &At = Places[Number];
     SetId Own = make(Number, Origin::Load, Now);
-    auto Word = S.InFrame && S.I.Does.Index == NoRegister
-                    ? Words.find(*S.InFrame)
+    auto Word = At.InFrame && S.Does.Index == NoRegister
+                    ? Words.find(*At.InFrame)
                     : Words.end();
     if (Word == Words.end())
       return Own;
@@ -307,48 +271,72 @@ private:
     }
   }
 
-  void store(const Step &S, SetId Stored, int64_t Bytes, State &Now) {
-    const Move &M = S.I.Does;
-    bool IsExact = S.InFrame && M.Index == NoRegister;
-    bool MayBeArgument = M.Base == Role.Stack || (IsExact && *S.InFrame >= 0);
-    if (!IsExact || *S.InFrame >= Exposed || MayBeArgument)
+  void noteVectorized(SetId Moved) {
+    noteStored(Moved, /*AsArgument=*/false);
+    if (IsLastRound)
+      for (OriginId Id : Sets[Moved])
+        Out.All[Id].IsVectorized = true;
+  }
+
+  void store(unsigned Number, SetId Stored, int64_t Bytes, State &Now) {
+    const Move &M = Steps[Number].Does;
+    const Place &At = Places[Number];
+    bool IsExact = At.InFrame && M.Index == NoRegister;
+    // A caller never reads an argument back.
+    bool MayBeArgument =
+        IsExact ? *At.InFrame >= 0 ||
+                      (M.Base == Role.Stack && !Reloaded.contains(*At.InFrame))
+                : M.Base == Role.Stack;
+    if (!IsExact || *At.InFrame >= Exposed || MayBeArgument)
       noteStored(Stored, MayBeArgument);
-    if (!IsExact)
+    if (!IsExact) {
+      // Paths that share a spill may each have their own slot for it.
+      if (M.Index == NoRegister && M.Base != Role.Stack &&
+          any_of(in(Now, M.Base), [&](OriginId Id) {
+            return Out.All[Id].Is == Origin::StackAddress;
+          }))
+        for (auto [Offset, Word] : Words)
+          Now[Word] = unite(Now[Word], Stored);
       return;
-    for (auto Word = Words.upper_bound(*S.InFrame - ObjectWordSize);
-         Word != Words.end() && Word->first < *S.InFrame + Bytes; ++Word)
+    }
+    for (auto Word = Words.upper_bound(*At.InFrame - ObjectWordSize);
+         Word != Words.end() && Word->first < *At.InFrame + Bytes; ++Word)
       Now[Word->second] =
-          M.Is == Move::Store && Word->first == *S.InFrame
+          M.Is == Move::Store && Word->first == *At.InFrame
               ? Stored
               : unite(Now[Word->second],
-                      intern({M.BytesRead && Word->first == *S.InFrame
+                      intern({M.BytesRead && Word->first == *At.InFrame
                                   ? Changed
                                   : Computed}));
   }
 
   void transfer(unsigned Number, SetId Target, State &Now) {
     const Step &S = Steps[Number];
-    if (IsLastRound && (S.I.IsCall || Target || S.Symbol)) {
-      Transfer &T = Out.Transfers.emplace_back(
-          Transfer{S.At, Sets[Target], S.Symbol, {}});
+    if (IsLastRound && (S.IsCall || Target || S.Symbol)) {
+      Transfer &T =
+          Out.Transfers.emplace_back(Transfer{Sets[Target], S.Symbol, {}});
       for (auto [Each, Held] : zip(T.Registers, Now))
         Each = Sets[Held];
     }
-    if (!S.I.IsCall)
+    if (!S.IsCall)
       return;
     SetId Garbage = intern({Left});
+    // As with `preserve_most`, and the function that finds a thread's variable.
+    bool MayKeepMore = !S.Callee.empty() && !IsConventional(S.Callee);
+    SetId Before = MayKeepMore ? Now[Role.Result] : 0;
     for (Register R : seq(MaxRegisters))
       if (!Role.Preserved[R])
-        Now[R] = Garbage;
-    if (S.I.Does.Is != Move::GoLoaded)
-      Now[Role.Result] = make(Number, Origin::Result, Now);
+        Now[R] = MayKeepMore ? unite(Now[R], Garbage) : Garbage;
+    if (S.Does.Is != Move::GoLoaded)
+      Now[Role.Result] = unite(make(Number, Origin::Result, Now), Before);
     for (auto Word = Words.lower_bound(Exposed); Word != Words.end(); ++Word)
       Now[Word->second] = unite(Now[Word->second], Garbage);
   }
 
   void apply(unsigned Number, State &Now) {
     const Step &S = Steps[Number];
-    const Move &M = S.I.Does;
+    const Place &At = Places[Number];
+    const Move &M = S.Does;
     SetId Held = M.Value == NoRegister ? 0 : Now[M.Value];
     auto Set = [&](SetId New) {
       Now[M.Value] = M.IsConditional ? unite(Held, New) : New;
@@ -360,19 +348,21 @@ private:
     switch (M.Is) {
     case Move::Sum:
       return Set(M.Base != NoRegister && M.Index == NoRegister && !M.Offset &&
-                         !S.IsOnStack
+                         !At.IsOnStack
                      ? Now[M.Base]
                      : make(Number, Origin::Sum, Now));
     case Move::Load:
       return Set(load(Number, Now));
     case Move::Store:
-      return store(S, Held, ObjectWordSize, Now);
+      return store(Number, Held, ObjectWordSize, Now);
     case Move::Push:
       return noteStored(Held, /*AsArgument=*/true);
     case Move::PushLoaded:
       return noteStored(load(Number, Now), /*AsArgument=*/true);
     case Move::Pop:
       return Set(intern({Left}));
+    case Move::Vectorize:
+      return noteVectorized(Held);
     case Move::Go:
       return transfer(Number, Held, Now);
     case Move::GoLoaded:
@@ -380,16 +370,21 @@ private:
     case Move::Other:
       break;
     }
-    if (S.I.IsCall || S.I.IsBranch)
+    if (S.IsCall || S.IsBranch)
       return transfer(Number, 0, Now);
     if (M.BytesRead > ObjectWordSize) {
       make(Number, Origin::Load, Now);
       Out.All[FirstOwn + Number].WideBytes = M.BytesRead;
       Out.All[FirstOwn + Number].IsStored = true;
+      Out.All[FirstOwn + Number].IsVectorized = true;
+      for (auto Word = Words.lower_bound(At.InFrame.value_or(INT64_MAX));
+           Word != Words.end() && Word->first < *At.InFrame + M.BytesRead;
+           ++Word)
+        noteVectorized(Now[Word->second]);
     } else if (M.BytesRead >= FieldSize && M.BytesRead < ObjectWordSize)
       Out.All[FirstOwn + Number].Is = Origin::Read;
     if (M.BytesWritten)
-      store(S, 0, M.BytesWritten, Now);
+      store(Number, 0, M.BytesWritten, Now);
     if (M.Written.any())
       for (Register R : seq(MaxRegisters))
         if (M.Written[R])
@@ -406,7 +401,7 @@ private:
 
   /// The address of a case is the sum of its table and its entry.
   bool mayGoToCase(const Step &Jump, const State &Now) const {
-    return any_of(in(Now, Jump.I.Does.Value), [&](OriginId Id) {
+    return any_of(in(Now, Jump.Does.Value), [&](OriginId Id) {
       return is_contained({Origin::Many, Origin::Sum, Origin::Stacked},
                           Out.All[Id].Is);
     });
@@ -464,14 +459,17 @@ private:
     }
   }
 
-  const Object &O;
-  unsigned Section;
+  const Listing &Code;
+  ArrayRef<Step> Steps;
   const Roles &Role;
+  RegisterFlow::CalleeTest IsConventional;
   RegisterFlow &Out;
-  std::vector<Step> Steps;
+  std::vector<Place> Places;
   std::vector<Block> Blocks;
   /// Each word of the frame that is stored to, and its place in a state.
   std::map<int64_t, unsigned> Words;
+  /// Those that are loaded, unless the frames of several functions are mixed.
+  DenseSet<int64_t> Reloaded;
   /// The lowest offset in the frame whose address is taken.
   int64_t Exposed = INT64_MAX;
   std::vector<Origins> Sets;
@@ -482,11 +480,10 @@ private:
 
 } // namespace xlto::native
 
-std::unique_ptr<RegisterFlow> RegisterFlow::of(const Object &O,
-                                               unsigned Section,
-                                               ArrayRef<JumpTable> Tables,
-                                               ArrayRef<uint64_t> Entries) {
+std::unique_ptr<RegisterFlow> RegisterFlow::of(const Listing &Code,
+                                               const Roles &Role,
+                                               CalleeTest IsConventional) {
   auto Flow = std::make_unique<RegisterFlow>();
-  return FlowBuilder(O, Section, *Flow).run(Tables, Entries) ? std::move(Flow)
-                                                             : nullptr;
+  return FlowBuilder(Code, Role, IsConventional, *Flow).run() ? std::move(Flow)
+                                                              : nullptr;
 }

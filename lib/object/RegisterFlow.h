@@ -3,7 +3,7 @@
 #ifndef XLTO_OBJECT_REGISTERFLOW_H
 #define XLTO_OBJECT_REGISTERFLOW_H
 
-#include "object/CodeSplitter.h"
+#include "object/Listing.h"
 #include "llvm/Support/Allocator.h"
 
 namespace xlto::native {
@@ -48,13 +48,14 @@ struct Origin {
   /// Whether it may be written to memory outside the frame's spill slots, and
   /// whether that may be as an argument.
   bool IsStored = false, IsPassedOnStack = false;
+  /// Whether it may come back from a vector register, as a `Computed` word.
+  bool IsVectorized = false;
   /// Of a `Load` of more than a word, which only `Computed` words come from.
   uint8_t WideBytes = 0;
 };
 
 /// A call, or a jump that may be one.
 struct Transfer {
-  uint64_t At;
   /// Empty if it is direct.
   Origins Target;
   const Relocation *Symbol;
@@ -63,11 +64,11 @@ struct Transfer {
 
 class RegisterFlow {
 public:
-  /// Null if some byte of the section is not an instruction. `Tables` are its
-  /// own, and `Entries` the offsets of its symbols.
-  static std::unique_ptr<RegisterFlow> of(const Object &O, unsigned Section,
-                                          llvm::ArrayRef<JumpTable> Tables,
-                                          llvm::ArrayRef<uint64_t> Entries);
+  using CalleeTest = llvm::function_ref<bool(llvm::StringRef)>;
+  /// Null if the code is too large. `IsConventional` says whether a function
+  /// is sure to keep no more registers than the usual convention does.
+  static std::unique_ptr<RegisterFlow>
+  of(const Listing &Code, const Roles &Role, CalleeTest IsConventional);
 
   const Origin &operator[](OriginId Id) const { return All[Id]; }
   llvm::ArrayRef<Origin> origins() const { return All; }

@@ -34,6 +34,8 @@ struct SectionSplit {
     uint64_t Target;
     /// From where the distance counts, if not from the field.
     std::optional<uint64_t> Base;
+    /// In an instruction: its relocation, and the bits that it fills.
+    uint32_t Type = NoRelocation, Bits = UINT32_MAX;
   };
 
   std::vector<Piece> Pieces;

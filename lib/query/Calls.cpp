@@ -19,14 +19,14 @@ using namespace xlto;
 using namespace xlto::swift;
 
 static bool isOutsideCore(const GlobalValue &Declaration,
-                          const SharedLibrary *Core) {
+                          const LibraryImage *Core) {
   StringRef Name = Declaration.getName();
   return (isMangled(Name) || isEntryPoint(Name)) &&
          !(Core && Core->exported(Name));
 }
 
 bool swift::usesLibraryBeyondCore(const Module &M, const Solution &Solved,
-                                  const SharedLibrary *Core) {
+                                  const LibraryImage *Core) {
   return any_of(M.global_values(), [&](const GlobalValue &G) {
     return G.isDeclaration() && Solved.isLive(G) && isOutsideCore(G, Core);
   });
@@ -40,7 +40,7 @@ bool swift::mayHookRuntime(const Module &M, const Solution &Solved) {
 }
 
 Calls::Calls(Module &M, const Program &P, const Solution &Solved,
-             const SharedLibrary *Core)
+             const LibraryImage *Core)
     : Solved(Solved), Core(Core), Callees(OfAnySignature + 1) {
   assert(!Solved.mayRunUnknownSwiftCode() && "every caller is in view");
   // SwiftPM gives `main` another name.

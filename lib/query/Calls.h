@@ -3,14 +3,14 @@
 #ifndef XLTO_QUERY_CALLS_H
 #define XLTO_QUERY_CALLS_H
 
-#include "image/SharedLibrary.h"
+#include "image/LibraryImage.h"
 #include "lift/Lift.h"
 
 namespace xlto::swift {
 
 /// Whether live code uses a Swift library other than libswiftCore.
 bool usesLibraryBeyondCore(const llvm::Module &M, const Solution &Solved,
-                           const SharedLibrary *Core);
+                           const LibraryImage *Core);
 
 /// Whether the runtime may call unknown code on each retain, allocation or
 /// throw.
@@ -30,7 +30,7 @@ public:
   static constexpr Node CheckingCode = 2;
 
   Calls(llvm::Module &M, const Program &P, const Solution &Solved,
-        const SharedLibrary *Core);
+        const LibraryImage *Core);
 
   size_t size() const { return Callees.size(); }
   llvm::ArrayRef<llvm::Function *> functions() const { return Functions; }
@@ -55,7 +55,7 @@ private:
   Node groupOf(llvm::StringRef Signature);
 
   const Solution &Solved;
-  const SharedLibrary *Core;
+  const LibraryImage *Core;
   /// Runs once, with nothing in progress.
   const llvm::GlobalValue *Entry = nullptr;
   std::vector<llvm::Function *> Functions;

@@ -24,6 +24,15 @@ std::string xlto::digestOf(StringRef Bytes) {
          utohexstr(Hash.low64, /*LowerCase=*/true, DigestSize / 2);
 }
 
+std::string xlto::identityOf(StringRef Path) {
+  sys::fs::file_status Status;
+  std::ignore = sys::fs::status(Path, Status);
+  return digestOf(
+      (Twine(Status.getSize()) + " " +
+       Twine(Status.getLastModificationTime().time_since_epoch().count()))
+          .str());
+}
+
 static bool isWritableByOthers(const sys::fs::file_status &Status) {
   return Status.permissions() & (sys::fs::group_write | sys::fs::others_write);
 }
@@ -144,4 +153,25 @@ xlto::cached(StringRef Key, function_ref<Error(raw_ostream &)> Make) {
   if (Made)
     writeCacheEntry(Path, (*Made)->getBuffer());
   return Made;
+}
+
+/// The cause may pass, as a lack of memory does.
+Error xlto::unlessFailedLately(StringRef Key, function_ref<Error()> Try) {
+  std::optional<std::string> Folder = cacheFolder();
+  if (!Folder)
+    return Try();
+  std::string Path = (*Folder + "/failed-" + digestOf(Key));
+  sys::fs::file_status Status;
+  if (!sys::fs::status(Path, Status) &&
+      std::chrono::abs(std::chrono::system_clock::now() -
+                       Status.getLastModificationTime()) <
+          std::chrono::hours(1))
+    if (auto Entry = readCacheEntry(Path))
+      return createStringError(Entry->getBuffer());
+  Error Failure = Try();
+  if (!Failure)
+    return Failure;
+  std::string Message = toString(std::move(Failure));
+  writeCacheEntry(Path, Message);
+  return createStringError(Message);
 }

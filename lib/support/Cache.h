@@ -12,6 +12,10 @@ namespace xlto {
 /// A short name for these bytes, for use in a cache key.
 std::string digestOf(llvm::StringRef Bytes);
 
+/// The same for a file that is too large to read. It changes if that is
+/// replaced.
+std::string identityOf(llvm::StringRef Path);
+
 /// The user's cache folder, or else a temporary one, if no other user can write
 /// to it.
 std::optional<std::string> cacheFolder();
@@ -32,6 +36,10 @@ cached(llvm::StringRef Key,
 /// The same, with nothing kept. Both return memory that may be written to.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 uncached(llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Make);
+
+/// If this has failed within the hour, returns the same error at once.
+llvm::Error unlessFailedLately(llvm::StringRef Key,
+                               llvm::function_ref<llvm::Error()> Try);
 
 } // namespace xlto
 

@@ -9,8 +9,12 @@ Target Target::of(const Module &M) {
   Target T{.WordSize = DL.getPointerSize()};
   T.HasTableRules = T.WordSize == 8 && DL.isLittleEndian();
   T.HasListedSlots = Name.getArch() == Triple::x86_64;
-  if (Name.getArch() == Triple::x86_64 && Name.isOSLinux())
-    T.SwiftName = "x86_64-unknown-linux-gnu";
+  // Android keeps the top byte of a pointer for itself, and so has other
+  // strings.
+  T.HasSwiftRules =
+      T.HasTableRules && Name.isOSLinux() && !Name.isAndroid() &&
+      is_contained({Triple::x86_64, Triple::aarch64}, Name.getArch());
+  T.Outlines = Name.isAArch64();
   T.LosesTailCallArguments = Name.isX86();
   // From Linux's syscall_64.tbl, syscall_32.tbl and asm-generic/unistd.h.
   T.Mprotect = Name.getArch() == Triple::x86_64                 ? 10

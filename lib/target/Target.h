@@ -23,8 +23,9 @@ struct Target {
   bool HasTableRules = false;
   /// Whether RuntimeSlots.def lists the slots of its C++ runtimes.
   bool HasListedSlots = false;
-  /// Its name in Swift's module files, if the rules for Swift hold.
-  llvm::StringRef SwiftName;
+  bool HasSwiftRules = false;
+  /// Whether LLVM outlines what repeats in functions that are marked `minsize`.
+  bool Outlines = false;
   /// Whether LLVM 22 loses the stack arguments of `musttail` calls to async
   /// functions.
   bool LosesTailCallArguments = false;

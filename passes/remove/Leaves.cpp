@@ -43,11 +43,17 @@ static bool saysNothing(StringRef Entries, uint64_t Field) {
              .empty();
 }
 
-static bool runsStraightThrough(const Object &O, StringRef Code) {
+static bool runsStraightThrough(const Object &O, unsigned Index) {
+  StringRef Code = O.contentsOf(O.sections()[Index]);
+  // A jump to another function may read as one to itself.
+  auto IsRelocated = [&](uint64_t At) {
+    return any_of(O.relocationsOf(Index),
+                  [&](const Relocation &R) { return R.r_offset == At; });
+  };
   for (uint64_t At = 0; At < Code.size();) {
     std::optional<Decoded> I = O.machine().decode(Code, At);
     if (!I || I->IsCall || I->IsTrap ||
-        (I->IsBranch && I->Target && *I->Target <= At))
+        (I->IsBranch && I->Target && *I->Target <= At && !IsRelocated(At)))
       return false;
     At += I->Size;
   }
@@ -65,7 +71,8 @@ void xlto::dropLeafUnwindEntries(StringRef Bytes, Rewrites &Log) {
         Code.size() <= MaxBytes &&
         (swift::isMangled(O->nameOf(S)) || swift::isHelper(O->nameOf(S)) ||
          O->nameOf(S).starts_with("xlto.")))
-      IsLeaf[O->sectionOf(Index)] = runsStraightThrough(*O, Code);
+      IsLeaf[O->sectionOf(Index)] =
+          runsStraightThrough(*O, O->sectionOf(Index));
   }
   for (auto [Index, S] : enumerate(O->sections())) {
     if (O->nameOf(S) != ".eh_frame")

@@ -72,6 +72,7 @@ def main() -> int:
     parser.add_argument("--linker", default="ld.xlto", help="the linker to test (default: ld.xlto on PATH)")
     parser.add_argument("--folder", type=Path, default=Path("build/generated"), help="where failed programs are kept")
     parser.add_argument("--keep", action="store_true", help="keep every program, and print a line for each")
+    parser.add_argument("--runner", nargs=1, default=[], help="what runs a program for another machine")
     options = parser.parse_args()
 
     language = LANGUAGES[options.language]
@@ -83,7 +84,8 @@ def main() -> int:
     try:
         for seed in options.seeds:
             with tempfile.TemporaryDirectory() as scratch:
-                outcome = compare(language.generate(seed), Path(scratch), reference, linker, language.seconds)
+                program = language.generate(seed)
+                outcome = compare(program, Path(scratch), reference, linker, language.seconds, options.runner)
                 outcomes.append(outcome)
                 if options.keep or outcome.verdict in (Verdict.DIFFERENT, Verdict.INVALID):
                     kept = options.folder / f"{options.language}-{seed}"

@@ -118,6 +118,18 @@ static void findPartsOfDescriptors(const Object &O,
   }
 }
 
+static DenseMap<unsigned, uint64_t> findMergedVariables(const Object &O) {
+  DenseMap<unsigned, uint64_t> From;
+  for (auto [Index, S] : enumerate(O.sections()))
+    if (O.nameOf(S) == ".data")
+      From[Index] = 0;
+  for (auto [Index, S] : enumerate(O.symbols()))
+    if (auto In = From.find(O.sectionOf(Index));
+        In != From.end() && S.getBinding() == ELF::STB_WEAK)
+      In->second = std::max<uint64_t>(In->second, S.st_value + S.st_size);
+  return From;
+}
+
 Atoms::Atoms(const Object &O, bool CutsData) {
   bool IsSwift = swift::containsSwift(O);
   CutsData = CutsData && !(IsSwift && hasStrippedMetadata(O));
@@ -126,6 +138,8 @@ Atoms::Atoms(const Object &O, bool CutsData) {
       for (const Relocation &R : O.relocationsOf(Index))
         if (O.symbols()[symbolOf(R)].getType() == ELF::STT_SECTION)
           UsedByCode.insert({O.sectionOf(symbolOf(R)), O.addendInCode(R)});
+  if (CutsData && O.machine().habits().MergesVariables)
+    MergedFrom = findMergedVariables(O);
   std::vector<SmallVector<Atom, 1>> Known(O.sections().size());
   DenseSet<std::pair<unsigned, uint64_t>> FunctionStarts;
   for (auto [Index, S] : enumerate(O.symbols())) {
@@ -199,6 +213,11 @@ const Atom *Atoms::at(unsigned Section, int64_t Offset) const {
                            return static_cast<int64_t>(A.Start) <= Offset;
                          }) -
          1;
+}
+
+ArrayRef<Atom> Atoms::maybeMerged(unsigned Section) const {
+  uint64_t From = MergedFrom.lookup_or(Section, UINT64_MAX);
+  return of(Section).drop_while([&](const Atom &A) { return A.End <= From; });
 }
 
 std::optional<int64_t> Atoms::offsetInTable(unsigned Section,

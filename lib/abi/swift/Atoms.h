@@ -62,7 +62,14 @@ public:
   /// returns how far into the table it is.
   std::optional<int64_t> offsetInTable(unsigned Section, uint64_t Field) const;
 
+  /// Those that code may reach from each other's addresses. LLVM merges some
+  /// writable variables into blocks. None is weak, and they come after the
+  /// rest.
+  llvm::ArrayRef<Atom> maybeMerged(unsigned Section) const;
+
 private:
+  /// Where those start, in each section that may have them.
+  llvm::DenseMap<unsigned, uint64_t> MergedFrom;
   /// The offsets in each section whose address some code takes.
   std::set<std::pair<unsigned, uint64_t>> UsedByCode;
   std::vector<Atom> List;

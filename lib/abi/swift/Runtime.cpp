@@ -10,11 +10,11 @@ bool swift::isToolchainModule(StringRef Module) {
   // types and call into them, so they count as its own code.
   // clang-format off
   static constexpr StringLiteral Modules[] = {
-      "_Builtin_float", "_Concurrency", "_Differentiation",
+      "_Backtracing", "_Builtin_float", "_Concurrency", "_Differentiation",
       "_FoundationCollections", "_RegexParser", "_StringProcessing",
       "_Volatile", "Cxx", "CxxStdlib", "Dispatch", "Distributed", "Foundation",
       "FoundationEssentials", "FoundationInternationalization",
-      "FoundationNetworking", "FoundationXML", "Glibc", "Observation",
+      "FoundationNetworking", "FoundationXML", "Glibc", "Musl", "Observation",
       "RegexBuilder", "Runtime", "SwiftOnoneSupport", "Synchronization"};
   // clang-format on
   return is_contained(Modules, Module);

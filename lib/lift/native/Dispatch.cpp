@@ -62,8 +62,9 @@ public:
       if (Each.IsStored)
         addLoad(Each, Out.Saves);
       if (HasLostAll || (HasLostSpills && Each.IsStored) ||
-          (HasLostVectors && Each.WideBytes))
+          (HasLostVectors && Each.IsVectorized))
         addLoad(Each, Out.Calls);
+      addConstantReads(Each);
     }
     Out.IsAsync = Flow.dereferences(Role.AsyncContext);
     return std::move(Out);
@@ -187,7 +188,7 @@ private:
     for (Register Each : Role.Arguments.drop_front())
       if (mayPass(Call.Registers[Each], Table))
         Places.push_back(Each);
-    if ((Flow[Table].Is == Origin::Local && Flow[Table].Offset > 0) ||
+    if ((Flow[Table].Is == Origin::Local && Flow[Table].Offset >= 0) ||
         mayPass(OnStack, Table))
       Places.push_back(SlotPattern::OnStack);
     return Places;
@@ -303,6 +304,14 @@ private:
              return Flow[Id].Is == Origin::Sum &&
                     hasComputedIndex(Flow[Id], Depth - 1);
            });
+  }
+
+  void addConstantReads(const Origin &Load) {
+    for (auto [Table, Offset] : fieldsOf(Load))
+      if (Flow[Table].Is == Origin::Sum && Offset)
+        for (int64_t Word = 0; Word < std::max<int64_t>(Load.WideBytes, 1);
+             Word += ObjectWordSize)
+          Out.ConstantReads.emplace_back(Flow[Table].Symbol, *Offset + Word);
   }
 
   void addLoad(const Origin &Load, std::set<SlotPattern> &To) const {

@@ -29,6 +29,8 @@ struct Dispatch {
   std::set<SlotPattern> Calls;
   /// The slots whose contents it may put in a context or a frame, for later.
   std::set<SlotPattern> Saves;
+  /// The words that it loads, at some distance from an address that it takes.
+  std::vector<std::pair<const Relocation *, int64_t>> ConstantReads;
   bool IsAsync = false;
   /// Whether it calls a function from its context, as a forwarder would.
   bool CallsCaptured = false;

@@ -12,6 +12,7 @@
 #include "lift/native/IcuRules.h"
 #include "lift/native/SwiftRules.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -88,6 +89,7 @@ private:
     for (auto [Index, S] : enumerate(U.O.symbols())) {
       Place At = Places::of(U, Index);
       if (NamesEverySymbol && At && S.getType() != ELF::STT_SECTION &&
+          !U.O.machine().isMark(U.O.nameOf(S)) &&
           !isNamed(At.Of->Node, U.O.nameOf(S)))
         G.addCondition(G.add(G[At.Of->Node].Kind, U.O.nameOf(S)),
                        {At.Of->Node});
@@ -128,6 +130,8 @@ private:
         for (const Atom &Owner : U.Contents.of(S.sh_link))
           for (const Atom &A : U.Contents.of(Index))
             G.addUse(Owner.Node, A.Node);
+      joinAll(map_to_vector(U.Contents.maybeMerged(Index),
+                            [](const Atom &A) { return A.Node; }));
       if (!U.IsSwift)
         joinPrivateData(U.Contents.of(Index));
       else if (U.Contents.of(Index).size() > 1 &&
@@ -251,6 +255,10 @@ private:
           Index < U.O.sections().size())
         for (const Atom &A : U.Contents.of(Index))
           Nodes.push_back(A.Node);
+    joinAll(Nodes);
+  }
+
+  void joinAll(ArrayRef<NodeId> Nodes) {
     for (auto [Position, Node] : enumerate(Nodes))
       G.addUse(Node, Nodes[(Position + 1) % Nodes.size()]);
   }

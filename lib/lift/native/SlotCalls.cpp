@@ -13,6 +13,7 @@
 // all that is visible. A slot that is saved for later counts in async functions
 // and coroutines, and elsewhere once a forwarder calls what it has captured.
 
+#include "abi/swift/Runtime.h"
 #include "lift/native/Slots.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -25,6 +26,10 @@ namespace suffix = swift::suffix;
 /// The program's own code is in none.
 static StringRef libraryOf(const Unit &U) {
   return U.File.IsRuntime ? U.File.Library : "";
+}
+
+static bool isConventional(StringRef Function) {
+  return swift::isMangled(Function) || swift::isNamedLikeRuntime(Function);
 }
 
 static bool fits(const SlotPattern &Member, const SlotPattern &Called) {
@@ -53,7 +58,8 @@ namespace {
 
 /// A section of code.
 struct Piece {
-  std::vector<JumpTable> Tables;
+  /// Itself, and those with outlined code of its own.
+  SmallVector<unsigned, 1> Sections;
   SmallVector<uint64_t, 1> Entries;
   SmallVector<StringRef, 1> Names;
   Dispatch Sites;
@@ -80,8 +86,7 @@ public:
 private:
   static std::vector<Piece> readCode(const Unit &U) {
     std::vector<Piece> Pieces(U.O.sections().size());
-    for (JumpTable &Each : findJumpTables(U.O))
-      Pieces[Each.CodeSection].Tables.push_back(std::move(Each));
+    Listings All(U.O);
     for (auto [Index, S] : enumerate(U.O.symbols()))
       if (S.getType() == ELF::STT_FUNC) {
         Pieces[U.O.sectionOf(Index)].Entries.push_back(S.st_value);
@@ -90,10 +95,16 @@ private:
     parallelFor(0, Pieces.size(), [&](size_t Index) {
       const Section &S = U.O.sections()[Index];
       Piece &P = Pieces[Index];
-      if (isLoaded(S) && isCode(S) && S.sh_size)
-        P.Sites = findDispatch(
-            U.O, RegisterFlow::of(U.O, Index, P.Tables, P.Entries).get(),
-            /*IsAsCompiled=*/!U.File.IsGenerated);
+      P.Sections.push_back(Index);
+      if (!isLoaded(S) || !isCode(S) || !S.sh_size || All.isOutlined(Index))
+        return;
+      std::unique_ptr<RegisterFlow> Flow;
+      if (std::optional<Listing> Code = All.of(Index)) {
+        append_range(P.Sections, Code->Borrowed);
+        Flow = RegisterFlow::of(*Code, U.O.machine().roles(), isConventional);
+      }
+      P.Sites =
+          findDispatch(U.O, Flow.get(), /*IsAsCompiled=*/!U.File.IsGenerated);
     });
     return Pieces;
   }
@@ -187,20 +198,32 @@ private:
           U.O.nameOf(U.O.sections()[Index]) == ".eh_frame")
         continue;
       bool Suspends = P.Sites.IsAsync || MayBe(P, swift::isResumption);
-      for (const Relocation &R : U.O.relocationsOf(Index)) {
-        const Piece &Target = Pieces[U.O.sectionOf(symbolOf(R))];
-        // Both halves of a coroutine may be inlined, and leave its frame.
-        StringRef Name = U.O.nameOf(U.O.symbols()[symbolOf(R)]);
-        Suspends |= (isCode(U.O.sections()[U.O.sectionOf(symbolOf(R))]) &&
-                     MayBe(Target, swift::isResumption)) ||
-                    swift::isResumption(Name) ||
-                    (U.File.IsGenerated &&
-                     swift::hasTrait(swift::Trait::AllocatesFrames, Name));
-        // A function of its own library may have been merged into the thunk.
-        if (Target.Dispatcher)
-          Call(U.Contents.at(Index, R.r_offset)->Node,
-               Target.Dispatcher->Sites.Calls);
-      }
+      for (unsigned In : P.Sections)
+        for (const Relocation &R : U.O.relocationsOf(In)) {
+          const Piece &Target = Pieces[U.O.sectionOf(symbolOf(R))];
+          // Both halves of a coroutine may be inlined, and leave its frame.
+          StringRef Name = U.O.nameOf(U.O.symbols()[symbolOf(R)]);
+          Suspends |= (isCode(U.O.sections()[U.O.sectionOf(symbolOf(R))]) &&
+                       MayBe(Target, swift::isResumption)) ||
+                      swift::isResumption(Name) ||
+                      (U.File.IsGenerated &&
+                       swift::hasTrait(swift::Trait::AllocatesFrames, Name));
+          // A function of its own library may have been merged into the thunk.
+          if (Target.Dispatcher)
+            Call(U.Contents.at(In, R.r_offset)->Node,
+                 Target.Dispatcher->Sites.Calls);
+        }
+      for (auto [Base, Offset] : P.Sites.ConstantReads)
+        if (Place Read = Where.targetOf(U, *Base, /*IsInCode=*/true)) {
+          // A block of merged variables has one address.
+          const Atom *Holder = Read.In->Contents.at(
+              Read.Of->Section, Read.Of->Start + Read.Offset + Offset);
+          Tables.noteRead(
+              U.Contents.of(Index).front().Node,
+              {Read.In, Holder,
+               static_cast<int64_t>(Read.Of->Start - Holder->Start) +
+                   Read.Offset + Offset});
+        }
       Call(U.Contents.of(Index).front().Node, P.Sites.Calls);
       if (Suspends || CallsAllSaved)
         Call(U.Contents.of(Index).front().Node, P.Sites.Saves);

@@ -244,10 +244,14 @@ bool Slots::claims(Place Field, const Relocation &R, Place Target) {
   return true;
 }
 
+void Slots::noteRead(NodeId User, Place Word) {
+  if (auto Found = Roles.find({Word.Of, Word.Offset}); Found != Roles.end())
+    G.addUse(User, Found->second.Of->Selector);
+}
+
 void Slots::noteReference(Place Field, Place Target) {
   NodeId User = Field.Of->Node;
-  if (auto Found = Roles.find({Target.Of, Target.Offset}); Found != Roles.end())
-    G.addUse(User, Found->second.Of->Selector);
+  noteRead(User, Target);
   if (Member *Named = memberAt(Target))
     G.addUse(User, Named->Selector);
   auto *Owner = Declarations.find(Target.Of);

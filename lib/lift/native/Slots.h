@@ -38,6 +38,7 @@ public:
   bool claims(Place Field, const Relocation &R, Place Target);
   /// Whoever has the address of a slot, or of its entry, may call it.
   void noteReference(Place Field, Place Target);
+  void noteRead(NodeId User, Place Word);
 
   Member *memberAt(Place Entry);
   auto declarations() const { return llvm::make_second_range(Declarations); }

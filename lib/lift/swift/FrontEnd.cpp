@@ -38,7 +38,7 @@ FrontEnd::FrontEnd(Module &M, const World &Outside, const Program &P,
           Out.G.add(NodeKind::Selector, "a member of Bundle that loads code")),
       Types(M, P, Out, AnyUse), Objects(M, P, Values, Types, Out, AnyUse),
       Reflection(addReflection(M, P, Types, Objects, Out)) {
-  assert(!P.target().SwiftName.empty() && "the ABI is a known one");
+  assert(P.target().HasSwiftRules && "the ABI is a known one");
   Out.G.addUse(UnknownCode, AnyUse);
   Out.G.addUse(SectionWalk, TypeLookup);
   Out.G.addUse(TypeLookup, AnyUse);

@@ -26,34 +26,33 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-using Libraries = ArrayRef<const SharedLibrary *>;
+using Libraries = ArrayRef<const LibraryImage *>;
 
 static bool isExported(const Value &G, Libraries Images) {
-  return any_of(Images, [&](const SharedLibrary *Image) {
+  return any_of(Images, [&](const LibraryImage *Image) {
     return static_cast<bool>(Image->exported(G.getName()));
   });
 }
 
-static Expected<std::string> compile(StringRef Compiler, StringRef Name,
-                                     StringRef SwiftModule) {
+static Expected<std::string> compile(StringRef Compiler,
+                                     const BinaryModule &From) {
   Expected<TemporaryFolder> Folder = TemporaryFolder::create();
   if (!Folder)
     return Folder.takeError();
-  std::string Input = Folder->file((Name + ".sib").str());
-  if (std::error_code Failure = sys::fs::copy_file(SwiftModule, Input))
-    return createFileError(SwiftModule, Failure);
+  std::string Input = Folder->file((From.Name + ".sib").str());
+  if (std::error_code Failure = sys::fs::copy_file(From.Path, Input))
+    return createFileError(From.Path, Failure);
+  SmallVector<StringRef> Arguments{"-frontend", "-emit-bc", Input, "-o", "-"};
+  Arguments.append({"-module-name", From.Name, "-target", From.Triple,
+                    "-resource-dir", From.Resources, "-parse-stdlib",
+                    "-disable-objc-interop", "-enable-library-evolution"});
+  // A compiler with assertions, as Debian's is, would stop in that pass, at the
+  // symbols that are missing, and at globals with no name, which LTO gives one.
+  Arguments.append(
+      {"-Xllvm", "-sil-disable-pass=AlwaysEmitConformanceMetadataPreservation",
+       "-validate-tbd-against-ir=none", "-lto=llvm-full"});
   // The SIL is optimized already, and the compiler crashes if it tries again.
-  SmallVector<StringRef> Arguments{"-frontend",
-                                   "-emit-bc",
-                                   "-parse-stdlib",
-                                   "-module-name",
-                                   Name,
-                                   "-disable-objc-interop",
-                                   "-enable-library-evolution",
-                                   Input,
-                                   "-o",
-                                   "-"};
-  if (Name == "Swift") {
+  if (From.Name == "Swift") {
     Arguments.append(
         {"-disable-diagnostic-passes", "-Onone", "-disable-llvm-optzns"});
     return outputOf(Compiler, Arguments);
@@ -174,14 +173,13 @@ static void dropUnusedRecords(Module &M) {
     }
 }
 
-Error swift::emitLibraryBodies(StringRef Compiler, StringRef Name,
-                               StringRef SwiftModule, Libraries Images,
-                               raw_ostream &Out) {
-  Expected<std::string> Bitcode = compile(Compiler, Name, SwiftModule);
+Error swift::emitLibraryBodies(StringRef Compiler, const BinaryModule &From,
+                               Libraries Images, raw_ostream &Out) {
+  Expected<std::string> Bitcode = compile(Compiler, From);
   if (!Bitcode)
     return Bitcode.takeError();
   LLVMContext Context;
-  auto Parsed = parseBitcodeFile({*Bitcode, SwiftModule}, Context);
+  auto Parsed = parseBitcodeFile({*Bitcode, From.Path}, Context);
   if (!Parsed)
     return Parsed.takeError();
   Module &M = **Parsed;

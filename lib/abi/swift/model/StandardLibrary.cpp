@@ -1,6 +1,7 @@
 #include "abi/swift/model/StandardLibrary.h"
 #include "abi/swift/Symbols.h"
 #include "support/Cache.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -10,34 +11,24 @@ using namespace llvm;
 using namespace xlto;
 using namespace xlto::swift;
 
-/// The library lies in lib/swift/linux or lib/swift_static/linux.
-std::string StandardLibrary::inToolchain(const Twine &Path) const {
-  SmallString<128> Root;
-  if (sys::fs::real_path(CorePath, Root))
-    Root = CorePath;
-  sys::path::append(Root, "../../../..", Path);
-  sys::path::remove_dots(Root, /*remove_dot_dot=*/true);
-  return Root.str().str();
-}
-
 void StandardLibrary::giveUp(Error Cause) {
   Warn("generics of the Swift standard library stay unspecialized: " +
        toString(std::move(Cause)));
 }
 
 std::string StandardLibrary::imagePath(const Part &Which) const {
-  if (!isStatic() && &Which == &Core)
+  if (&Which == &Core)
     return CorePath;
-  // The static library is built from the same source as the shared one.
   return sys::fs::exists(archived(Which, "image"))
              ? archived(Which, "image")
-             : inToolchain("lib/swift/linux/libswift" + Which.Library + ".so");
+             : beside(CorePath, "libswift" + Which.Library +
+                                    sys::path::extension(CorePath));
 }
 
-const SharedLibrary *StandardLibrary::imageOf(Part &Which) {
+const LibraryImage *StandardLibrary::imageOf(Part &Which) {
   if (!std::exchange(Which.HasTriedImage, true) && !CorePath.empty())
     if (Error Failure =
-            SharedLibrary::open(imagePath(Which)).moveInto(Which.Image))
+            LibraryImage::open(imagePath(Which)).moveInto(Which.Image))
       giveUp(std::move(Failure));
   return Which.Image ? &*Which.Image : nullptr;
 }
@@ -49,7 +40,7 @@ Module *StandardLibrary::bodiesOf(Part &Which) {
   return Which.Bodies.get();
 }
 
-const SharedLibrary *StandardLibrary::concurrencyImage() {
+const LibraryImage *StandardLibrary::concurrencyImage() {
   return Client.getFunction(symbol::TaskAllocate) && image()
              ? imageOf(Concurrency)
              : nullptr;
@@ -69,7 +60,7 @@ void StandardLibrary::archive(
   for (Part *Each : {&Core, &Concurrency}) {
     if (!(Each == &Core ? image() : concurrencyImage()))
       return;
-    if (isStatic() || Each != &Core)
+    if (Each != &Core)
       Add(archived(*Each, "image"), Each->Image->file());
     if (auto Bitcode = expectedToOptional(readBodies(*Each)))
       Add(archived(*Each, "bodies"), (*Bitcode)->getBuffer());
@@ -84,12 +75,22 @@ StandardLibrary::readBodies(const Part &Which) const {
       ("swift-" + Which.Tag + "bodies-" + Twine(LibraryBodiesVersion) + "-" +
        digestOf(Which.Image->file()))
           .str();
-  return cached(Key, [&](raw_ostream &OS) {
-    return emitLibraryBodies(
-        inToolchain("bin/swiftc"), Which.Module,
-        inToolchain("lib/swift/linux/" + Which.Module + ".swiftmodule/" +
-                    Target::of(Client).SwiftName + ".swiftmodule"),
-        {&*Which.Image, &*Core.Image}, OS);
+  return cached(Key, [&](raw_ostream &OS) -> Error {
+    auto Binary = findModule(CorePath, Which.Module, Client.getTargetTriple());
+    if (!Binary)
+      return Binary.takeError();
+    std::vector<std::string> Problems;
+    for (const std::string &Compiler : findCompilers(CorePath)) {
+      Error Failure = unlessFailedLately(Key + identityOf(Compiler), [&] {
+        return emitLibraryBodies(Compiler, *Binary,
+                                 {&*Which.Image, &*Core.Image}, OS);
+      });
+      if (!Failure)
+        return Failure;
+      Problems.push_back(toString(std::move(Failure)));
+    }
+    return createStringError(Problems.empty() ? "swiftc is not on PATH"
+                                              : join(Problems, "; "));
   });
 }
 

@@ -5,7 +5,8 @@
 #ifndef XLTO_ABI_SWIFT_MODEL_STANDARDLIBRARY_H
 #define XLTO_ABI_SWIFT_MODEL_STANDARDLIBRARY_H
 
-#include "image/SharedLibrary.h"
+#include "abi/swift/model/Toolchain.h"
+#include "image/LibraryImage.h"
 #include "llvm/IR/Module.h"
 
 namespace xlto::swift {
@@ -19,7 +20,7 @@ public:
       : CorePath(CorePath), Client(Client), Warn(std::move(Warn)) {}
 
   /// Has the descriptors of types and protocols.
-  const SharedLibrary *image() { return imageOf(Core); }
+  const LibraryImage *image() { return imageOf(Core); }
 
   /// Has the inlinable functions, still to be materialized, and the
   /// conformances. Whatever it defines is either exported by the image or free
@@ -28,7 +29,7 @@ public:
 
   /// The same for the concurrency library, if the program has async code. Its
   /// async functions are split, and may need what either image exports.
-  const SharedLibrary *concurrencyImage();
+  const LibraryImage *concurrencyImage();
   llvm::Module *concurrencyBodies();
 
   /// Whether the bodies of `From` can count on the link to have this symbol.
@@ -46,17 +47,15 @@ private:
     llvm::StringRef Tag;
     bool HasTriedImage = false;
     bool HasTriedBodies = false;
-    std::optional<SharedLibrary> Image;
+    std::optional<LibraryImage> Image;
     std::unique_ptr<llvm::Module> Bodies;
   };
 
-  const SharedLibrary *imageOf(Part &Which);
+  const LibraryImage *imageOf(Part &Which);
   llvm::Module *bodiesOf(Part &Which);
-  bool isStatic() const { return llvm::StringRef(CorePath).ends_with(".a"); }
   std::string archived(const Part &Which, llvm::StringRef What) const {
     return (CorePath + ".xlto-" + Which.Tag + What).str();
   }
-  std::string inToolchain(const llvm::Twine &Path) const;
   std::string imagePath(const Part &Which) const;
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
   readBodies(const Part &Which) const;
@@ -71,13 +70,12 @@ private:
 };
 
 /// Changes whenever the same toolchain would give other bitcode.
-inline constexpr unsigned LibraryBodiesVersion = 4;
+inline constexpr unsigned LibraryBodiesVersion = 5;
 
-/// `SwiftModule` is the path of the binary module `Name`. `Images` show its
-/// library, and those that it depends on.
-llvm::Error emitLibraryBodies(llvm::StringRef Compiler, llvm::StringRef Name,
-                              llvm::StringRef SwiftModule,
-                              llvm::ArrayRef<const SharedLibrary *> Images,
+/// `Images` show the module's library, and those that it depends on.
+llvm::Error emitLibraryBodies(llvm::StringRef Compiler,
+                              const BinaryModule &From,
+                              llvm::ArrayRef<const LibraryImage *> Images,
                               llvm::raw_ostream &Out);
 
 } // namespace xlto::swift
