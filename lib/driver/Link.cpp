@@ -184,7 +184,7 @@ Expected<Surveyed> Link::survey(const Resolved &At) {
   }
   for (MemoryBufferRef File : make_filter_range(Files, native::isSwiftCore)) {
     Xlto.names().useToolchainOf(File.getBufferIdentifier());
-    Xlto.noteSwiftRuntime(swift::unknownVersionOf(File));
+    Xlto.noteSwiftRuntime(File);
   }
   Seen.IsUnoptimized = !Opts.NamesPasses && isAllUnoptimized(Line, Inputs);
   if (Seen.IsUnoptimized)

@@ -133,9 +133,12 @@ void Optimizer::keepSwiftWhole(Error Why) {
     Warn(Text + "; its Swift code is kept whole");
 }
 
-void Optimizer::noteSwiftRuntime(StringRef UnknownVersion) {
-  if (!UnknownVersion.empty())
-    keepSwiftWhole(swift::refuseVersion(UnknownVersion));
+void Optimizer::noteSwiftRuntime(MemoryBufferRef Core) {
+  if (std::string Version = swift::unknownVersionOf(Core); !Version.empty())
+    keepSwiftWhole(swift::refuseVersion(Version));
+  if (std::string Machine = native::unknownMachineOf(Core);
+      !Machine.empty() && Opts.Passes.Chosen.any())
+    keepSwiftWhole(swift::refuseTarget(Machine));
 }
 
 void Optimizer::completeWorld(Module &M) {
@@ -143,8 +146,7 @@ void Optimizer::completeWorld(Module &M) {
     if (Error Unknown = swift::checkKnownAbi(M))
       keepSwiftWhole(std::move(Unknown));
     if (!Target::of(M).HasSwiftRules && Opts.Passes.Chosen.any())
-      keepSwiftWhole(createStringError("xlto has no rules for Swift on " +
-                                       M.getTargetTriple().str()));
+      keepSwiftWhole(swift::refuseTarget(M.getTargetTriple().str()));
     Outside.HasSwiftRules = KnowsItsSwift && Target::of(M).HasSwiftRules;
   }
   if (Opts.Passes.Chosen.any())

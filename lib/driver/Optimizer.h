@@ -30,7 +30,7 @@ public:
 
   /// Takes the version of the runtime if xlto does not know it, or else
   /// nothing.
-  void noteSwiftRuntime(llvm::StringRef UnknownVersion);
+  void noteSwiftRuntime(llvm::MemoryBufferRef Core);
   /// Whether the runtime, and the bitcode so far, have an ABI that xlto knows.
   bool knowsItsSwift() const { return KnowsItsSwift; }
 

@@ -75,7 +75,11 @@ public:
   std::optional<NodeId> findSelector(llvm::StringRef Name) const;
 
   void addUse(NodeId User, NodeId Used) { Nodes[User].Uses.push_back(Used); }
-  void addSlot(NodeId Table, Slot S) { Nodes[Table].Slots.push_back(S); }
+  /// Data that gets a slot becomes a table.
+  void addSlot(NodeId Table, Slot S) {
+    Nodes[Table].Kind = NodeKind::Table;
+    Nodes[Table].Slots.push_back(S);
+  }
   void addCondition(NodeId Id, Condition All) {
     assert(!All.empty() && "the solver would never count it down");
     Nodes[Id].Conditions.push_back(std::move(All));

@@ -1,4 +1,5 @@
 #include "link/Runtimes.h"
+#include "abi/swift/LookupCheck.h"
 #include "abi/swift/Symbols.h"
 #include "object/Object.h"
 #include "llvm/InterfaceStub/ELFObjHandler.h"
@@ -79,4 +80,16 @@ void xlto::noteRuntime(MemoryBufferRef File, World &Outside) {
     if (auto Elf = expectedToOptional(ObjectFile::createELFObjectFile(Member)))
       Outside.BundleLoaders.merge(loadersIn(cast<ELFObjectFileBase>(**Elf)));
   });
+}
+
+void xlto::checkSwiftLibrary(StringRef Path, World &Outside) {
+  StringRef Name = sys::path::filename(Path);
+  // Any use of this one keeps every record.
+  if (Name.starts_with(swift::library::Distributed))
+    return;
+  auto Unlisted = swift::unlistedLookupsOf(Path);
+  if (!Unlisted)
+    return note(Outside.WalksSections, toString(Unlisted.takeError()));
+  for (const std::string &Protocol : *Unlisted)
+    Outside.UnlistedLookups.try_emplace(Protocol, Name);
 }

@@ -10,6 +10,9 @@ namespace xlto {
 /// Fills in `KnownLibraries` and `BundleLoaders` from a file that is trusted.
 void noteRuntime(llvm::MemoryBufferRef File, World &Outside);
 
+/// Checks xlto's tables against one of the Swift toolchain's libraries.
+void checkSwiftLibrary(llvm::StringRef Path, World &Outside);
+
 } // namespace xlto
 
 #endif

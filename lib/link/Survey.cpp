@@ -160,7 +160,9 @@ private:
       Result.SwiftCore = File.getBufferIdentifier();
       HasStaticCore = identify_magic(File.getBuffer()) == file_magic::archive;
     }
-    bool IsOwn = trustOf(File) == Trust::None;
+    Trust Trusted = trustOf(File);
+    bool IsOwn = Trusted == Trust::None;
+    bool HasSwift = false;
     // No symbol need lead to it: it may run at start-up, stand in for a
     // function of the runtime's, or be named by a script or by --wrap.
     if (IsOwn)
@@ -178,10 +180,14 @@ private:
                      Symbol.Origin.str()});
       if (IsOwn)
         noteOwnSymbol(Symbol);
+      HasSwift =
+          HasSwift || (Symbol.IsDefined && swift::isMangled(Symbol.Name));
       if (auto Use = Needed.find(Symbol.Name);
           Use != Needed.end() && Symbol.IsDefined)
         (IsOwn ? Result.Rebound : Result.Provided).insert(Use->second);
     });
+    if (Trusted == Trust::Swift && HasSwift)
+      checkSwiftLibrary(File.getBufferIdentifier(), Result);
   }
 
   void readWords(StringRef Text, const Cause &Why, bool HasGlobs) {

@@ -183,7 +183,7 @@ private:
     Function &F = Functions[Number];
     bool IsLast = Number + 1 == Functions.size();
     uint64_t Limit = IsLast ? Code.size() : Functions[Number + 1].Start;
-    bool FallsThrough = true;
+    bool FallsThrough = true, FollowsCall = false;
     for (uint64_t At = F.Start; At < Limit;) {
       bool IsInside = At < F.End;
       std::optional<Decoded> I =
@@ -195,7 +195,11 @@ private:
       if (!IsInside && HasRelocation)
         return refuse("padding has a relocation", At);
       IsBoundary[At] = IsInside;
-      if (IsInside && !I->IsPadding)
+      // Even a call that never returns has its arguments taken off the stack.
+      bool EndsCall = FollowsCall && I->Does.front().Is == Move::Sum &&
+                      I->Does.front().Value == O.machine().roles().Stack;
+      FollowsCall = I->IsCall;
+      if (IsInside && !I->IsPadding && !EndsCall)
         FallsThrough = !I->IsBarrier && !(I->IsCall && F.HasSize);
       if (I->FindsPage && !HasRelocation)
         return refuse("a page is found with no relocation", At);

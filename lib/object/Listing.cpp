@@ -20,7 +20,6 @@
 using namespace llvm;
 using namespace xlto::native;
 
-static constexpr StringLiteral OutlinedPrefix = "OUTLINED_FUNCTION_";
 /// LLVM may outline from outlined code, if it is asked to run again.
 static constexpr unsigned MaxNesting = 4;
 /// Real code grows by a fraction, and has no `switch` with more cases.

@@ -9,6 +9,8 @@
 
 namespace xlto::native {
 
+inline constexpr llvm::StringLiteral OutlinedPrefix = "OUTLINED_FUNCTION_";
+
 struct Listing {
   /// One move of an instruction.
   struct Step {

@@ -137,6 +137,20 @@ bool native::forEachMember(MemoryBufferRef File,
   return !errorToBool(std::move(Failure)) && IsWhole;
 }
 
+std::string native::unknownMachineOf(MemoryBufferRef File) {
+  std::string Name;
+  forEachMember(File, [&](MemoryBufferRef Member) {
+    if (Member.getBuffer().starts_with(ELF::ElfMagic) &&
+        Member.getBufferSize() >= sizeof(Elf::Ehdr) &&
+        !Machine::of(
+            *reinterpret_cast<const Elf::Ehdr *>(Member.getBufferStart())))
+      if (auto Other =
+              expectedToOptional(ObjectFile::createELFObjectFile(Member)))
+        Name = Triple::getArchTypeName((*Other)->getArch());
+  });
+  return Name;
+}
+
 bool native::isAlwaysKept(const Section &S, StringRef Name) {
   return S.sh_flags & ELF::SHF_GNU_RETAIN ||
          (S.sh_type != ELF::SHT_PROGBITS && S.sh_type != ELF::SHT_NOBITS) ||

@@ -100,6 +100,9 @@ private:
 bool forEachMember(llvm::MemoryBufferRef File,
                    llvm::function_ref<void(llvm::MemoryBufferRef)> Visit);
 
+/// The machine of some code in the file, if xlto cannot read that one's.
+std::string unknownMachineOf(llvm::MemoryBufferRef File);
+
 using MemberRewrite = llvm::function_ref<std::string(llvm::MemoryBufferRef)>;
 /// Writes the file again, with each member changed. A thin archive becomes
 /// whole.

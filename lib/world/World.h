@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
+#include <map>
 #include <set>
 #include <string>
 
@@ -40,6 +41,10 @@ struct World {
   /// The names by which the loader knows the runtimes of the link, and those
   /// that they need.
   llvm::StringSet<> KnownLibraries;
+
+  /// The protocols that a library of the link may ask for though xlto's table
+  /// says that it does not, each with the library.
+  std::map<std::string, std::string> UnlistedLookups;
 
   /// Where the vtable of Foundation's `Bundle` has the members that load code.
   /// Empty if that is not known.

@@ -19,6 +19,8 @@
 #include "passes/remove/Passes.h"
 #include "query/Heat.h"
 #include "query/Identity.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -106,7 +108,37 @@ static bool isSlowWhenShortest(Instruction &I) {
   return I.isIntDivRem() && isa<Constant>(I.getOperand(1));
 }
 
+/// Those with a loop, and all that a loop calls, however far down.
+static DenseSet<const Function *> findRepeated(Module &M) {
+  SetVector<const Function *> Called;
+  auto AddCallees = [&](const BasicBlock &Block) {
+    if (isa<UnreachableInst>(Block.getTerminator()))
+      return;
+    for (const Instruction &I : Block)
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
+        Called.insert(Call->getCalledFunction());
+  };
+  DenseSet<const Function *> Repeated;
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      for (auto Cycle = scc_begin(&F); !Cycle.isAtEnd(); ++Cycle)
+        if (Cycle.hasCycle()) {
+          Repeated.insert(&F);
+          for (BasicBlock *Block : *Cycle)
+            AddCallees(*Block);
+        }
+  for (size_t At = 0; At < Called.size(); ++At)
+    for_each(*Called[At], AddCallees);
+  Repeated.insert_range(Called);
+  return Repeated;
+}
+
 void xlto::shrinkSwift(Module &M, Rewrites &Log) {
+  bool Outlines = Target::of(M).Outlines;
+  DenseSet<const Function *> Repeated;
+  if (Outlines)
+    Repeated = findRepeated(M);
   for (Function &F : M) {
     if (!isOursToJudge(F) || !isSwiftCode(F) || F.hasOptSize() ||
         (hasLoop(F) && hasPlainLoop(F)) ||
@@ -118,5 +150,9 @@ void xlto::shrinkSwift(Module &M, Rewrites &Log) {
     F.addFnAttr(Attribute::OptimizeForSize);
     if (none_of(instructions(F), isSlowWhenShortest))
       F.addFnAttr(Attribute::MinSize);
+    // Each outlined run costs a call and a return.
+    if (Outlines &&
+        (Repeated.contains(&F) || F.getCallingConv() == CallingConv::SwiftTail))
+      F.addFnAttr("nooutline");
   }
 }

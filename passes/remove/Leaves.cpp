@@ -9,6 +9,7 @@
 // top. Debuggers and profilers take code with no entry to have no frame.
 
 #include "abi/swift/Symbols.h"
+#include "object/Listing.h"
 #include "passes/common/Copyable.h"
 #include "passes/remove/Passes.h"
 #include "query/Heat.h"
@@ -70,7 +71,8 @@ void xlto::dropLeafUnwindEntries(StringRef Bytes, Rewrites &Log) {
     if (S.getType() == ELF::STT_FUNC && S.st_size == Code.size() &&
         Code.size() <= MaxBytes &&
         (swift::isMangled(O->nameOf(S)) || swift::isHelper(O->nameOf(S)) ||
-         O->nameOf(S).starts_with("xlto.")))
+         O->nameOf(S).starts_with("xlto.") ||
+         O->nameOf(S).starts_with(OutlinedPrefix)))
       IsLeaf[O->sectionOf(Index)] =
           runsStraightThrough(*O, O->sectionOf(Index));
   }

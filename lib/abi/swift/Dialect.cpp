@@ -73,6 +73,10 @@ Error swift::refuseVersion(const Twine &Version) {
                            " is not a version that xlto knows (6.0 to 6.3)");
 }
 
+Error swift::refuseTarget(const Twine &Target) {
+  return createStringError("xlto has no rules for Swift on " + Target);
+}
+
 Error swift::checkKnownAbi(const Module &M) {
   uint64_t Major = moduleFlag(M, "Swift Major Version");
   uint64_t Minor = moduleFlag(M, "Swift Minor Version");

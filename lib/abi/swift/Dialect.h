@@ -22,6 +22,7 @@ bool isUnoptimized(const native::Object &O);
 /// The version that this libswiftCore has, if xlto does not know it.
 std::string unknownVersionOf(llvm::MemoryBufferRef Core);
 llvm::Error refuseVersion(const llvm::Twine &Version);
+llvm::Error refuseTarget(const llvm::Twine &Target);
 
 /// Says why the Swift in `M` may have an ABI that xlto does not know.
 llvm::Error checkKnownAbi(const llvm::Module &M);

@@ -215,6 +215,8 @@ void FrontEnd::addLookups() {
     std::string Why = (File + " uses " + Twine(Symbol)).str();
     ForEachFact(Symbol, [&](NodeId Fact) { Out.G.addRoot(Fact, Why); });
   }
+  for (const auto &[Protocol, Library] : Outside.UnlistedLookups)
+    Out.G.addRoot(Types.asked(Protocol), Library + " may ask for it");
   // Native code may follow any object that it is given to its fields.
   for (auto [Fact, Why] :
        {std::pair<NodeId, StringRef>{UnknownCode, Outside.UnknownSwiftCode},
