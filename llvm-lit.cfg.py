@@ -28,8 +28,9 @@ config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_bin_dir, os.e
 toolchain = lit_config.params.get("toolchain")
 if toolchain:
     config.environment["PATH"] = os.pathsep.join([toolchain, config.environment["PATH"]])
-    config.test_exec_root += "-" + os.path.basename(os.path.dirname(toolchain))
-    config.available_features.add(os.path.basename(os.path.dirname(toolchain)))
+    suite_and_machine = os.path.basename(os.path.dirname(toolchain))
+    config.test_exec_root += "-" + suite_and_machine
+    config.available_features.update(suite_and_machine.split("-"))
 config.environment["SWIFT_BACKTRACE"] = "enable=no"
 for name in ("HOME", "RUSTUP_HOME", "CARGO_HOME"):
     if name in os.environ:
@@ -46,6 +47,7 @@ tools = {
     "parallel": "parallel",
     "meson": "meson",
     "ccache": "ccache",
+    "musl": "musl-gcc",
 }
 for feature, tool in tools.items():
     if shutil.which(tool):

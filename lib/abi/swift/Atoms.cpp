@@ -33,6 +33,38 @@ static void findContextMetadata(const Object &O, unsigned Section,
           {Section, R.r_offset, R.r_offset + Size, "", Atom::ContextMetadata});
 }
 
+/// Where the assembler cannot ask lld for a cell, swiftc makes one with no
+/// symbol. A pointer to it says so in its low bit, or in a name in the byte
+/// before.
+static void findCells(const Object &O,
+                      std::vector<SmallVector<Atom, 1>> &Known) {
+  constexpr char Indirect = 2;
+  DenseSet<std::pair<unsigned, uint64_t>> Pointers;
+  for (auto [Index, S] : enumerate(O.sections()))
+    if (O.nameOf(S).starts_with(".data.rel.ro")) {
+      for (const Relocation &R : O.relocationsOf(Index))
+        if (O.kindOf(R) == RelocationKind::Absolute)
+          Pointers.insert({Index, R.r_offset});
+      for (const Atom &Named : Known[Index])
+        Pointers.erase({Index, Named.Start});
+    }
+  for (auto [Index, S] : enumerate(O.sections())) {
+    bool IsNames = O.nameOf(S) == swift::section::TypeNames;
+    for (const Relocation &R : O.relocationsOf(Index)) {
+      if (isCode(S) || O.kindOf(R) != RelocationKind::Distance ||
+          O.symbols()[symbolOf(R)].getType() != ELF::STT_SECTION ||
+          (IsNames &&
+           !O.contentsOf(S).take_front(R.r_offset).ends_with({&Indirect, 1})))
+        continue;
+      unsigned Home = O.sectionOf(symbolOf(R));
+      if (uint64_t Start = addendOf(R) - !IsNames;
+          Pointers.erase({Home, Start}))
+        Known[Home].push_back(
+            {Home, Start, Start + ObjectWordSize, "", Atom::Cell});
+    }
+  }
+}
+
 /// A public alias points into its metadata, whose own symbol is private. If
 /// that was stripped, the remaining symbols do not say where things start.
 static bool hasStrippedMetadata(const Object &O) {
@@ -168,8 +200,10 @@ Atoms::Atoms(const Object &O, bool CutsData) {
              Atom::JumpTable});
     }
 
-  if (CutsData && IsSwift)
+  if (CutsData && IsSwift) {
     findPartsOfDescriptors(O, Known);
+    findCells(O, Known);
+  }
 
   for (auto [Index, S] : enumerate(O.sections())) {
     auto Section = static_cast<unsigned>(Index);
@@ -185,6 +219,9 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     });
     if (!CutsData || !holdsManyThings(O.nameOf(S)) || !S.sh_size) {
       List.push_back({Section, 0, S.sh_size, Row.empty() ? "" : Row[0].Name});
+      if (!Row.empty() && Row[0].Is == Atom::Cell &&
+          S.sh_size == ObjectWordSize)
+        List.back().Is = Atom::Cell;
       continue;
     }
     uint64_t Covered = 0;

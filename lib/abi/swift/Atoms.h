@@ -12,7 +12,14 @@ namespace xlto::native {
 
 /// A section, or a run of bytes in a section of data.
 struct Atom {
-  enum Kind : uint8_t { Plain, JumpTable, ContextMetadata, Text, Context };
+  enum Kind : uint8_t {
+    Plain,
+    JumpTable,
+    ContextMetadata,
+    Text,
+    Context,
+    Cell
+  };
 
   unsigned Section;
   uint64_t Start;
@@ -28,7 +35,7 @@ struct Atom {
   bool isUnknown() const { return Name.empty() && Is == Plain; }
   /// Whether it only holds the address of something else.
   bool isCell() const {
-    return swift::isCell(Name) && End - Start == ObjectWordSize;
+    return Is == Cell || (swift::isCell(Name) && End - Start == ObjectWordSize);
   }
   bool isDescriptor() const {
     return Is == Context || swift::isDescriptor(Name);
