@@ -1,6 +1,7 @@
 # `cmake --install`, and the Debian package. `xlto run` finds lib/ beside bin/, so
 # the folders have the same names as in the build tree.
 install(TARGETS ld.xlto xlto EXPORT xltoTargets DESTINATION bin)
+install(FILES ${PROJECT_BINARY_DIR}/bin/wasm-ld.xlto DESTINATION bin)
 install(TARGETS xltoPlugin DESTINATION lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/xlto DESTINATION lib USE_SOURCE_PERMISSIONS)
 

@@ -38,7 +38,7 @@ add_layer(Pipeline passes SwiftPasses TablePasses Remove ALONE)
 add_layer(Driver lib/driver Pipeline Parts Report)
 
 add_subdirectory(report)
-target_link_libraries(xltoLink PRIVATE ${LLD_ELF} ${LLD_COMMON} ZLIB::ZLIB ${ZSTD})
+target_link_libraries(xltoLink PRIVATE ${LLD_ELF} ${LLD_WASM} ${LLD_COMMON} ZLIB::ZLIB ${ZSTD})
 
 # The calls from lld into LLVM that ld.xlto steps between. If a signature changes,
 # its __real_ symbol is undefined and the build fails.
@@ -49,6 +49,7 @@ function(wrap_llvm_function name symbol)
 endfunction()
 wrap_llvm_function(GET_FILE
   _ZN4llvm12MemoryBuffer7getFileERKNS_5TwineEbbbSt8optionalINS_5AlignEE)
+wrap_llvm_function(CREATE_BINARY _ZN4llvm6object12createBinaryENS_15MemoryBufferRefEPNS_11LLVMContextEb)
 wrap_llvm_function(APPEND _ZN4llvm9TarWriter6appendENS_9StringRefES1_)
 wrap_llvm_function(CREATE_OUTPUT _ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj)
 wrap_llvm_function(CONSTRUCT

@@ -145,7 +145,8 @@ void xlto::runLatePasses(Module &M, const World &Outside,
   if (Specializes) {
     R.run("inlined-code", [&] { finishInlinedCode(M, Log); });
     R.run("metadata-caches", [&] { cacheMetadata(M, Library, Log); });
-    R.run("fast-paths", [&] { takeFastPaths(M, Outside, MayBeHooked, Log); });
+    if (Target::of(M).isWide())
+      R.run("fast-paths", [&] { takeFastPaths(M, Outside, MayBeHooked, Log); });
   }
   bool ShrinksSwift = Chosen.ColdCode && Outside.allowsSwiftRewrites();
   if (ShrinksSwift)

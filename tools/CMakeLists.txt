@@ -12,6 +12,9 @@ if(JEMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT XLTO_FUZZ)
   target_link_libraries(ld.xlto PRIVATE ${JEMALLOC})
 endif()
 add_executable(xlto::ld.xlto ALIAS ld.xlto)
+# For drivers that choose a linker by its name.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+file(CREATE_LINK ld.xlto ${PROJECT_BINARY_DIR}/bin/wasm-ld.xlto SYMBOLIC)
 
 add_executable(xlto xlto.cpp Ask.cpp BuildPlan.cpp CargoOutput.cpp Commands.cpp Run.cpp RuntimeLibraries.cpp)
 target_link_libraries(xlto PRIVATE xltoDriver CLI11::CLI11)

@@ -11,7 +11,7 @@ using namespace llvm;
 using namespace xlto;
 
 static constexpr StringLiteral Help =
-    R"(xlto's options; all others are ld.lld's, listed below:
+    R"(xlto's options; all others are lld's, listed below:
   --xlto-passes=LIST   Any of devirtualize,specialize,dead-tables,dead-functions,cold-code, or none
   --xlto-keep=GLOB     Keep these symbols, by mangled or readable name
   --xlto-why=GLOB      Print why each match lives, or that it was removed
@@ -40,10 +40,10 @@ extern "C" const char *const malloc_conf =
     "4096:4";
 
 /// Returns only if the command line is wrong.
-static Error run(SmallVector<const char *> Words) {
-  Expected<Flavor> Driver = takeFlavor(Words);
-  if (!Driver)
-    return Driver.takeError();
+static Error run(StringRef Program, SmallVector<const char *> Words) {
+  const Flavor *Driver = nullptr;
+  if (Error Failure = takeFlavor(Program, Words).moveInto(Driver))
+    return Failure;
   BumpPtrAllocator Storage;
   StringSaver Saver(Storage);
   append_range(Words, optionsInEnvironment(Saver));
@@ -56,6 +56,8 @@ static Error run(SmallVector<const char *> Words) {
                                              : cl::TokenizeGNUCommandLine)
                           .expandResponseFiles(Words))
     return Failure;
+  if (emulatesWasm(Words))
+    Driver = &WasmFlavor;
   Options Opts;
   if (Error Failure = Opts.take(Words))
     return Failure;
@@ -69,7 +71,7 @@ static Error run(SmallVector<const char *> Words) {
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
 
-  std::string Problem = toString(run({Argv + 1, Argv + Argc}));
+  std::string Problem = toString(run(Argv[0], {Argv + 1, Argv + Argc}));
   WithColor::error(errs(), "ld.xlto") << Problem << '\n';
   return 1;
 }

@@ -26,6 +26,11 @@ bool mayMapCode(const llvm::CallBase &Call);
 /// Whether it may give a signal a handler.
 bool mayInstallSignalHandler(const llvm::CallBase &Call);
 
+/// In WebAssembly, its name says which parameters it has.
+inline bool isMain(llvm::StringRef Name) {
+  return llvm::is_contained({"main", "__main_argc_argv", "__main_void"}, Name);
+}
+
 } // namespace xlto
 
 #endif

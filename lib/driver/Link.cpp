@@ -15,6 +15,7 @@
 #include "link/Unoptimized.h"
 #include "lld/Common/ErrorHandler.h"
 #include "object/Savings.h"
+#include "object/wasm/Editor.h"
 #include "parts/ParkedDescriptors.h"
 #include "parts/Parts.h"
 #include "passes/repair/Repairs.h"
@@ -54,7 +55,7 @@ struct Link {
   Error repair(Module &M, const Surveyed &Seen);
   void finish(Module &M, bool IsFinal) const;
   Error checkIcu(ArrayRef<MemoryBufferRef> Files) const;
-  void prune(ArrayRef<StringRef> Objects, const Surveyed &Seen);
+  void prune(MutableArrayRef<std::string> Tasks, const Surveyed &Seen);
   void addSavings(StringRef Output, StringRef MapText,
                   ArrayRef<MemoryBufferRef> Files);
   Error report(StringRef Output, const Surveyed &Seen);
@@ -257,17 +258,43 @@ void Link::finish(Module &M, bool IsFinal) const {
     repairForCodeGeneration(M);
 }
 
-void Link::prune(ArrayRef<StringRef> Objects, const Surveyed &Seen) {
+/// An ELF object is patched in its own bytes, but a view of another is a copy.
+static void commit(const native::Linked &Pruned,
+                   MutableArrayRef<std::string> Tasks) {
+  for (const native::LinkedObject &Each : Pruned.Objects) {
+    const native::WasmView *View = Each.Elf.wasm();
+    if (!View)
+      continue;
+    if (auto *Parsed =
+            Each.IsPatchable ? parsedByLld(View->file().getData()) : nullptr)
+      View->commit(*Parsed);
+    for (std::string &Bytes : Tasks)
+      if (Each.IsGenerated && Bytes.data() == View->file().getData().data()) {
+        auto Copy = native::openWasm(Bytes);
+        View->commit(*Copy);
+        Bytes = native::WasmEditor(*Copy).write();
+      }
+  }
+}
+
+void Link::prune(MutableArrayRef<std::string> Tasks, const Surveyed &Seen) {
   Watch.enter("writing");
+  SmallVector<StringRef> Objects;
+  copy_if(Tasks, std::back_inserter(Objects),
+          [](StringRef Bytes) { return !Bytes.empty(); });
   for (StringRef Object : Objects)
     Xlto.trimGenerated(Object);
   if (Opts.wantsReport())
     Made.assign(Objects.begin(), Objects.end());
-  if (Native.hasSwift())
-    Xlto.runOnNative(Xlto.knowsItsSwift() && !Seen.IsUnoptimized
-                         ? gatherNativeLink(Line, Seen.Files, Native, Objects,
-                                            Seen.Needed, Xlto.looksUpSymbols())
-                         : std::nullopt);
+  if (Native.hasSwift()) {
+    std::optional<native::Linked> All;
+    if (Xlto.knowsItsSwift() && !Seen.IsUnoptimized)
+      All = gatherNativeLink(Line, Seen.Files, Native, Objects, Seen.Needed,
+                             Xlto.looksUpSymbols());
+    Xlto.runOnNative(All ? &*All : nullptr);
+    if (All)
+      commit(*All, Tasks);
+  }
   if (Seen.Outside || Native.hasSwift())
     Xlto.finish();
 }
@@ -325,7 +352,7 @@ static std::string identityOfLinker() {
 
 void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
                        const LinkOptions &Line, Options Opts) {
-  WatchedLink Watch(Line, Words);
+  WatchedLink Watch(Driver, Line, Words);
   Opts.SavesLink = Watch.isWatched();
   Collection Plan =
       Opts.Passes.Chosen.removesAll() ? planCollection(Line) : Collection{};
@@ -335,8 +362,10 @@ void xlto::linkAndExit(const Flavor &Driver, ArrayRef<const char *> Words,
     ForLld.append({"--gc-sections", "-zstart-stop-gc"});
   bool HasRustLibrary =
       readsRustBitcode(Line, Opts) && hasRustStaticLibrary(Line);
-  if (HasRustLibrary)
+  if (HasRustLibrary && &Driver == &ElfFlavor)
     ForLld.push_back(KeepPersonality);
+  if (Line.MayShortenNumbers && Opts.Passes.Chosen.removesAll())
+    ForLld.push_back("--compress-relocations");
   if (Line.ExpectsPlugin)
     ForLld.push_back("--fat-lto-objects");
   if (Opts.wantsReport())

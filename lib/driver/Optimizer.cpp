@@ -68,7 +68,7 @@ void Optimizer::addIcuSavings(const native::LiftedObjects::IcuTable &Table,
                          SizeWith({.Charsets = std::vector<std::string>()})));
 }
 
-void Optimizer::runOnNative(std::optional<native::Linked> Link) {
+void Optimizer::runOnNative(native::Linked *Link) {
   TimeTraceScope Timer("xlto native");
   native::LiftedObjects Lifted;
   if (Link) {
@@ -149,8 +149,10 @@ void Optimizer::completeWorld(Module &M) {
       keepSwiftWhole(swift::refuseTarget(M.getTargetTriple().str()));
     Outside.HasSwiftRules = KnowsItsSwift && Target::of(M).HasSwiftRules;
   }
-  if (Opts.Passes.Chosen.any())
+  if (Opts.Passes.Chosen.any()) {
     Outside.markRebound(M);
+    Outside.keepMembersStarted(M);
+  }
   Outside.addFactsOf(M);
   // Roots are listed by name.
   for (GlobalValue &G : M.global_values())

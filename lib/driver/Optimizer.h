@@ -50,7 +50,7 @@ public:
   /// Says that no thin module lies outside the one that `run` gets.
   void expectAllBitcode() { HasReadAllBitcode = true; }
   /// Prunes native Swift objects, unless the link could not be gathered.
-  void runOnNative(std::optional<native::Linked> Link);
+  void runOnNative(native::Linked *Link);
 
   /// Answers the questions for a link in which there is nothing to optimize.
   llvm::Error skip();

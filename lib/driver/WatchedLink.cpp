@@ -24,7 +24,8 @@ static bool isScaffolding(StringRef Program) {
 }
 
 /// Zero if lld fails.
-static uint64_t sizeWithLld(ArrayRef<const char *> Arguments) {
+static uint64_t sizeWithLld(const Flavor &Driver,
+                            ArrayRef<const char *> Arguments) {
   auto Folder = expectedToOptional(TemporaryFolder::create(/*IsForLld=*/true));
   if (!Folder)
     return 0;
@@ -37,10 +38,10 @@ static uint64_t sizeWithLld(ArrayRef<const char *> Arguments) {
     }
   };
   if (errorToBool(writeFile(Response, Print)) ||
-      sys::ExecuteAndWait(XLTO_LLD, {"ld.lld", "@" + Response, "-o", Output},
+      sys::ExecuteAndWait(XLTO_LLD, {Driver.Name, "@" + Response, "-o", Output},
                           std::nullopt, {"", "", ""}))
     return 0;
-  auto Layout = expectedToOptional(measureOutput(Output));
+  auto Layout = expectedToOptional(Driver.Measure(Output, {}));
   return Layout ? Layout->LoadedSize : 0;
 }
 
@@ -51,7 +52,8 @@ static std::string absolute(StringRef Output) {
   return Path.str().str();
 }
 
-WatchedLink::WatchedLink(const LinkOptions &Line, ArrayRef<const char *> Words)
+WatchedLink::WatchedLink(const Flavor &Driver, const LinkOptions &Line,
+                         ArrayRef<const char *> Words)
     : Program(absolute(Line.Output)) {
   if (isScaffolding(Program) || Line.Output == "-" ||
       Program.starts_with("/dev/") || !Line.MakesWholeProgram ||
@@ -60,7 +62,7 @@ WatchedLink::WatchedLink(const LinkOptions &Line, ArrayRef<const char *> Words)
   LogPath = sys::Process::GetEnv(RunLogVariable).value_or("");
   if (isWatched() && sys::Process::GetEnv(RunComparesVariable)) {
     enter("linking with lld, to compare");
-    SizeWithLld = sizeWithLld(Words);
+    SizeWithLld = sizeWithLld(Driver, Words);
   }
   enter("reading the inputs");
 }

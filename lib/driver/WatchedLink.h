@@ -14,7 +14,8 @@ class WatchedLink {
 public:
   /// Links with lld first, if `xlto run` wants the comparison. Only now do the
   /// compiler's temporary files exist.
-  WatchedLink(const LinkOptions &Line, llvm::ArrayRef<const char *> Words);
+  WatchedLink(const Flavor &Driver, const LinkOptions &Line,
+              llvm::ArrayRef<const char *> Words);
 
   bool isWatched() const { return !LogPath.empty(); }
 

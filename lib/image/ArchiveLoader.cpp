@@ -41,7 +41,7 @@ private:
   void place(Member &M) {
     for (auto [Index, S] : enumerate(M.O.sections())) {
       // A gap keeps the end of one section from being the start of the next.
-      M.Starts.push_back(End = alignTo(End + 1, 2 * ObjectWordSize));
+      M.Starts.push_back(End = alignTo(End + 1, 2 * ElfWordSize));
       M.Copies.emplace_back();
       if (!isLoaded(S))
         continue;
@@ -91,7 +91,7 @@ private:
         int64_t Target = addressOf(M, symbolOf(R));
         int64_t Field = M.Starts[Index] + R.r_offset;
         if (Kind == RelocationKind::DistanceToCell) {
-          End = alignTo(End + ObjectWordSize, ObjectWordSize);
+          End = alignTo(End + ElfWordSize, ElfWordSize);
           Out.Pointers[End] = Target;
           Target = End;
         }
@@ -99,9 +99,9 @@ private:
         if (Kind == RelocationKind::Absolute)
           Out.Pointers[Field] = Target;
         // What another library defines is too far, and reads as null.
-        else if (isInt<32>(Target - Field))
-          support::endian::write32le(M.Copies[Index] + R.r_offset,
-                                     Target - Field);
+        support::endian::write32le(M.Copies[Index] + R.r_offset,
+                                   isInt<32>(Target - Field) ? Target - Field
+                                                             : 0);
       }
   }
 

@@ -1,5 +1,6 @@
 #include "image/ConstantData.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -67,7 +68,7 @@ static Constant *makeRelativePointer(GlobalVariable &G, int64_t Offset,
   Type *Word = G.getDataLayout().getIntPtrType(Context);
   Constant *Field = ConstantExpr::getInBoundsGetElementPtr(
       Type::getInt8Ty(Context), &G, ConstantInt::get(Word, Offset));
-  return ConstantExpr::getTrunc(
+  return ConstantExpr::getTruncOrBitCast(
       ConstantExpr::getSub(ConstantExpr::getPtrToInt(Target, Word),
                            ConstantExpr::getPtrToInt(Field, Word)),
       Type::getInt32Ty(Context));
@@ -84,7 +85,7 @@ void xlto::retargetFields(GlobalVariable &G,
       return Constant::getNullValue(Ty);
     if (Entry->second->getType() == Ty)
       return Entry->second;
-    if (Ty->isIntegerTy(32))
+    if (Ty->isIntegerTy(32) && !isa<PtrToIntOperator>(Field))
       return makeRelativePointer(G, Offset, Entry->second);
     return ConstantExpr::getPointerCast(Entry->second, Ty);
   };

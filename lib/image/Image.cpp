@@ -77,6 +77,10 @@ Address xlto::readPointer(Address At) {
 Address xlto::readRelativePointer(Address At) {
   if (At.In)
     return At.In->relativePointerAt(At.Offset);
+  if (At.Base && Target::of(*At.Base->getParent()).HasFunctionTable)
+    if (Address Absolute = readPointer(At);
+        isa_and_nonnull<Function>(Absolute.Base))
+      return Absolute;
   auto *Field = dyn_cast_or_null<ConstantExpr>(readField(At, 4));
   if (!Field)
     return {};
@@ -87,15 +91,15 @@ Address xlto::readRelativePointer(Address At) {
     Tag = Addend->getSExtValue();
     Field = dyn_cast<ConstantExpr>(Field->getOperand(0));
   }
-  if (!Field || Field->getOpcode() != Instruction::Trunc)
-    return {};
-  auto *Distance = dyn_cast<ConstantExpr>(Field->getOperand(0));
+  ConstantExpr *Distance = Field && Field->getOpcode() == Instruction::Trunc
+                               ? dyn_cast<ConstantExpr>(Field->getOperand(0))
+                               : Field;
   const DataLayout &DL = At.Base->getDataLayout();
   if (!Distance || Distance->getOpcode() != Instruction::Sub ||
       resolveAddress(Distance->getOperand(1), DL) != At)
     return {};
-  Address Target = resolveAddress(Distance->getOperand(0), DL);
-  return Target ? Target + Tag : Address{};
+  Address Pointee = resolveAddress(Distance->getOperand(0), DL);
+  return Pointee ? Pointee + Tag : Address{};
 }
 
 std::optional<StringRef> xlto::readString(Address At) {

@@ -140,6 +140,9 @@ StringRef LibraryImage::bytesAt(int64_t Offset) const {
 }
 
 Address LibraryImage::relativePointerAt(int64_t Offset) const {
+  // In WebAssembly, a pointer to a function is never relative.
+  if (Address Absolute = pointerAt(Offset))
+    return Absolute;
   auto Distance = static_cast<int32_t>(wordAt(bytesAt(Offset), 0));
   return Distance ? at(Offset + Distance) : Address{};
 }

@@ -236,12 +236,4 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
           join(Line.values("thinlto-remote-compiler-arg"), " ")};
 }
 
-Expected<Flavor> xlto::takeFlavor(SmallVectorImpl<const char *> &Words) {
-  if (Words.size() >= 2 && StringRef(Words[0]) == "-flavor") {
-    if (!is_contained({"gnu", "ld", "ld.lld"}, StringRef(Words[1]).lower()))
-      return createStringError("xlto links only ELF, and not the flavor '" +
-                               Twine(Words[1]) + "'");
-    Words.erase(Words.begin(), Words.begin() + 2);
-  }
-  return Flavor{parse, lld::elf::link, measureOutput};
-}
+const Flavor xlto::ElfFlavor{"ld.lld", parse, lld::elf::link, measureOutput};

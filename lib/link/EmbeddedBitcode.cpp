@@ -24,9 +24,10 @@ static bool isReadable(MemoryBufferRef Bitcode) {
 
 static std::optional<MemoryBufferRef> bitcodeIn(StringRef Wanted,
                                                 MemoryBufferRef Member) {
-  if (identify_magic(Member.getBuffer()) != file_magic::elf_relocatable)
+  if (!is_contained({file_magic::elf_relocatable, file_magic::wasm_object},
+                    identify_magic(Member.getBuffer())))
     return std::nullopt;
-  auto Object = expectedToOptional(ObjectFile::createELFObjectFile(Member));
+  auto Object = expectedToOptional(ObjectFile::createObjectFile(Member));
   if (!Object)
     return std::nullopt;
   for (const SectionRef &Section : (*Object)->sections()) {

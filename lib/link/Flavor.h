@@ -1,4 +1,5 @@
-// All that differs between lld's drivers, of which xlto has the one for ELF.
+// All that differs between lld's drivers, of which xlto has those for ELF and
+// WebAssembly.
 
 #ifndef XLTO_LINK_FLAVOR_H
 #define XLTO_LINK_FLAVOR_H
@@ -44,6 +45,15 @@ struct LinkOptions {
   /// Whether the user has said how relocations are stored, or objects kept.
   bool ChoosesPacking, ChoosesCache;
   bool Exports, HidesArchives;
+  /// Whether the host can call any function whose address is taken.
+  bool SharesFunctionTable;
+  /// wasm-ld does not say why a symbol of the bitcode is seen. It may be for
+  /// being marked as used, or for being exported.
+  bool SeesUsedSymbols, ExportsAllSeen;
+  /// Whether an archive's member that nothing live uses loses its constructors.
+  bool SkipsIdleMembers;
+  /// Whether `--compress-relocations` can be added.
+  bool MayShortenNumbers;
   /// Whether the one `--export-dynamic` is that of swiftc's `-static-stdlib`.
   bool ExportsAsSwiftcDoes;
 
@@ -55,14 +65,22 @@ struct LinkOptions {
 };
 
 struct Flavor {
+  /// Of lld's own program.
+  llvm::StringRef Name;
   /// lld reports what is wrong with the words.
   LinkOptions (*Parse)(llvm::ArrayRef<const char *> Words);
   lld::Driver Link;
   MeasureOutput Measure;
 };
 
-/// Takes away a leading `-flavor NAME`, as rustc passes when it runs lld.
-llvm::Expected<Flavor> takeFlavor(llvm::SmallVectorImpl<const char *> &Words);
+extern const Flavor ElfFlavor, WasmFlavor;
+
+/// Takes away a leading `-flavor NAME`, as rustc passes when it runs lld. Else
+/// it goes by the program's name.
+llvm::Expected<const Flavor *>
+takeFlavor(llvm::StringRef Program, llvm::SmallVectorImpl<const char *> &Words);
+/// Whether `-m` names it, as Clang's does.
+bool emulatesWasm(llvm::ArrayRef<const char *> Words);
 
 } // namespace xlto
 

@@ -22,7 +22,7 @@ static std::optional<Package> packageOf(const Object &O) {
   auto Defined = make_filter_range(O.symbols(), [](const Symbol &S) {
     return S.isDefined() && S.getType() != ELF::STT_FILE;
   });
-  if (!hasSingleElement(Defined))
+  if (O.wasm() || !hasSingleElement(Defined))
     return std::nullopt;
   const Symbol &Only = *Defined.begin();
   unsigned Section = O.sectionOf(&Only - O.symbols().begin());

@@ -29,6 +29,7 @@ struct Link {
   StringSet<> Paths;
   std::vector<BitcodeInput> Inputs;
   std::vector<std::pair<std::string, MemoryBufferRef>> Added;
+  DenseMap<const char *, object::WasmObjectFile *> Parsed;
   bool IsInHook = false;
   bool IsResolved = false;
   bool HasFailed = false;
@@ -78,11 +79,14 @@ static void prepend(lto::Config::ModuleHookFn &Hook,
 }
 
 using OpenedFile = ErrorOr<std::unique_ptr<MemoryBuffer>>;
+using ParsedFile = Expected<std::unique_ptr<object::Binary>>;
 using CreatedFile = Expected<std::unique_ptr<FileOutputBuffer>>;
 
 XLTO_WRAP(OpenedFile, GetFile,
           (const Twine &, bool, bool, bool, std::optional<Align>),
           XLTO_GET_FILE_SYMBOL);
+XLTO_WRAP(ParsedFile, CreateBinary, (MemoryBufferRef, LLVMContext *, bool),
+          XLTO_CREATE_BINARY_SYMBOL);
 XLTO_WRAP(CreatedFile, CreateOutput, (StringRef, size_t, unsigned),
           XLTO_CREATE_OUTPUT_SYMBOL);
 XLTO_WRAP(void, Construct,
@@ -118,6 +122,20 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   if (L.Paths.insert((*File)->getBufferIdentifier()).second)
     L.Files.push_back((*File)->getMemBufferRef());
   return File;
+}
+
+/// Only wasm-ld calls this. It keeps each object until the link ends.
+ParsedFile wrapCreateBinary(MemoryBufferRef Bytes, LLVMContext *Context,
+                            bool ReadsContents) {
+  ParsedFile File = realCreateBinary(Bytes, Context, ReadsContents);
+  if (auto *Wasm =
+          File ? dyn_cast<object::WasmObjectFile>(File->get()) : nullptr)
+    currentLink().Parsed[Bytes.getBufferStart()] = Wasm;
+  return File;
+}
+
+object::WasmObjectFile *xlto::parsedByLld(StringRef Bytes) {
+  return currentLink().Parsed.lookup(Bytes.data());
 }
 
 /// lld writes through a mapping of a sparse file, so a full disk would look
@@ -259,10 +277,7 @@ Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   if (!Failure && !L.HookFailure.empty())
     Failure = createStringError(L.HookFailure);
   if (!Failure) {
-    SmallVector<StringRef> Made;
-    copy_if(Objects, std::back_inserter(Made),
-            [](StringRef Bytes) { return !Bytes.empty(); });
-    Generated At{Made};
+    Generated At{Objects};
     Failure = L.Steps->reach(&At);
     for (auto [Task, Name, Bytes] : enumerate(Names, Objects))
       if (!Failure && !Bytes.empty())

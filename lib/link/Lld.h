@@ -7,6 +7,7 @@
 #include "link/Phases.h"
 #include "llvm/IR/Module.h"
 #include "llvm/LTO/LTO.h"
+#include "llvm/Object/Wasm.h"
 
 // Declares both sides of a function that lib/CMakeLists.txt wraps. In the
 // Itanium ABI a method is a function that takes the object first.
@@ -55,9 +56,9 @@ struct Compiling {
   bool IsDone = false;
 };
 /// lld has yet to collect any section, or to read these, so they can be
-/// patched.
+/// patched. Most are empty.
 struct Generated {
-  llvm::ArrayRef<llvm::StringRef> Objects;
+  llvm::MutableArrayRef<std::string> Objects;
 };
 struct Written {
   /// Empty if lld was asked for something other than a program.
@@ -76,6 +77,9 @@ struct LinkHooks {
   /// What shapes the object of such a module, besides it and LTO's settings.
   std::string CacheSalt;
 };
+
+/// lld's own reading of an object for WebAssembly, or null if it has none yet.
+llvm::object::WasmObjectFile *parsedByLld(llvm::StringRef Bytes);
 
 /// Takes a command line without the program's name. An error of `Steps` ends
 /// the link as one of lld's does. A process can link only once.

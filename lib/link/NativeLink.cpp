@@ -8,6 +8,7 @@
 #include "abi/swift/Symbols.h"
 #include "link/Survey.h"
 #include "object/Symbols.h"
+#include "object/wasm/View.h"
 #include "world/Trust.h"
 #include "world/World.h"
 #include "llvm/ADT/StringSet.h"
@@ -65,8 +66,9 @@ public:
     IsReadable &= forEachMember(File, [&](MemoryBufferRef Member) {
       std::optional<Object> O = Object::read(Member.getBuffer());
       if (!O) {
-        IsReadable &=
-            identify_magic(Member.getBuffer()) != file_magic::elf_relocatable;
+        IsReadable &= !is_contained(
+            {file_magic::elf_relocatable, file_magic::wasm_object},
+            identify_magic(Member.getBuffer()));
         return;
       }
       std::string Origin =
@@ -76,7 +78,8 @@ public:
                     : Name.str();
       // A debugger may call or inspect any of it.
       bool IsRoot = !IsRuntime && swift::isUnoptimized(*O);
-      addCandidate({Origin, std::move(*O), IsPatchable, IsRuntime,
+      bool CanPatch = IsPatchable && (!O->wasm() || O->wasm()->hasNull());
+      addCandidate({Origin, std::move(*O), CanPatch, IsRuntime,
                     Line.Exports && !(IsArchive && Line.HidesArchives)
                         ? exportBy(Line)
                         : Cause::None,

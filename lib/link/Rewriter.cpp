@@ -147,7 +147,7 @@ private:
   }
 
   void append(Section &S, StringRef Contents) {
-    Out.resize(alignTo(Out.size(), ObjectWordSize));
+    Out.resize(alignTo(Out.size(), ElfWordSize));
     S.sh_offset = Out.size();
     S.sh_size = Contents.size();
     Out += Contents;
@@ -446,8 +446,9 @@ private:
 
 std::optional<std::string> native::rewriteObject(const Object &O,
                                                  bool IsRuntime) {
-  return IsRuntime || swift::containsSwift(O) ? Rewriter(O, IsRuntime).run()
-                                              : std::nullopt;
+  if (!IsRuntime && !swift::containsSwift(O))
+    return std::nullopt;
+  return O.wasm() ? rewriteWasm(O, IsRuntime) : Rewriter(O, IsRuntime).run();
 }
 
 std::optional<std::string> native::retainSections(StringRef Bytes,

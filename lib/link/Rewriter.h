@@ -9,12 +9,15 @@
 namespace xlto::native {
 
 /// Changes whenever the same object would be rewritten differently.
-inline constexpr unsigned RewriterVersion = 7;
+inline constexpr unsigned RewriterVersion = 8;
 
 /// The result links to the same program as `O`, but for unreferenced code and
 /// data. Nothing if `O` is to stay as it is. `IsRuntime` says that no symbol in
 /// it is retained at a user's wish.
 std::optional<std::string> rewriteObject(const Object &O, bool IsRuntime);
+
+/// The same for WebAssembly.
+std::string rewriteWasm(const Object &O, bool IsRuntime);
 
 /// `Named` is each section that `__start_` and `__stop_` could name.
 enum class Retained : uint8_t { Named, All };

@@ -1,7 +1,10 @@
 // lld says of each bitcode symbol whether the outside can see it, but not why.
-// Every such symbol is a root, with two exceptions in which lld sees more than
-// the program does:
+// Every such symbol is a root, with three exceptions in which lld sees more
+// than the program does:
 //
+//  - wasm-ld sees all that is marked as used, as Swift's public symbols are.
+//  The
+//    World finds the user's own marks in the module.
 //  - swiftrt.o takes the bounds of Swift's reflection sections, so lld counts
 //    every symbol in them as seen. The runtime never walks those sections.
 //  - `-static-stdlib` adds `-export-dynamic`, so every public symbol is seen.
@@ -48,6 +51,8 @@ public:
     Result.ForeignCode = Line.IsShared ? "the output is a shared library" : "";
     Result.StripsDebugInfo = Line.StripsDebugInfo;
     Result.Folds = Line.Folds;
+    if (Line.SharesFunctionTable)
+      note(Result.ForeignCode, "the host has the table of functions");
     if (Line.HasWritableConstants)
       note(Result.PatchedTables, "the command line makes constants writable");
     for (const BitcodeInput &Input : Inputs)
@@ -79,6 +84,8 @@ private:
     StringRef Section;
     bool IsExported = false;
     Cause Why;
+    /// Whether lld sees it only for being in `llvm.used`, if for nothing else.
+    bool IsUsed = false;
   };
 
   void collectSeen(const BitcodeInput &Input) {
@@ -100,8 +107,9 @@ private:
         Seen[Symbol.getName()] = {
             Symbol.getIRName(),
             Symbol.getSectionName(),
-            static_cast<bool>(Resolution.ExportDynamic),
-            {Resolution.LinkerRedefined ? Cause::Redefined : Cause::None}};
+            Resolution.ExportDynamic || Line.ExportsAllSeen,
+            {Resolution.LinkerRedefined ? Cause::Redefined : Cause::None},
+            Line.SeesUsedSymbols && Symbol.isUsed()};
     }
   }
 
@@ -133,7 +141,7 @@ private:
       Result.NativeLookups.emplace_back(Name, Symbol.Origin);
     if (changesProtection(Name))
       note(Result.PatchedTables, Symbol.Origin + " uses " + Name);
-    Result.CallsMain |= Name == "main";
+    Result.CallsMain |= isMain(Name);
   }
 
   /// A module that stays thin is as opaque as a native object.
@@ -186,8 +194,23 @@ private:
           Use != Needed.end() && Symbol.IsDefined)
         (IsOwn ? Result.Rebound : Result.Provided).insert(Use->second);
     });
+    if (IsOwn && Line.SkipsIdleMembers)
+      noteActiveMembers(File);
     if (Trusted == Trust::Swift && HasSwift)
       checkSwiftLibrary(File.getBufferIdentifier(), Result);
+  }
+
+  void noteActiveMembers(MemoryBufferRef File) {
+    forEachMember(File, [&](MemoryBufferRef Member) {
+      std::optional<Object> O = Object::read(Member.getBuffer());
+      if (O && any_of(O->sections(), [&](const Section &S) {
+            return isLoaded(S) && isAlwaysKept(S, O->nameOf(S));
+          }))
+        for (const Symbol &S : O->symbols())
+          if (auto Use = Needed.find(O->nameOf(S));
+              Use != Needed.end() && S.isDefined())
+            Result.StartsMember.insert(Use->second);
+    });
   }
 
   void readWords(StringRef Text, const Cause &Why, bool HasGlobs) {
@@ -205,6 +228,8 @@ private:
   void decide(StringRef Name, SeenSymbol &Symbol, bool ExportsByDefault) {
     bool IsSwiftExport = Symbol.IsExported && swift::isMangled(Name);
     if (!Symbol.Why) {
+      if (Symbol.IsUsed)
+        return;
       if (IsSwiftExport && ExportsByDefault) {
         Result.ExportedByDefault.insert(Symbol.IRName);
         return;
@@ -219,7 +244,7 @@ private:
     if (IsSwiftExport)
       Result.noteUnreadCalls("the program exports " + Name);
     Result.Visible[Symbol.IRName] =
-        Name == "main" ? Cause{Cause::Entry} : Symbol.Why;
+        isMain(Name) ? Cause{Cause::Entry} : Symbol.Why;
   }
 
   const LinkOptions &Line;

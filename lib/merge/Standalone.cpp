@@ -1,4 +1,5 @@
 #include "merge/Standalone.h"
+#include "abi/Libc.h"
 #include "abi/swift/Dialect.h"
 #include "abi/swift/Symbols.h"
 #include "merge/Mergeable.h"
@@ -92,9 +93,9 @@ World xlto::closeWorld(Module &M, function_ref<bool(StringRef)> IsVisible) {
   for (const GlobalValue &G : M.global_values()) {
     if (G.isDeclaration() || G.hasLocalLinkage() || !IsVisible(G.getName()))
       continue;
-    Outside.Visible[G.getName()] = {G.getName() == "main" ? Cause::Entry
-                                                          : Cause::Listed};
-    if (G.getName() != "main" && Outside.ForeignCode.empty())
+    Outside.Visible[G.getName()] = {isMain(G.getName()) ? Cause::Entry
+                                                        : Cause::Listed};
+    if (!isMain(G.getName()) && Outside.ForeignCode.empty())
       Outside.ForeignCode = (G.getName() + " is visible").str();
     if (swift::isMangled(G.getName()) && Outside.UnknownSwiftCode.empty())
       Outside.UnknownSwiftCode = (G.getName() + " is visible").str();

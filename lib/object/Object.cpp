@@ -1,4 +1,5 @@
 #include "object/Object.h"
+#include "object/wasm/View.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
@@ -28,6 +29,8 @@ std::optional<ElfFile> native::openObject(StringRef Bytes) {
 }
 
 std::optional<Object> Object::read(StringRef Bytes) {
+  if (identify_magic(Bytes) == file_magic::wasm_object)
+    return WasmView::read(Bytes);
   std::optional<ElfFile> File = openObject(Bytes);
   Object Result;
   Result.Bytes = Bytes;

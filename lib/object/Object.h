@@ -1,4 +1,5 @@
-// A relocatable ELF object, checked once so that it can be indexed.
+// A relocatable object, checked once so that it can be indexed. One for
+// WebAssembly is seen as if it were ELF.
 
 #ifndef XLTO_OBJECT_OBJECT_H
 #define XLTO_OBJECT_OBJECT_H
@@ -44,12 +45,20 @@ inline int64_t addendOf(const Relocation &R) {
 /// machine.
 std::optional<ElfFile> openObject(llvm::StringRef Bytes);
 
+class WasmView;
+
 class Object {
 public:
   /// Nothing if it is of another kind or damaged, which is for lld to report.
   static std::optional<Object> read(llvm::StringRef Bytes);
 
   const Machine &machine() const { return *Code; }
+  int64_t wordSize() const { return Code->habits().WordSize; }
+  int64_t bytes(Extent Size) const {
+    return Target{.WordSize = wordSize()}.bytes(Size);
+  }
+  /// Null for ELF.
+  const WasmView *wasm() const { return Wasm.get(); }
   RelocationKind kindOf(const Relocation &R) const {
     return Code->classify(R.getType(false));
   }
@@ -81,11 +90,15 @@ public:
   }
 
 private:
+  friend class WasmView;
+
   bool readSections(const ElfFile &File);
   bool readTables(const ElfFile &File);
   bool hasValidEntries() const;
 
   const Machine *Code = nullptr;
+  /// It holds the tables below, which an ELF file has in its own bytes.
+  std::shared_ptr<WasmView> Wasm;
   llvm::StringRef Bytes;
   llvm::ArrayRef<Section> Sections;
   llvm::ArrayRef<Symbol> Symbols;

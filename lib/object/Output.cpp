@@ -136,14 +136,6 @@ private:
     return Found->second.Piece;
   }
 
-  /// From `dir/lib.a(member.o)` to `lib.a`.
-  static StringRef originOf(StringRef Path) {
-    if (Path.ends_with(")"))
-      Path = Path.rsplit('(').first;
-    StringRef Name = sys::path::filename(Path);
-    return Name == "<internal>" || Name.contains(".lto.") ? "" : Name;
-  }
-
   /// After four numbers, an output section follows at once, an input section
   /// after one indent, and a symbol after two.
   void readMap() {
@@ -168,7 +160,7 @@ private:
       } else if (auto [Path, Name] = Line.rsplit(":(");
                  Current && Size && !Line.starts_with(Indent) &&
                  Name.consume_back(")")) {
-        Inputs.push_back({Current, Address, Size, originOf(Path), Name});
+        Inputs.push_back({Current, Address, Size, originOfMapped(Path), Name});
       }
     }
     sort(Inputs, [](const InputSection &A, const InputSection &B) {
@@ -304,6 +296,13 @@ private:
 };
 
 } // namespace
+
+StringRef xlto::originOfMapped(StringRef Path) {
+  if (Path.ends_with(")"))
+    Path = Path.rsplit('(').first;
+  StringRef Name = sys::path::filename(Path);
+  return Name == "<internal>" || Name.contains(".lto.") ? "" : Name;
+}
 
 Expected<OutputLayout> xlto::measureOutput(StringRef Path,
                                            const OutputHints &Hints) {

@@ -31,6 +31,8 @@ struct OutputLayout {
   uint64_t FileSize = 0;
   uint64_t LoadedSize = 0;
   bool HasSymbolTable = false;
+  /// Of the file in gzip's format, where programs are downloaded to be run.
+  uint64_t CompressedSize = 0;
 };
 
 /// What helps to name bytes that have no symbol.
@@ -47,9 +49,14 @@ struct OutputHints {
   const llvm::StringMap<std::string> *Former = nullptr;
 };
 
+/// From `dir/lib.a(member.o)` in lld's map to `OutputPiece::Origin`.
+llvm::StringRef originOfMapped(llvm::StringRef Path);
+
 /// A file that is not ELF, as with `--oformat binary`, is one piece.
 llvm::Expected<OutputLayout> measureOutput(llvm::StringRef Path,
                                            const OutputHints &Hints = {});
+llvm::Expected<OutputLayout> measureWasm(llvm::StringRef Path,
+                                         const OutputHints &Hints = {});
 using MeasureOutput = decltype(&measureOutput);
 
 } // namespace xlto

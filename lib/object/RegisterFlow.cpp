@@ -31,6 +31,29 @@ static constexpr size_t MaxOrigins = 24;
 static constexpr size_t MaxStates = size_t{1} << 24;
 static constexpr unsigned MaxFrameBits = 30;
 
+OriginSets::Id OriginSets::intern(ArrayRef<OriginId> Members) {
+  auto Known = Ids.find(Members);
+  if (Known != Ids.end())
+    return Known->second;
+  All.push_back(Members.copy(Storage));
+  return Ids[All.back()] = All.size() - 1;
+}
+
+OriginSets::Id OriginSets::unite(Id A, Id B) {
+  if (A == B || All[B].empty())
+    return A;
+  auto [Entry, IsNew] = Unions.try_emplace({A, B});
+  if (IsNew) {
+    SmallVector<OriginId, 2 * MaxOrigins> Both;
+    std::set_union(All[A].begin(), All[A].end(), All[B].begin(), All[B].end(),
+                   std::back_inserter(Both));
+    Entry->second = Both.size() > MaxOrigins || Both.front() == Many
+                        ? intern({Many})
+                        : intern(Both);
+  }
+  return Entry->second;
+}
+
 namespace xlto::native {
 
 class FlowBuilder {
@@ -50,11 +73,11 @@ public:
   }
 
 private:
-  using SetId = uint32_t;
+  using SetId = OriginSets::Id;
   /// The registers, and then the words of the frame.
   using State = std::vector<SetId>;
-  static constexpr OriginId Many = 0, Computed = 1, Changed = 2, Left = 3,
-                            FirstArgument = 4;
+  static constexpr OriginId Many = OriginSets::Many, Computed = 1, Changed = 2,
+                            Left = 3, FirstArgument = 4;
   static constexpr OriginId FirstOwn = FirstArgument + MaxRegisters;
 
   using Step = Listing::Step;
@@ -131,9 +154,9 @@ private:
         At.InFrame && isInt<MaxFrameBits>(*At.InFrame))
       D[M.Value] = *At.InFrame;
     if (Stack && (M.Is == Move::Push || M.Is == Move::PushLoaded))
-      D[Role.Stack] = *Stack - ObjectWordSize;
+      D[Role.Stack] = *Stack - ElfWordSize;
     if (Stack && M.Is == Move::Pop && M.Value != Role.Stack)
-      D[Role.Stack] = *Stack + ObjectWordSize;
+      D[Role.Stack] = *Stack + ElfWordSize;
   }
 
   void measureFrom(unsigned Entry) {
@@ -196,28 +219,8 @@ private:
     }
   }
 
-  SetId intern(ArrayRef<OriginId> Members) {
-    auto Known = SetIds.find(Members);
-    if (Known != SetIds.end())
-      return Known->second;
-    Sets.push_back(Members.copy(Out.Sets));
-    return SetIds[Sets.back()] = Sets.size() - 1;
-  }
-
-  SetId unite(SetId A, SetId B) {
-    if (A == B || Sets[B].empty())
-      return A;
-    auto [Entry, IsNew] = Unions.try_emplace({A, B});
-    if (IsNew) {
-      SmallVector<OriginId, 2 * MaxOrigins> Both;
-      std::set_union(Sets[A].begin(), Sets[A].end(), Sets[B].begin(),
-                     Sets[B].end(), std::back_inserter(Both));
-      Entry->second = Both.size() > MaxOrigins || Both.front() == Many
-                          ? intern({Many})
-                          : intern(Both);
-    }
-    return Entry->second;
-  }
+  SetId intern(ArrayRef<OriginId> Members) { return Sets.intern(Members); }
+  SetId unite(SetId A, SetId B) { return Sets.unite(A, B); }
 
   Origins in(const State &Now, Register R) const {
     return R == NoRegister ? Origins() : Sets[Now[R]];
@@ -299,7 +302,7 @@ private:
           Now[Word] = unite(Now[Word], Stored);
       return;
     }
-    for (auto Word = Words.upper_bound(*At.InFrame - ObjectWordSize);
+    for (auto Word = Words.upper_bound(*At.InFrame - ElfWordSize);
          Word != Words.end() && Word->first < *At.InFrame + Bytes; ++Word)
       Now[Word->second] =
           M.Is == Move::Store && Word->first == *At.InFrame
@@ -314,9 +317,10 @@ private:
     const Step &S = Steps[Number];
     if (IsLastRound && (S.IsCall || Target || S.Symbol)) {
       Transfer &T =
-          Out.Transfers.emplace_back(Transfer{Sets[Target], S.Symbol, {}});
-      for (auto [Each, Held] : zip(T.Registers, Now))
-        Each = Sets[Held];
+          Out.Transfers.emplace_back(Transfer{Sets[Target], S.Symbol});
+      for (Register Each : Role.Arguments)
+        T.Arguments.push_back(Sets[Now[Each]]);
+      T.Self = Sets[Now[Role.Self]];
     }
     if (!S.IsCall)
       return;
@@ -354,7 +358,7 @@ private:
     case Move::Load:
       return Set(load(Number, Now));
     case Move::Store:
-      return store(Number, Held, ObjectWordSize, Now);
+      return store(Number, Held, ElfWordSize, Now);
     case Move::Push:
       return noteStored(Held, /*AsArgument=*/true);
     case Move::PushLoaded:
@@ -372,7 +376,7 @@ private:
     }
     if (S.IsCall || S.IsBranch)
       return transfer(Number, 0, Now);
-    if (M.BytesRead > ObjectWordSize) {
+    if (M.BytesRead > ElfWordSize) {
       make(Number, Origin::Load, Now);
       Out.All[FirstOwn + Number].WideBytes = M.BytesRead;
       Out.All[FirstOwn + Number].IsStored = true;
@@ -381,15 +385,15 @@ private:
            Word != Words.end() && Word->first < *At.InFrame + M.BytesRead;
            ++Word)
         noteVectorized(Now[Word->second]);
-    } else if (M.BytesRead >= FieldSize && M.BytesRead < ObjectWordSize)
+    } else if (M.BytesRead >= FieldSize && M.BytesRead < ElfWordSize)
       Out.All[FirstOwn + Number].Is = Origin::Read;
     if (M.BytesWritten)
       store(Number, 0, M.BytesWritten, Now);
     if (M.Written.any())
       for (Register R : seq(MaxRegisters))
         if (M.Written[R])
-          Now[R] = M.BytesRead > ObjectWordSize ? intern({Computed})
-                                                : intern({FirstOwn + Number});
+          Now[R] = M.BytesRead > ElfWordSize ? intern({Computed})
+                                             : intern({FirstOwn + Number});
   }
 
   State runBlock(const Block &B) {
@@ -412,7 +416,6 @@ private:
     Out.All[Many].Is = Origin::Many;
     Out.All[Changed].Is = Origin::Changed;
     Out.All[Left].Is = Origin::Left;
-    intern({});
     State Start(MaxRegisters + Words.size(), intern({Left}));
     for (Register R : seq(MaxRegisters)) {
       Out.All[FirstArgument + R] = {.Is = Origin::Argument, .In = R};
@@ -472,9 +475,7 @@ private:
   DenseSet<int64_t> Reloaded;
   /// The lowest offset in the frame whose address is taken.
   int64_t Exposed = INT64_MAX;
-  std::vector<Origins> Sets;
-  DenseMap<Origins, SetId> SetIds;
-  DenseMap<std::pair<SetId, SetId>, SetId> Unions;
+  OriginSets &Sets = Out.Sets;
   bool HasFrame = false, IsLastRound = false;
 };
 

@@ -54,12 +54,36 @@ struct Origin {
   uint8_t WideBytes = 0;
 };
 
+/// Gives each set of origins a number. The empty one is zero.
+class OriginSets {
+public:
+  using Id = uint32_t;
+  static constexpr OriginId Many = 0;
+
+  OriginSets() { intern({}); }
+  Origins operator[](Id Set) const { return All[Set]; }
+  Id intern(llvm::ArrayRef<OriginId> Members);
+  Id unite(Id A, Id B);
+
+private:
+  llvm::BumpPtrAllocator Storage;
+  std::vector<Origins> All;
+  llvm::DenseMap<Origins, Id> Ids;
+  llvm::DenseMap<std::pair<Id, Id>, Id> Unions;
+};
+
 /// A call, or a jump that may be one.
 struct Transfer {
   /// Empty if it is direct.
   Origins Target;
   const Relocation *Symbol;
-  std::array<Origins, MaxRegisters> Registers;
+  /// All that may be one, in order.
+  llvm::SmallVector<Origins, 8> Arguments;
+  /// Unset if it has no register of its own.
+  std::optional<Origins> Self;
+  /// Set if a call must fit its function's type. Equal types have equal
+  /// numbers, below `MaxRegisters`.
+  std::optional<uint8_t> Type;
 };
 
 class RegisterFlow {
@@ -70,19 +94,27 @@ public:
   static std::unique_ptr<RegisterFlow>
   of(const Listing &Code, const Roles &Role, CalleeTest IsConventional);
 
+  /// The same for WebAssembly's locals and stack. Null also if the function has
+  /// an instruction that is not known.
+  static std::unique_ptr<RegisterFlow> ofWasm(const Object &O,
+                                              unsigned Section);
+
   const Origin &operator[](OriginId Id) const { return All[Id]; }
   llvm::ArrayRef<Origin> origins() const { return All; }
   llvm::ArrayRef<Transfer> transfers() const { return Transfers; }
   /// Whether it reads or writes memory through what the caller passed here.
-  bool dereferences(Register Argument) const { return Dereferenced[Argument]; }
+  bool dereferences(Register Argument) const {
+    return Argument != NoRegister && Dereferenced[Argument];
+  }
 
 private:
   friend class FlowBuilder;
+  friend class WasmFlowBuilder;
 
   std::vector<Origin> All;
   std::vector<Transfer> Transfers;
   Registers Dereferenced;
-  llvm::BumpPtrAllocator Sets;
+  OriginSets Sets;
 };
 
 } // namespace xlto::native

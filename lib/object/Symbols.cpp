@@ -1,5 +1,5 @@
 #include "object/Symbols.h"
-#include "object/Object.h"
+#include "object/wasm/View.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/Path.h"
 
@@ -11,6 +11,13 @@ using namespace xlto::native;
 static void visitObject(MemoryBufferRef File, StringRef Origin,
                         function_ref<void(const GlobalSymbol &)> Visit) {
   file_magic Kind = identify_magic(File.getBuffer());
+  if (auto Wasm = Kind == file_magic::wasm_object ? openWasm(File.getBuffer())
+                                                  : nullptr)
+    for (SymbolRef Each : Wasm->symbols())
+      if (const WasmSymbol &Symbol = Wasm->getWasmSymbol(Each);
+          !Symbol.isBindingLocal())
+        Visit({Symbol.Info.Name, Symbol.isDefined(), Origin,
+               Symbol.isBindingWeak()});
   if (Kind != file_magic::elf_relocatable &&
       Kind != file_magic::elf_shared_object)
     return;
@@ -27,7 +34,7 @@ static void visitObject(MemoryBufferRef File, StringRef Origin,
     auto Flags = expectedToOptional(Symbol.getFlags());
     if (Name && Flags)
       Visit({Name->split('@').first, !(*Flags & SymbolRef::SF_Undefined),
-             Origin});
+             Origin, Symbol.getBinding() == ELF::STB_WEAK});
   }
 }
 

@@ -14,6 +14,7 @@ struct GlobalSymbol {
   bool IsDefined;
   /// The file, with the member if it is an archive.
   llvm::StringRef Origin;
+  bool IsWeak = false;
 };
 
 /// Visits the global symbols of an object, a shared library, or each native

@@ -47,8 +47,9 @@ Calls::Calls(Module &M, const Program &P, const Solution &Solved,
   for (GlobalVariable &G : M.globals())
     if (G.getSection() == section::Entry)
       Entry = readRelativePointer({&G}).start();
-  if (!Entry)
-    Entry = M.getFunction("main");
+  for (Function &F : M)
+    if (!Entry && isMain(F.getName()))
+      Entry = &F;
   if (Solved.world().CallsMain || Solved.looksUpSymbols())
     Entry = nullptr;
 

@@ -9,8 +9,7 @@ using namespace xlto;
 
 /// Whether code can hold the address without the program's telling it apart.
 static bool isAnonymous(const Function &F, Folding Folds) {
-  return F.getCallingConv() == CallingConv::SwiftTail ||
-         swift::isContinuation(F) ||
+  return swift::isAsync(F) || swift::isContinuation(F) ||
          (Folds == Folding::Asked && swift::isForwarder(F));
 }
 

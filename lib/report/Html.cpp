@@ -58,6 +58,8 @@ static void printData(raw_ostream &OS, const Report &R) {
     J.attribute("program", R.Program);
     J.attribute("fileSize", R.FileSize);
     J.attribute("loadedSize", R.LoadedSize);
+    if (R.CompressedSize)
+      J.attribute("compressedSize", R.CompressedSize);
     J.attribute("unloadedModule", UnloadedModule);
     J.attribute("largest", largestSubtrees(R));
     J.attributeArray("costs", [&] {

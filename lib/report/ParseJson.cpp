@@ -24,6 +24,7 @@ public:
     Out.Program = get<std::string_view>(Top, "program");
     Out.FileSize = get<uint64_t>(Top, "fileSize");
     Out.LoadedSize = size(Top, "loadedSize");
+    Out.CompressedSize = size(Top, "compressedSize");
     forEach(Top, "symbols", [&](Element S) { readSymbol(S); });
     if (!Out.G.size())
       fail("symbols");

@@ -86,6 +86,8 @@ void xlto::printJson(raw_ostream &OS, const Report &R, bool IsDiscreet) {
                 IsDiscreet ? sys::path::filename(R.Program) : R.Program);
     J.attribute("fileSize", R.FileSize);
     J.attribute("loadedSize", R.LoadedSize);
+    if (R.CompressedSize)
+      J.attribute("compressedSize", R.CompressedSize);
     Objects("costs", R.Costs, [&](const Cost &C) {
       J.attribute("why", C.Why);
       J.attribute("advice", C.Advice);

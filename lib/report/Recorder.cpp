@@ -236,6 +236,7 @@ Error Recorder::addOutput(StringRef Path, MeasureOutput Measure,
   Out.Program = printable(Path);
   Out.FileSize = Layout->FileSize;
   Out.LoadedSize = Layout->LoadedSize;
+  Out.CompressedSize = Layout->CompressedSize;
 
   Liveness Before(Out.G);
   NodeId FirstNew = Out.G.size();

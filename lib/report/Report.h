@@ -67,6 +67,8 @@ struct Report {
   uint64_t FileSize = 0;
   /// The sections that are loaded: code and data.
   uint64_t LoadedSize = 0;
+  /// Of the file with gzip. Only WebAssembly has one.
+  uint64_t CompressedSize = 0;
   CausedGraph G;
   /// One for each node.
   std::vector<Symbol> Symbols;

@@ -108,8 +108,10 @@ std::string xlto::describeOutcome(const Report &R) {
 
 void xlto::printSummary(raw_ostream &OS, const Report &R) {
   OS << R.Program << ": " << formatBytes(R.LoadedSize)
-     << " of code and data, in a file of " << formatBytes(R.FileSize) << '\n'
-     << "Symbols: " << count(R, Fate::Kept) << " kept, "
+     << " of code and data, in a file of " << formatBytes(R.FileSize);
+  if (R.CompressedSize)
+    OS << " (" << formatBytes(R.CompressedSize) << " with gzip)";
+  OS << "\nSymbols: " << count(R, Fate::Kept) << " kept, "
      << count(R, Fate::Inlined) << " inlined or optimized away, "
      << count(R, Fate::Removed) << " removed\n";
   printModules(OS, R);

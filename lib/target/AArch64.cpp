@@ -69,10 +69,10 @@ static Move sum(Register To, Register From, int64_t Offset = 0) {
 static Move access(Move At, Register Value, bool Loads, unsigned Bytes,
                    bool IsVector) {
   if (Loads)
-    At.BytesRead = IsVector && Bytes == ObjectWordSize ? VectorSize : Bytes;
+    At.BytesRead = IsVector && Bytes == ElfWordSize ? VectorSize : Bytes;
   else
     At.BytesWritten = Bytes;
-  if (!IsVector && Bytes == ObjectWordSize && !(Loads && Value == NoRegister)) {
+  if (!IsVector && Bytes == ElfWordSize && !(Loads && Value == NoRegister)) {
     At.Is = Loads ? Move::Load : Move::Store;
     At.Value = Value;
   }
@@ -109,7 +109,7 @@ static Moves singleOf(Encoding E) {
   bool IsVector = E.field(26);
   bool Loads = IsVector ? E.field(22) : E.field(22, 2);
   unsigned Bytes = IsVector && E.field(23) ? VectorSize : 1 << E.field(30, 2);
-  if (!IsVector && Bytes == ObjectWordSize && E.field(23)) // A prefetch.
+  if (!IsVector && Bytes == ElfWordSize && E.field(23)) // A prefetch.
     return {{}};
   Move At =
       access({.Base = E.withStack(Rn)}, E.withZero(Rd), Loads, Bytes, IsVector);
@@ -134,7 +134,7 @@ static Moves accessesOf(Encoding E, const MCInstrDesc &Kind, Move Other) {
   // A literal has no base. The rest are atomic, or take up to four vectors.
   if (!E.is(0x3B000000, 0x18000000))
     Other.Base = E.withStack(Rn);
-  uint8_t Bytes = E.field(26) ? 4 * VectorSize : ObjectWordSize;
+  uint8_t Bytes = E.field(26) ? 4 * VectorSize : ElfWordSize;
   Other.BytesRead = Kind.mayLoad() ? Bytes : 0;
   Other.BytesWritten = Kind.mayStore() ? Bytes : 0;
   return {Other};
@@ -260,7 +260,8 @@ struct AArch64 : Machine {
   }
 
   const Habits &habits() const override {
-    static const Habits Own{.DistanceType = ELF::R_AARCH64_PREL32,
+    static const Habits Own{.WordSize = ElfWordSize,
+                            .DistanceType = ELF::R_AARCH64_PREL32,
                             // bti c; ret
                             .EmptyFunction = "\x5F\x24\x03\xD5\xC0\x03\x5F\xD6",
                             .CodeMark = "$x",

@@ -75,6 +75,7 @@ struct Roles {
 
 /// How the compilers for a machine write their objects.
 struct Habits {
+  int64_t WordSize;
   /// The type of a relocation of the kind `Distance`.
   uint32_t DistanceType;
   /// How far past the start of its field a distance in code counts from.
@@ -125,6 +126,9 @@ class Machine {
 public:
   /// Null if xlto cannot read the file's code.
   static const Machine *of(const Elf::Ehdr &Header);
+  /// Its objects are seen as ELF ones, with each type of relocation one higher.
+  /// Its code has no registers, and is not decoded here.
+  static const Machine &webAssembly();
   virtual ~Machine() = default;
 
   /// Targets count from `Start`, the address of the code's first byte.
@@ -156,7 +160,8 @@ private:
 
 /// On every machine.
 inline constexpr uint32_t NoRelocation = 0;
-inline constexpr int64_t ObjectWordSize = sizeof(Elf::Addr);
+/// Of the machines whose objects are ELF.
+inline constexpr int64_t ElfWordSize = sizeof(Elf::Addr);
 
 } // namespace xlto::native
 

@@ -7,13 +7,15 @@ Target Target::of(const Module &M) {
   const DataLayout &DL = M.getDataLayout();
   const Triple &Name = M.getTargetTriple();
   Target T{.WordSize = DL.getPointerSize()};
-  T.HasTableRules = T.WordSize == 8 && DL.isLittleEndian();
-  T.HasListedSlots = Name.getArch() == Triple::x86_64;
+  T.HasTableRules = T.WordSize >= 4 && DL.isLittleEndian();
+  T.HasListedSlots = T.isWide() && Name.getArch() == Triple::x86_64;
   // Android keeps the top byte of a pointer for itself, and so has other
   // strings.
   T.HasSwiftRules =
-      T.HasTableRules && Name.isOSLinux() && !Name.isAndroid() &&
-      is_contained({Triple::x86_64, Triple::aarch64}, Name.getArch());
+      (T.isWide() && Name.isOSLinux() && !Name.isAndroid() &&
+       is_contained({Triple::x86_64, Triple::aarch64}, Name.getArch())) ||
+      Name.getArch() == Triple::wasm32;
+  T.HasFunctionTable = Name.isWasm();
   T.Outlines = Name.isAArch64();
   T.LosesTailCallArguments = Name.isX86();
   // From Linux's syscall_64.tbl, syscall_32.tbl and asm-generic/unistd.h.

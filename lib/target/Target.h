@@ -24,6 +24,9 @@ struct Target {
   /// Whether RuntimeSlots.def lists the slots of its C++ runtimes.
   bool HasListedSlots = false;
   bool HasSwiftRules = false;
+  /// Whether a function's address is an index into a table. Nothing can then be
+  /// at a distance from it, and it may be any small number.
+  bool HasFunctionTable = false;
   /// Whether LLVM outlines what repeats in functions that are marked `minsize`.
   bool Outlines = false;
   /// Whether LLVM 22 loses the stack arguments of `musttail` calls to async
@@ -37,6 +40,8 @@ struct Target {
   int64_t bytes(Extent Size) const {
     return Size.Words * WordSize + Size.Bytes;
   }
+  /// Swift's strings and reference counts have another form in narrower words.
+  bool isWide() const { return WordSize == sizeof(uint64_t); }
   unsigned wordBits() const { return WordSize * CHAR_BIT; }
 };
 

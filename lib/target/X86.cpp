@@ -98,7 +98,7 @@ private:
     F.Bytes = !Digits.consumeInteger(10, Bits) &&
                       is_contained({8U, 16U, 32U, 64U}, Bits)
                   ? Bits / CHAR_BIT
-                  : 2 * ObjectWordSize;
+                  : 2 * ElfWordSize;
     return F;
   }
 
@@ -168,7 +168,8 @@ struct X86 : Machine {
   }
 
   const Habits &habits() const override {
-    static const Habits Own{.DistanceType = ELF::R_X86_64_PC32,
+    static const Habits Own{.WordSize = ElfWordSize,
+                            .DistanceType = ELF::R_X86_64_PC32,
                             .DistanceBias = sizeof(uint32_t),
                             .LongJump =
                                 StringLiteral::withInnerNUL("\xE9\0\0\0\0"),

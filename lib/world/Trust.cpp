@@ -11,9 +11,9 @@
 // given or finds, and some load code.
 
 #include "world/Trust.h"
-#include "abi/swift/Symbols.h"
-#include "object/Object.h"
+#include "abi/swift/Runtime.h"
 #include "object/Symbols.h"
+#include "object/wasm/View.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
@@ -51,6 +51,40 @@ static bool anySection(MemoryBufferRef File,
         Found = any_of((*Object)->sections(), Fits);
   });
   return Found;
+}
+
+static bool anyWasm(MemoryBufferRef File,
+                    function_ref<bool(const WasmObjectFile &)> Fits) {
+  bool Found = false;
+  forEachMember(File, [&](MemoryBufferRef Member) {
+    if (!Found && identify_magic(Member.getBuffer()) == file_magic::wasm_object)
+      if (auto Object = openWasm(Member.getBuffer()))
+        Found = Fits(*Object);
+  });
+  return Found;
+}
+
+static bool runsOrPoints(const WasmObjectFile &File) {
+  const WasmSection *Data = findSection(File, wasm::WASM_SEC_DATA);
+  return File.isSharedObject() || !File.functions().empty() ||
+         (Data && !Data->Relocations.empty());
+}
+
+/// Swift's runtime is also built by hand, and then gets any name. So all that
+/// it defines must be the runtime's, but for the inline functions of C++.
+static bool holdsOnlySwiftCore(MemoryBufferRef File) {
+  if (identify_magic(File.getBuffer()) != file_magic::archive)
+    return false;
+  bool IsMarked = false, HasOthers = false;
+  forEachSymbol(File, [&](const GlobalSymbol &Symbol) {
+    if (!Symbol.IsDefined || Symbol.IsWeak || HasOthers)
+      return;
+    IsMarked |= Symbol.Name == swift::symbol::CoreMark;
+    HasOthers = swift::isMangled(Symbol.Name)
+                    ? !swift::isInToolchainModule(Symbol.Name)
+                    : !swift::hasTrait(swift::Trait::MayBeInCore, Symbol.Name);
+  });
+  return IsMarked && !HasOthers;
 }
 
 static bool isInMemory(ELFSectionRef Section) {
@@ -111,8 +145,11 @@ Trust native::trustOf(MemoryBufferRef File) {
   }
   if (identify_magic(File.getBuffer()) == file_magic::elf_shared_object)
     return Trust::None;
-  if (!anySection(File, hasCodeOrAddresses))
+  bool IsWasm = anyWasm(File, runsOrPoints);
+  if (!IsWasm && !anySection(File, hasCodeOrAddresses))
     return Trust::Inert;
+  if (IsWasm && holdsOnlySwiftCore(File))
+    return Trust::Swift;
   for (const StartFile &Each : StartFiles)
     if (Each.Name.match(Name) && confirms(File, Each))
       return Each.Is;
@@ -120,8 +157,9 @@ Trust native::trustOf(MemoryBufferRef File) {
 }
 
 bool native::isSwiftCore(MemoryBufferRef File) {
-  return nameOf(File).starts_with(swift::library::Core) &&
-         trustOf(File) == Trust::Swift;
+  return nameOf(File).starts_with(swift::library::Core)
+             ? trustOf(File) == Trust::Swift
+             : anyWasm(File, runsOrPoints) && holdsOnlySwiftCore(File);
 }
 
 bool native::spellsSwiftSection(MemoryBufferRef File) {

@@ -4,11 +4,13 @@
 #include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "image/References.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace xlto;
@@ -91,6 +93,30 @@ void World::markRebound(Module &M) const {
   }
 }
 
+void World::keepMembersStarted(Module &M) const {
+  if (StartsMember.empty())
+    return;
+  SetVector<Constant *> Reached;
+  for (GlobalValue &G : M.global_values())
+    if (!G.isDeclaration() && !G.isDiscardableIfUnused())
+      Reached.insert(&G);
+  auto Visit = [&](User &By) {
+    for (Value *Operand : By.operands())
+      if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
+        Reached.insert(cast<Constant>(Operand));
+  };
+  for (size_t At = 0; At < Reached.size(); ++At) {
+    Constant *Next = Reached[At];
+    Visit(*Next);
+    if (auto *F = dyn_cast<Function>(Next))
+      for_each(instructions(*F), Visit);
+    if (isa<GlobalValue>(Next) && StartsMember.contains(Next->getName()))
+      appendToUsed(M, new GlobalVariable(
+                          M, Next->getType(), /*isConstant=*/true,
+                          GlobalValue::InternalLinkage, Next, "xlto.starts"));
+  }
+}
+
 void World::addRootsOf(const Module &M) {
   auto Add = [&](const GlobalValue &G, const Cause &Why) {
     Visible.try_emplace(G.getName(), Why);
@@ -115,6 +141,9 @@ void World::addRootsOf(const Module &M) {
   for (const GlobalValue &G : M.global_values()) {
     if (G.isDeclarationForLinker() || G.getSection() == "llvm.metadata")
       continue;
+    if (const auto *F = dyn_cast<Function>(&G);
+        F && F->hasFnAttribute("wasm-export-name"))
+      Visible[G.getName()] = {Cause::Interface};
     if (G.hasAppendingLinkage())
       Add(G, {Cause::Constructor});
     else if (swift::sectionOf(G) == swift::Section::Other)

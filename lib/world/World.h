@@ -65,6 +65,9 @@ struct World {
   /// Those that the linker or other native code gives a meaning of its own.
   llvm::StringSet<> Rebound;
 
+  /// Those whose object runs its constructors only if one of them is used.
+  llvm::StringSet<> StartsMember;
+
   /// Why a function, a constant or a vtable of C++, Rust or C may change while
   /// the program runs. They are then plain code and data.
   std::string PatchedTables;
@@ -110,6 +113,10 @@ struct World {
   /// Takes from each declaration in `Rebound` what LLVM and xlto would
   /// conclude from its name.
   void markRebound(llvm::Module &M) const;
+
+  /// Pins each of `StartsMember` that plain references lead to, as lld would
+  /// keep it.
+  void keepMembersStarted(llvm::Module &M) const;
 
   void noteUnreadCalls(const llvm::Twine &Why);
   void notePatching(const llvm::Twine &Why);

@@ -1,4 +1,5 @@
 #include "passes/common/Copyable.h"
+#include "abi/Libc.h"
 #include "abi/swift/Convention.h"
 #include "abi/swift/Symbols.h"
 #include "image/References.h"
@@ -16,12 +17,13 @@ using namespace xlto::swift;
 
 bool xlto::isSwiftCode(const Function &F) {
   return isSwiftConvention(F.getCallingConv()) || isMangled(F.getName()) ||
-         F.getName() == "main";
+         isMain(F.getName());
 }
 
 bool xlto::canChange(const Function &F) {
   return !F.isDeclarationForLinker() && !F.hasOptNone() &&
-         !F.hasFnAttribute(Attribute::Naked) && !F.isPresplitCoroutine();
+         !F.hasFnAttribute(Attribute::Naked) && !F.isPresplitCoroutine() &&
+         (!isAsync(F) || F.getCallingConv() == CallingConv::SwiftTail);
 }
 
 bool xlto::canCopy(const Function &F) {

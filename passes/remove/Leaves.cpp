@@ -63,7 +63,7 @@ static bool runsStraightThrough(const Object &O, unsigned Index) {
 
 void xlto::dropLeafUnwindEntries(StringRef Bytes, Rewrites &Log) {
   std::optional<Object> O = Object::read(Bytes);
-  if (!O || !Log.allow("drop the unwind entries of leaves"))
+  if (!O || O->wasm() || !Log.allow("drop the unwind entries of leaves"))
     return;
   std::vector<bool> IsLeaf(O->sections().size());
   for (auto [Index, S] : enumerate(O->symbols())) {

@@ -74,7 +74,9 @@ Function &xlto::makeTrapFor(Function &Dead, uint32_t Serial) {
         Builder.getInt32(Serial));
   // A jump needs no frame, and so no unwind table.
   Stub.removeFnAttr(Attribute::UWTable);
-  Builder.CreateCall(&Shared)->setTailCallKind(CallInst::TCK_MustTail);
+  Builder.CreateCall(&Shared)->setTailCallKind(
+      Target::of(*Dead.getParent()).HasFunctionTable ? CallInst::TCK_None
+                                                     : CallInst::TCK_MustTail);
   Builder.CreateRetVoid();
   return Stub;
 }

@@ -10,6 +10,7 @@
 // Soundness: a copy is called only with the constants that it was made for, and
 // nothing takes its address.
 
+#include "abi/Libc.h"
 #include "image/ConstantData.h"
 #include "image/References.h"
 #include "passes/common/Copyable.h"
@@ -87,7 +88,7 @@ private:
   bool isEligible(Function &F) const {
     return canChange(F) && Solved.isLive(F) && !F.hasOptSize() &&
            !F.hasFnAttribute(Attribute::Cold) &&
-           (!isSwiftCode(F) || F.getName() == "main");
+           (!isSwiftCode(F) || isMain(F.getName()));
   }
 
   double heatOf(Instruction &I) {

@@ -16,10 +16,10 @@ static bool holdsManyThings(StringRef Name) {
 /// to a destructor, a null, its kind, an offset, and what it captures.
 static void findContextMetadata(const Object &O, unsigned Section,
                                 SmallVectorImpl<Atom> &Found) {
-  constexpr uint64_t Size = 5 * ObjectWordSize;
   constexpr uint32_t Kind = 0x400;
-  std::string NullAndKind(2 * ObjectWordSize, 0);
-  support::endian::write32le(&NullAndKind[ObjectWordSize], Kind);
+  uint64_t Word = O.wordSize(), Size = 5 * Word;
+  std::string NullAndKind(2 * Word, 0);
+  support::endian::write32le(&NullAndKind[Word], Kind);
   StringRef Bytes = O.contentsOf(O.sections()[Section]);
   DenseSet<uint64_t> Relocated;
   for (const Relocation &R : O.relocationsOf(Section))
@@ -27,10 +27,18 @@ static void findContextMetadata(const Object &O, unsigned Section,
   for (const Relocation &R : O.relocationsOf(Section))
     if (isCode(O.sections()[O.sectionOf(symbolOf(R))]) &&
         R.r_offset + Size <= Bytes.size() &&
-        Bytes.substr(R.r_offset + ObjectWordSize).starts_with(NullAndKind) &&
-        !Relocated.contains(R.r_offset + ObjectWordSize))
+        Bytes.substr(R.r_offset + Word).starts_with(NullAndKind) &&
+        !Relocated.contains(R.r_offset + Word))
       Found.push_back(
           {Section, R.r_offset, R.r_offset + Size, "", Atom::ContextMetadata});
+}
+
+static bool isContextMetadata(const Object &O, unsigned Section) {
+  const auto &S = O.sections()[Section];
+  SmallVector<Atom, 1> Found;
+  if (!isCode(S) && O.nameOf(S).contains(".Lmetadata"))
+    findContextMetadata(O, Section, Found);
+  return Found.size() == 1 && Found[0].End - Found[0].Start == S.sh_size;
 }
 
 /// Where the assembler cannot ask lld for a cell, swiftc makes one with no
@@ -60,7 +68,7 @@ static void findCells(const Object &O,
       if (uint64_t Start = addendOf(R) - !IsNames;
           Pointers.erase({Home, Start}))
         Known[Home].push_back(
-            {Home, Start, Start + ObjectWordSize, "", Atom::Cell});
+            {Home, Start, Start + ElfWordSize, "", Atom::Cell});
     }
   }
 }
@@ -200,7 +208,7 @@ Atoms::Atoms(const Object &O, bool CutsData) {
              Atom::JumpTable});
     }
 
-  if (CutsData && IsSwift) {
+  if (CutsData && IsSwift && !O.wasm()) {
     findPartsOfDescriptors(O, Known);
     findCells(O, Known);
   }
@@ -219,8 +227,9 @@ Atoms::Atoms(const Object &O, bool CutsData) {
     });
     if (!CutsData || !holdsManyThings(O.nameOf(S)) || !S.sh_size) {
       List.push_back({Section, 0, S.sh_size, Row.empty() ? "" : Row[0].Name});
-      if (!Row.empty() && Row[0].Is == Atom::Cell &&
-          S.sh_size == ObjectWordSize)
+      if (CutsData && IsSwift && O.wasm() && isContextMetadata(O, Section))
+        List.back().Is = Atom::ContextMetadata;
+      if (!Row.empty() && Row[0].Is == Atom::Cell && S.sh_size == ElfWordSize)
         List.back().Is = Atom::Cell;
       continue;
     }

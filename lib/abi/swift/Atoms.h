@@ -35,7 +35,10 @@ struct Atom {
   bool isUnknown() const { return Name.empty() && Is == Plain; }
   /// Whether it only holds the address of something else.
   bool isCell() const {
-    return Is == Cell || (swift::isCell(Name) && End - Start == ObjectWordSize);
+    return Is == Cell ||
+           (swift::isCell(Name) &&
+            llvm::is_contained({FieldSize, ElfWordSize},
+                               static_cast<int64_t>(End - Start)));
   }
   bool isDescriptor() const {
     return Is == Context || swift::isDescriptor(Name);

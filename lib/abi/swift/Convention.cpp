@@ -90,7 +90,10 @@ bool swift::isContinuation(const Function &F) {
 Function *swift::asyncFunctionOf(GlobalValue *Pointer) {
   if (!Pointer || !hasSuffix(*Pointer, "Tu"))
     return nullptr;
-  return dyn_cast_or_null<Function>(readRelativePointer({Pointer}).start());
+  auto *F = dyn_cast_or_null<Function>(readRelativePointer({Pointer}).start());
+  // With no tail calls, a call of one cannot be told from other loads and
+  // calls.
+  return F && F->getCallingConv() == CallingConv::SwiftTail ? F : nullptr;
 }
 
 Value *swift::asyncPointerOf(Value *Callee) {

@@ -50,6 +50,12 @@ bool isRamp(const llvm::CallBase &Call);
 /// Whether this may be the second half.
 bool isContinuation(const llvm::Function &F);
 
+/// WebAssembly's async functions have the ordinary convention.
+inline bool isAsync(const llvm::Function &F) {
+  return F.getCallingConv() == llvm::CallingConv::SwiftTail ||
+         F.getAttributes().hasAttrSomewhere(llvm::Attribute::SwiftAsync);
+}
+
 /// The function behind an async function pointer, which is a record of the
 /// function and the size of its context.
 llvm::Function *asyncFunctionOf(llvm::GlobalValue *Pointer);

@@ -15,7 +15,7 @@ bool swift::isToolchainModule(StringRef Module) {
       "_Volatile", "Cxx", "CxxStdlib", "Dispatch", "Distributed", "Foundation",
       "FoundationEssentials", "FoundationInternationalization",
       "FoundationNetworking", "FoundationXML", "Glibc", "Musl", "Observation",
-      "RegexBuilder", "Runtime", "SwiftOnoneSupport", "Synchronization"};
+      "RegexBuilder", "Runtime", "SwiftOnoneSupport", "Synchronization", "WASILibc"};
   // clang-format on
   return is_contained(Modules, Module);
 }

@@ -14,10 +14,10 @@ std::optional<std::string> swift::constantString(Value *First, Value *Second,
   constexpr uint64_t CountMask = maskTrailingOnes<uint64_t>(48);
   constexpr int64_t Bias = 32;
   uint64_t Low = 0, High = 0;
-  if (!T.HasSwiftRules || !First->getType()->isIntegerTy(T.wordBits()) ||
+  if (!T.HasSwiftRules || !T.isWide() ||
+      !First->getType()->isIntegerTy(T.wordBits()) ||
       !match(First, m_ConstantInt(Low)))
     return std::nullopt;
-  assert(T.wordBits() == 64 && "narrower strings have three words");
   if (auto *Cast = dyn_cast<Operator>(Second);
       Cast && Cast->getOpcode() == Instruction::IntToPtr)
     Second = Cast->getOperand(0);

@@ -1,5 +1,6 @@
 #include "flow/pointers/Operations.h"
 #include "abi/Libc.h"
+#include "target/Target.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -25,7 +26,11 @@ bool xlto::flow::isSmall(int64_t Number) {
 static bool takesLowBits(const Instruction &I) {
   using namespace PatternMatch;
   uint64_t Mask = 0;
+  // An index into a table of functions may be no larger than that.
+  constexpr uint64_t MaxTag = 15;
   return match(&I, m_And(m_Value(), m_ConstantInt(Mask))) &&
+         (Mask <= MaxTag ||
+          !xlto::Target::of(*I.getModule()).HasFunctionTable) &&
          isSmall(static_cast<int64_t>(Mask)) && static_cast<int64_t>(Mask) >= 0;
 }
 

@@ -22,10 +22,6 @@ using namespace xlto;
 using namespace xlto::native;
 namespace layout = swift::layout;
 
-static int64_t bytes(Extent Size) {
-  return Target{.WordSize = ObjectWordSize}.bytes(Size);
-}
-
 static Dispatch callsAnything() {
   return {.Calls = {{SlotPattern::Witness}, {SlotPattern::Method}}};
 }
@@ -169,27 +165,41 @@ private:
                   [&](Field Each) { return Each.Offset == Offset; });
   }
 
+  bool mayBeSelf(const Transfer &Call, OriginId Word) const {
+    return Call.Self && mayHold(*Call.Self, Word);
+  }
+
   /// The context of a closure follows its function.
   bool isClosure(const Transfer &Call, const Origin &Function) const {
-    return any_of(Call.Registers[Role.Self], [&](OriginId Id) {
+    auto IsContext = [&](OriginId Id) {
       const Origin &Context = Flow[Id];
       return Context.Is == Origin::Load &&
-             Context.Offset == Function.Offset + ObjectWordSize &&
+             Context.Offset == Function.Offset + O.wordSize() &&
              Context.Index.empty() == Function.Index.empty() &&
              !Function.Base.empty() &&
              all_of(Function.Base,
                     [&](OriginId Each) { return mayHold(Context.Base, Each); });
-    });
+    };
+    if (Call.Self)
+      return any_of(*Call.Self, IsContext);
+    // Any argument may be it. But a table is passed on, and so is the object
+    // of a class.
+    return any_of(Call.Arguments,
+                  [&](Origins Each) { return any_of(Each, IsContext); }) &&
+           all_of(Function.Base, [&](OriginId Id) {
+             return Flow[Id].Is != Origin::Sum && !isLoadAt(Id, 0) &&
+                    placesOf(Call, Id).empty();
+           });
   }
 
   /// The table comes last, so the type at least comes before it.
   SmallVector<Register> placesOf(const Transfer &Call, OriginId Table) const {
     SmallVector<Register> Places;
-    for (Register Each : Role.Arguments.drop_front())
-      if (mayPass(Call.Registers[Each], Table))
-        Places.push_back(Each);
+    for (auto [Number, Each] : enumerate(Call.Arguments))
+      if ((Number || !Call.Self) && mayPass(Each, Table))
+        Places.push_back(Number);
     if ((Flow[Table].Is == Origin::Local && Flow[Table].Offset >= 0) ||
-        mayPass(OnStack, Table))
+        (!Call.Type && mayPass(OnStack, Table)))
       Places.push_back(SlotPattern::OnStack);
     return Places;
   }
@@ -213,17 +223,17 @@ private:
         return Flow[Spilled].Is != Origin::Local &&
                isValueWitness(Call, Spilled, Offset, Places);
       });
-    if (!isLoadAt(Table, bytes(layout::metadata::ValueWitnesses)))
+    if (!isLoadAt(Table, O.bytes(layout::metadata::ValueWitnesses)))
       return false;
     if (Places.empty())
       return true;
     unsigned Arity =
-        Offset ? layout::witnesses::arityOf(*Offset / ObjectWordSize) : 0;
-    if (!Arity || Places.size() != 1 || Places[0] != Role.Arguments[Arity] ||
-        !isDirectLoadAt(Table, bytes(layout::metadata::ValueWitnesses)))
+        Offset ? layout::witnesses::arityOf(*Offset / O.wordSize()) : 0;
+    if (!Arity || Places.size() != 1 || Places[0] != Arity ||
+        !isDirectLoadAt(Table, O.bytes(layout::metadata::ValueWitnesses)))
       return false;
     return all_of(Flow[Table].Base, [&](OriginId Type) {
-      return mayHold(Call.Registers[Role.Arguments[Arity - 1]], Type);
+      return mayHold(Call.Arguments[Arity - 1], Type);
     });
   }
 
@@ -240,35 +250,36 @@ private:
         HasLostSpills = true;
         continue;
       }
-      Out.CallsCaptured |= Base.Is == Origin::Argument && Base.In == Role.Self;
+      Out.CallsCaptured |=
+          Base.Is == Origin::Argument && (Base.In == Role.Self || !Call.Self);
       if (isAsyncContext(Table))
         continue;
       SmallVector<Register> Places = placesOf(Call, Table);
       if (isValueWitness(Call, Table, Offset, Places))
         continue;
       // A class may be left in any register, so this does not go by `Places`.
-      add({SlotPattern::Method, Offset}, Out.Calls);
+      Register Typed = Call.Type.value_or(SlotPattern::Anywhere);
+      add({SlotPattern::Method, Offset, Typed}, Out.Calls);
       if (isDirectLoadAt(Table, 0) && !Base.Base.empty() &&
-          all_of(Base.Base, [&](OriginId Object) {
-            return mayHold(Call.Registers[Role.Self], Object);
-          }))
+          all_of(Base.Base,
+                 [&](OriginId Object) { return mayBeSelf(Call, Object); }))
         continue;
       if (Places.empty() && Offset && !isLoadAt(Table, 0) &&
-          !mayHold(Call.Registers[Role.Self], Table))
-        add({SlotPattern::Witness, Offset}, Out.Calls);
+          !mayBeSelf(Call, Table))
+        add({SlotPattern::Witness, Offset, Typed}, Out.Calls);
       for (Register Place : Places)
         add({SlotPattern::Witness, Offset,
-             IsAsCompiled ? Place : SlotPattern::Anywhere},
+             IsAsCompiled && !Call.Type ? Place : Typed},
             Out.Calls);
     }
   }
 
-  static void add(SlotPattern Called, std::set<SlotPattern> &To) {
+  void add(SlotPattern Called, std::set<SlotPattern> &To) const {
     int64_t First = Called.Is == SlotPattern::Witness
-                        ? ObjectWordSize
-                        : bytes(layout::metadata::FirstClassMember);
+                        ? O.wordSize()
+                        : O.bytes(layout::metadata::FirstClassMember);
     if (!Called.Offset ||
-        (*Called.Offset >= First && *Called.Offset % ObjectWordSize == 0))
+        (*Called.Offset >= First && *Called.Offset % O.wordSize() == 0))
       To.insert(Called);
   }
 
@@ -310,7 +321,7 @@ private:
     for (auto [Table, Offset] : fieldsOf(Load))
       if (Flow[Table].Is == Origin::Sum && Offset)
         for (int64_t Word = 0; Word < std::max<int64_t>(Load.WideBytes, 1);
-             Word += ObjectWordSize)
+             Word += O.wordSize())
           Out.ConstantReads.emplace_back(Flow[Table].Symbol, *Offset + Word);
   }
 
@@ -328,7 +339,7 @@ private:
         continue;
       }
       for (int64_t Word = 0; Word < std::max<int64_t>(Load.WideBytes, 1);
-           Word += ObjectWordSize) {
+           Word += O.wordSize()) {
         add({SlotPattern::Method, *Offset + Word}, To);
         if (Base.Is != Origin::Argument || Base.In != Role.Self)
           add({SlotPattern::Witness, *Offset + Word}, To);

@@ -11,7 +11,8 @@ namespace xlto::native {
 /// What a call shows of the slot that it goes through.
 struct SlotPattern {
   enum Kind : uint8_t { Witness, Method };
-  /// A witness table is passed in this register, on the stack, or anywhere.
+  /// A witness table is the argument of this number, is on the stack, or is
+  /// anywhere. Where calls have types, it is the number of the type instead.
   static constexpr Register OnStack = MaxRegisters, Anywhere = OnStack + 1;
 
   /// The offset of a method that fits only those whose own is not fixed.

@@ -49,7 +49,7 @@ static std::string nameOf(const SlotPattern &Called, StringRef Library) {
   if (Called.PassedIn == Called.OnStack)
     OS << " whose table is on the stack";
   else if (Called.PassedIn != Called.Anywhere)
-    OS << " whose table is in register " << unsigned{Called.PassedIn};
+    OS << " in a call of form " << unsigned{Called.PassedIn};
   OS << ", as " << (Library.empty() ? "the program" : Library) << " calls it";
   return Name;
 }
@@ -99,7 +99,9 @@ private:
       if (!isLoaded(S) || !isCode(S) || !S.sh_size || All.isOutlined(Index))
         return;
       std::unique_ptr<RegisterFlow> Flow;
-      if (std::optional<Listing> Code = All.of(Index)) {
+      if (U.O.wasm()) {
+        Flow = RegisterFlow::ofWasm(U.O, Index);
+      } else if (std::optional<Listing> Code = All.of(Index)) {
         append_range(P.Sections, Code->Borrowed);
         Flow = RegisterFlow::of(*Code, U.O.machine().roles(), isConventional);
       }
@@ -128,8 +130,12 @@ private:
         ++NumThunks;
         Each->HasThunk = true;
         G.addUse(U.Contents.of(Index).front().Node, Each->Selector);
-        if (const std::set<SlotPattern> &Calls = Caller.Sites.Calls;
-            Calls.size() == 1 && Calls.begin()->Offset &&
+        // A witness far into its table also looks like a method.
+        auto Calls = make_filter_range(Caller.Sites.Calls,
+                                       [&](const SlotPattern &Called) {
+                                         return Called.Is == Each->Pattern.Is;
+                                       });
+        if (hasSingleElement(Calls) && Calls.begin()->Offset &&
             fits(Each->Pattern, *Calls.begin()))
           Each->Pattern.PassedIn = Calls.begin()->PassedIn;
       }

@@ -22,10 +22,6 @@ using namespace xlto::native;
 namespace suffix = swift::suffix;
 using Requirement = swift::ProtocolDescriptor::Entry;
 
-static int64_t bytes(Extent Size) {
-  return Target{.WordSize = ObjectWordSize}.bytes(Size);
-}
-
 Slots::Slots(const Linked &Link, const std::deque<Unit> &Units, Places &Where,
              LiftedObjects &Out)
     : Where(Where), Out(Out), G(Out.G),
@@ -63,7 +59,7 @@ void Slots::noteProtocol(Place At, bool IsVisible) {
   New.First = Proto->FirstRequirement.Offset;
   for (auto [Index, Each] : enumerate(Proto->Requirements))
     New.Members.push_back(
-        {{SlotPattern::Witness, (Index + 1) * ObjectWordSize},
+        {{SlotPattern::Witness, (Index + 1) * At.In->O.wordSize()},
          G.add(NodeKind::Selector, At.Of->Name + " slot " + Twine(Index + 1))});
   for (auto [Each, Own] : zip(Proto->Requirements, New.Members)) {
     G.addUse(AnySlot, Own.Selector);
@@ -91,7 +87,7 @@ void Slots::noteClass(Place At, bool IsVisible) {
   for (size_t Index : seq(Class->Methods.size())) {
     SlotPattern Pattern{SlotPattern::Method};
     if (Class->FirstMethodWord)
-      Pattern.Offset = (*Class->FirstMethodWord + Index) * ObjectWordSize;
+      Pattern.Offset = (*Class->FirstMethodWord + Index) * At.In->O.wordSize();
     New.Members.push_back(
         {Pattern,
          G.add(NodeKind::Selector, At.Of->Name + " method " + Twine(Index))});
@@ -153,7 +149,8 @@ void Slots::addConformance(Place At) {
                       : Address{};
   Place Holder = Places::placeOf(Table);
   for (auto [Index, Each] : enumerate(Members)) {
-    Address Word = Table + static_cast<int64_t>(Index + 1) * ObjectWordSize;
+    Address Word =
+        Table + static_cast<int64_t>(Index + 1) * At.In->O.wordSize();
     if (Holder && !Holder.Offset && !Holder.Of->isUnknown() &&
         Holder.Of->Start + Word.Offset < Holder.Of->End && readPointer(Word)) {
       Roles[{Holder.Of, Word.Offset}] = {Role::Slot, &Each};
@@ -167,9 +164,10 @@ void Slots::addConformance(Place At) {
 
 void Slots::addMetadata(Place At) {
   namespace metadata = swift::layout::metadata;
-  int64_t AddressPoint = bytes(metadata::ClassAddressPoint);
-  Place Class = Places::placeOf(readPointer(Where.addressOf(At) + AddressPoint +
-                                            bytes(metadata::ClassDescriptor)));
+  int64_t AddressPoint = At.In->O.bytes(metadata::ClassAddressPoint);
+  Place Class =
+      Places::placeOf(readPointer(Where.addressOf(At) + AddressPoint +
+                                  At.In->O.bytes(metadata::ClassDescriptor)));
   // No chain of superclasses is longer than the list of classes.
   for (size_t Left = Declarations.size(); Left && !Class.Offset; --Left) {
     auto *Owner = Declarations.find(Class.Of);

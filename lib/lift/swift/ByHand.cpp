@@ -81,7 +81,9 @@ static bool isRelativePointer(const LoadInst &Load) {
     for (const User *By : Distance->users()) {
       const Value *Left = nullptr;
       const Value *Right = nullptr;
-      if (isSum(By, Left, Right) && !Distance->getType()->isIntegerTy(32) &&
+      if (isSum(By, Left, Right) &&
+          Distance->getType()->isIntegerTy(
+              Load.getDataLayout().getPointerSizeInBits()) &&
           originOf(Left == Distance ? Right : Left) == Field &&
           // That is how every async call finds its function.
           !findsAsyncFunction(*By))
@@ -135,8 +137,7 @@ static bool returnsMetadata(const Function &F) {
 static bool preparesPatch(const StoreInst &Store, const Target &T,
                           std::optional<int64_t> Offset) {
   const Function &F = *Store.getFunction();
-  if (F.getCallingConv() == CallingConv::SwiftTail || isContinuation(F) ||
-      isRamp(F))
+  if (isAsync(F) || isContinuation(F) || isRamp(F))
     return false;
   return Offset == 0 ? isa<LoadInst>(Store.getPointerOperand())
                      : Offset >= T.bytes(layout::metadata::FirstClassMember) &&

@@ -25,10 +25,11 @@ static bool isHarmless(Use &Handle, bool IsArrayStorage, Value *&Next) {
     return true;
   // Numbers in metadata are kinds, sizes and field offsets.
   if (auto *Load = dyn_cast<LoadInst>(By))
-    return Load->getType()->isIntegerTy(32) || loadsValueWitnesses(Load) ||
+    return loadsValueWitnesses(Load) ||
            (Load->getType()->isIntegerTy(
-                Load->getDataLayout().getPointerSizeInBits()) &&
-            Load->hasMetadata(LLVMContext::MD_invariant_load));
+                Load->getDataLayout().getPointerSizeInBits())
+                ? Load->hasMetadata(LLVMContext::MD_invariant_load)
+                : Load->getType()->isIntegerTy(32));
   // A completion function returns the type that it waits for to the runtime.
   if (isa<ReturnInst>(By))
     return hasSuffix(*By->getFunction(), suffix::Completion) ||

@@ -13,6 +13,7 @@
  * @property {string} program
  * @property {number} fileSize
  * @property {number} loadedSize
+ * @property {number} [compressedSize]
  * @property {string} unloadedModule
  * @property {number[]} largest
  * @property {[why: string, advice: string, bytes: number, example: number, atMost: boolean,
@@ -311,9 +312,10 @@ function showOverview() {
     .length.toLocaleString("en");
   document.title = `${data.program} \u00b7 xlto report`;
   byId("program").textContent = data.program;
+  const compressed = data.compressedSize ? ` (${formatBytes(data.compressedSize)} with gzip)` : "";
   byId("totals").textContent = `${formatBytes(data.loadedSize)} of code and data, in a file of ` +
-    `${formatBytes(data.fileSize)}. Symbols: ${count("kept")} kept, ${count("inlined")} inlined or optimized away, ` +
-    `${count("removed")} removed.`;
+    `${formatBytes(data.fileSize)}${compressed}. Symbols: ${count("kept")} kept, ` +
+    `${count("inlined")} inlined or optimized away, ${count("removed")} removed.`;
   byId("largest").append(
     element("h2", "", "Largest retained sizes ", element("span", "faint", "(what would go if this went)")),
     ...data.largest.map((id) => row(formatBytes(symbols[id].retained), symbolLink(id))));

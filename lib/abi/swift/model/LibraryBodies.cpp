@@ -44,8 +44,10 @@ static Expected<std::string> compile(StringRef Compiler,
     return createFileError(From.Path, Failure);
   SmallVector<StringRef> Arguments{"-frontend", "-emit-bc", Input, "-o", "-"};
   Arguments.append({"-module-name", From.Name, "-target", From.Triple,
-                    "-resource-dir", From.Resources, "-parse-stdlib",
-                    "-disable-objc-interop", "-enable-library-evolution"});
+                    "-parse-stdlib", "-disable-objc-interop",
+                    "-enable-library-evolution"});
+  if (!From.Resources.empty())
+    Arguments.append({"-resource-dir", From.Resources});
   // A compiler with assertions, as Debian's is, would stop in that pass, at the
   // symbols that are missing, and at globals with no name, which LTO gives one.
   Arguments.append(

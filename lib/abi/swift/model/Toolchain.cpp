@@ -23,17 +23,20 @@ std::string swift::beside(StringRef Path, const Twine &Name) {
 Expected<BinaryModule> swift::findModule(StringRef CorePath, StringRef Name,
                                          const Triple &For) {
   for (StringRef Up : {"./", "../"}) {
+    std::string Path = beside(CorePath, Up + Name + ".swiftmodule");
+    std::string Resources = beside(CorePath, Up + "..");
+    if (!sys::fs::exists(Resources + "/shims"))
+      Resources.clear();
+    if (sys::fs::is_regular_file(Path))
+      return BinaryModule{Name, Path, For.str(), Resources};
     std::error_code Failure;
-    for (sys::fs::directory_iterator
-             At(beside(CorePath, Up + Name + ".swiftmodule"), Failure),
-         End;
+    for (sys::fs::directory_iterator At(Path, Failure), End;
          !Failure && At != End; At.increment(Failure)) {
       // Distributions have their own vendors in the triple.
       Triple Own(sys::path::stem(At->path()));
       if (sys::path::extension(At->path()) == ".swiftmodule" &&
           Own.getArch() == For.getArch() && Own.isMusl() == For.isMusl())
-        return BinaryModule{Name, At->path(), Own.str(),
-                            beside(CorePath, Up + "..")};
+        return BinaryModule{Name, At->path(), Own.str(), Resources};
     }
   }
   return createStringError("there is no " + Name + ".swiftmodule for " +

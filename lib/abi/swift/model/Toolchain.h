@@ -12,7 +12,8 @@ namespace xlto::swift {
 struct BinaryModule {
   llvm::StringRef Name;
   std::string Path;
-  /// What the compiler takes as `-target` and as `-resource-dir`.
+  /// What the compiler takes as `-target` and as `-resource-dir` if its own
+  /// will not do.
   std::string Triple, Resources;
 };
 
