@@ -61,6 +61,6 @@ TEST(SwiftLayout, FollowsTheSizeOfAWord) {
       Target::of(*ParsedModule(R"(target triple = "x86_64-pc-linux-gnu")"));
   EXPECT_EQ(Narrow.bytes(layout::metadata::ClassDescriptor), 32);
   EXPECT_EQ(Wide.bytes(layout::metadata::ClassDescriptor), 40);
-  EXPECT_FALSE(Narrow.HasTableRules || Narrow.HasSwiftRules);
+  EXPECT_TRUE(Narrow.HasTableRules && !Narrow.HasSwiftRules);
   EXPECT_TRUE(Wide.HasTableRules && Wide.HasSwiftRules);
 }

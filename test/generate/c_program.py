@@ -41,8 +41,8 @@ class Pointer(Kind):
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
-        self.dice = Dice(seed)
+    def __init__(self, dice: Dice) -> None:
+        self.dice = dice
         self.project = Project(self.dice, "c")
         self.routes = Routes(self.project)
         self.kinds: list[Kind] = []
@@ -216,5 +216,5 @@ class Writer:
         return f"note({dice.number()}, {number});"
 
 
-def generate(seed: int) -> Program:
-    return Writer(seed).write()
+def generate(dice: Dice) -> Program:
+    return Writer(dice).write()

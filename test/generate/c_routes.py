@@ -255,8 +255,9 @@ class Routes:
     def __init__(self, project: Project) -> None:
         self.project = project
         dice = project.dice
-        self._any = dice.some(ANY_ROUTES.values(), 1, 4)
-        self._word = dice.some(WORD_ROUTES.values(), 0, 2)
+        missing = ("pthread.h", "setjmp.h", "sys/mman.h", "unistd.h") if dice.is_wasm else ()
+        self._any = dice.some((each for each in ANY_ROUTES.values() if each.header not in missing), 1, 4)
+        self._word = dice.some((each for each in WORD_ROUTES.values() if each.header not in missing), 0, 2)
         self._word += [spelled(dice)] * dice.chance(0.15) + [LOW_TAG] * 2 * project.build.has_aligned_code
         if project.renaming and dice.chance(0.4):
             self._any.append(WRAPPED_FREE)

@@ -35,7 +35,7 @@ class Project:
         self.dice = dice
         self.is_cxx = suffix == "cpp"
         self.modules = [Module(f"module{index}.{suffix}") for index in dice.times(2, 3)]
-        form = dice.pick(("native", "native", "shared"))
+        form = dice.pick(("native", "native", "native" if dice.is_wasm else "shared"))
         self.outside = Module(f"outside.{suffix}", form) if dice.chance(0.35) else None
         # With no share, the module only calls what it is handed, as a library does.
         self._outside_share = dice.pick((0, 0, 0.03, 0.1, 0.3))
@@ -98,7 +98,7 @@ class Project:
         assert self.renaming
         dice = self.dice
         self.declarations.append(function.declare(function.name))
-        if dice.chance(0.7):
+        if dice.chance(0.7) or dice.is_wasm:
             self.renaming.wrap(function, probe or (lambda: f"{dice.number()}u"))
             return function.named(function.name)
         target = f"{function.name}_target"

@@ -67,7 +67,9 @@ def loaded_size(program: Path) -> int:
     return int(text) + int(data)
 
 
-def compare(program: Program, folder: Path, reference: Path, linker: Path, seconds: float, runner: list[str]) -> Outcome:
+def compare(
+    program: Program, folder: Path, reference: Path, linker: Path, seconds: float, runner: list[str]
+) -> Outcome:
     def link(path: Path, options: str, output: str) -> Run:
         return run(["sh", "link.sh"], folder, BUILD_SECONDS, LINKER=str(path), OPTIONS=options, OUTPUT=output)
 
@@ -76,7 +78,8 @@ def compare(program: Program, folder: Path, reference: Path, linker: Path, secon
         return Outcome(Verdict.INVALID, f"the compiler {compiled.summary()}")
     if (linked := link(reference, "--threads=1", "reference.out")).status != 0:
         return Outcome(Verdict.INVALID, f"the reference linker {linked.summary()}")
-    expected = run([*runner, "./reference.out"], folder, seconds)
+    control = [*runner, "./reference.out"]
+    expected = run(control, folder, seconds)
     if expected.status is None:
         return Outcome(Verdict.ENDLESS, "the reference's program timed out")
     if expected.status < 0 or not expected.output:
@@ -89,7 +92,7 @@ def compare(program: Program, folder: Path, reference: Path, linker: Path, secon
     actual = run([*runner, "./xlto.out"], folder, 10 * seconds)
     (folder / "reference.txt").write_bytes(expected.output)
     (folder / "xlto.txt").write_bytes(actual.output)
-    if not actual.behaves_as(expected) and not run([*runner, "./reference.out"], folder, 10 * seconds).behaves_as(expected):
+    if not actual.behaves_as(expected) and not run(control, folder, 10 * seconds).behaves_as(expected):
         return Outcome(Verdict.INVALID, "the reference's program does something else each time")
     if actual.status != expected.status:
         return Outcome(Verdict.DIFFERENT, f"expected status {expected.status}, but the program {actual.summary()}")

@@ -9,13 +9,12 @@ s/^static .*(func_[0-9]+)\(.*\);$/&\n__typeof__(\1) *to_\1 = \1;/
 /^ /s/func_[0-9]+\(/to_&/g"""
 
 
-def generate(seed: int) -> Program:
-    dice = Dice(seed)
+def generate(dice: Dice) -> Program:
     flags = f"{dice.pick(('-O0', '-O1', '-O2', '-O2', '-O3', '-Os'))} {dice.pick(('-flto', '-flto', '-flto=thin'))}"
     return Program(
         {"indirect.sed": INDIRECT_CALLS},
         [
-            f"csmith --seed {seed} --max-funcs {dice.between(3, 8)} -o direct.c",
+            f"csmith --seed {dice.seed} --max-funcs {dice.between(3, 8)} -o direct.c",
             "sed -E -f indirect.sed direct.c > random.c",
             f"clang-22 -w -I/usr/include/csmith {flags} -c random.c",
         ],

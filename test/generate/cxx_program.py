@@ -29,14 +29,14 @@ Action = Callable[[Class], str]
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
-        self.dice = dice = Dice(seed)
+    def __init__(self, dice: Dice) -> None:
+        self.dice = dice
         self.project = project = Project(dice, "cpp")
         self.has_gcc = project.build.has_gcc and project.has_native_code()
-        self.has_relative_tables = not self.has_gcc and dice.chance(0.1)
+        self.has_relative_tables = not self.has_gcc and dice.chance(0.1) and not dice.is_wasm
         # The runtime's own tables are not relative, so such a program must keep away from them.
         self.has_rtti = not self.has_relative_tables and dice.chance(0.75)
-        self.has_exceptions = not self.has_relative_tables and dice.chance(0.8)
+        self.has_exceptions = not self.has_relative_tables and dice.chance(0.8) and not dice.is_wasm
         self.has_com = not self.has_relative_tables and dice.chance(0.15)
         self.has_mocks = not self.has_relative_tables and dice.chance(0.15)
         project.types += [DEFINITIONS, PRELUDE]
@@ -249,5 +249,5 @@ class Writer:
         return f"note({dice.number()}, library{suffix}({self.object(view)}));"
 
 
-def generate(seed: int) -> Program:
-    return Writer(seed).write()
+def generate(dice: Dice) -> Program:
+    return Writer(dice).write()

@@ -2,13 +2,25 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 
+class Machine(Enum):
+    HOST = "host"
+    # Only the compilers first on PATH can build for these.
+    LINUX = "linux"
+    # It has no threads, exceptions, signals or shared libraries.
+    WASM = "wasm"
+
+
 class Dice:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, machine: Machine) -> None:
+        self.seed = seed
+        self.is_host = machine is Machine.HOST
+        self.is_wasm = machine is Machine.WASM
         self._random = random.Random(seed)
         self._names = 0
 

@@ -17,12 +17,13 @@ import cxx_program
 import rust_program
 import swift_program
 from compare import Outcome, Verdict, compare
+from dice import Dice, Machine
 from program import Program
 
 
 @dataclass(frozen=True)
 class Language:
-    generate: Callable[[int], Program]
+    generate: Callable[[Dice], Program]
     tools: tuple[str, ...]
     seconds: float = 20
 
@@ -44,7 +45,9 @@ def find(tool: str) -> Path:
     return Path(path).absolute()
 
 
-def reference_for(language: str) -> Path:
+def reference_for(language: str, machine: Machine) -> Path:
+    if machine is Machine.WASM:
+        return find("wasm-ld-22")
     return find("swiftc").resolve().with_name("ld.lld") if language == "swift" else find("ld.lld-22")
 
 
@@ -72,20 +75,23 @@ def main() -> int:
     parser.add_argument("--linker", default="ld.xlto", help="the linker to test (default: ld.xlto on PATH)")
     parser.add_argument("--folder", type=Path, default=Path("build/generated"), help="where failed programs are kept")
     parser.add_argument("--keep", action="store_true", help="keep every program, and print a line for each")
-    parser.add_argument("--runner", nargs=1, default=[], help="what runs a program for another machine")
+    machines = [each.value for each in Machine]
+    parser.add_argument("--machine", choices=machines, default="host", help="others need their tools first on PATH")
     options = parser.parse_args()
 
     language = LANGUAGES[options.language]
     for tool in (*language.tools, "llvm-ar-22", "llvm-size-22"):
         find(tool)
-    linker, reference = find(options.linker), reference_for(options.language)
+    machine = Machine(options.machine)
+    linker, reference = find(options.linker), reference_for(options.language, machine)
+    runner = [] if machine is Machine.HOST else [str(find("run-on-target"))]
 
     outcomes = []
     try:
         for seed in options.seeds:
             with tempfile.TemporaryDirectory() as scratch:
-                program = language.generate(seed)
-                outcome = compare(program, Path(scratch), reference, linker, language.seconds, options.runner)
+                program = language.generate(Dice(seed, machine))
+                outcome = compare(program, Path(scratch), reference, linker, language.seconds, runner)
                 outcomes.append(outcome)
                 if options.keep or outcome.verdict in (Verdict.DIFFERENT, Verdict.INVALID):
                     kept = options.folder / f"{options.language}-{seed}"

@@ -86,8 +86,8 @@ class Trait:
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
-        self.dice = dice = Dice(seed)
+    def __init__(self, dice: Dice) -> None:
+        self.dice = dice
         self.crates: dict[str, list[str]] = {
             name: ["#![allow(unused, improper_ctypes, improper_ctypes_definitions, non_snake_case)]"] for name in CRATES
         }
@@ -267,5 +267,5 @@ class Writer:
         return f"{name}(Box::leak({self.boxed(trait)}))"
 
 
-def generate(seed: int) -> Program:
-    return Writer(seed).write()
+def generate(dice: Dice) -> Program:
+    return Writer(dice).write()

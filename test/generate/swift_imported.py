@@ -44,7 +44,7 @@ BODIES = (
 class Imported:
     def __init__(self, dice: Dice) -> None:
         self.dice = dice
-        self.is_cxx = dice.chance(0.3)
+        self.is_cxx = dice.chance(0.3) and not dice.is_wasm
         self._bodies = dice.some(BODIES, 1, 3)
         self._native_share = dice.pick((0, 0, 0.4))
         self._header = [PRELUDE]
@@ -69,7 +69,8 @@ class Imported:
 
     def compile(self, native_files: NativeFiles) -> list[tuple[str, str]]:
         """Each command, with the file to link."""
-        command = f"gcc -w -O2 -fPIC -D_Nonnull= {'-x c++ ' * self.is_cxx}-c native.c"
+        compiler = "gcc" if self.dice.is_host else "clang"
+        command = f"{compiler} -w -O2 -fPIC -D_Nonnull= {'-x c++ ' * self.is_cxx}-c native.c"
         return [native_files.object_or_archive(command, "native")] if self._native else []
 
     def _define(self, prototype: str, body: str) -> None:

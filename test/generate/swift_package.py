@@ -47,7 +47,7 @@ class Package:
         dice = self.dice
         names = [*(f"Library{index}" for index in range(len(self.modules))), "main"]
         outside = dice.pick(names[:-1]) if dice.chance(0.2) else ""
-        is_shared = outside == names[0] and dice.chance(0.5)
+        is_shared = outside == names[0] and dice.chance(0.5) and not dice.is_wasm
         is_thin = dice.pick((False, False, False, True)) and not self.needs_full_lto
         lto = "-lto=llvm-thin" if is_thin else "-lto=llvm-full"
         is_cxx = self.imported is not None and self.imported.is_cxx

@@ -55,8 +55,8 @@ CATCH_ABORT = "import Glibc\nsignal(SIGABRT) { _ in fflush(nil); _exit(3) }"
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
-        self.dice = dice = Dice(seed)
+    def __init__(self, dice: Dice) -> None:
+        self.dice = dice
         self.package = Package(dice)
         self.types = Types(self.package)
         self.routes = Routes(self.package)
@@ -74,7 +74,7 @@ class Writer:
             self.package.advance(0.3)
             statements += [f"{line}; print(checksum)" for line in dice.pick(actions)() if dice.chance(0.9)]
         # The runtime reports a conflict with a backtrace, and can crash on async frames.
-        if self.types.reads_ledger and not any("await" in each for each in statements):
+        if self.types.reads_ledger and not dice.is_wasm and not any("await" in each for each in statements):
             statements += [CATCH_ABORT, *(self.call_during_access() for _ in dice.times(1, 3))]
         return self.package.finish([*statements, "print(checksum)"])
 
@@ -262,5 +262,5 @@ class Writer:
         return [f"print(await {name}({self.types.value(protocol)}))" for _ in dice.times(1, 2)]
 
 
-def generate(seed: int) -> Program:
-    return Writer(seed).write()
+def generate(dice: Dice) -> Program:
+    return Writer(dice).write()
