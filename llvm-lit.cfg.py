@@ -48,18 +48,20 @@ tools = {
     "meson": "meson",
     "ccache": "ccache",
     "musl": "musl-gcc",
+    "wabt": "wasm-validate",
 }
 for feature, tool in tools.items():
     if shutil.which(tool):
         config.available_features.add(feature)
     elif lit_config.params.get("require-all"):
         lit_config.fatal(f"{tool} is missing, so the tests that need it would be skipped")
-# scripts/test unpacks this.
-swift_aarch64 = os.path.join(os.environ.get("XLTO_TOOLCHAINS", config.build_dir + "/toolchains"), "trixie-arm64/tools")
-if os.path.exists(swift_aarch64 + "/../ready"):
-    config.available_features.add("swift-aarch64")
-elif lit_config.params.get("require-all"):
-    lit_config.fatal("Swift for AArch64 is missing, so the tests that need it would be skipped")
+# scripts/test unpacks these.
+toolchains = os.environ.get("XLTO_TOOLCHAINS", config.build_dir + "/toolchains")
+for feature, folder in {"swift-aarch64": "trixie-arm64", "wasi": "wasi"}.items():
+    if os.path.exists(f"{toolchains}/{folder}/ready"):
+        config.available_features.add(feature)
+    elif lit_config.params.get("require-all"):
+        lit_config.fatal(f"{toolchains}/{folder} is missing, so the tests that need it would be skipped")
 if glob.glob("/usr/lib/gcc-cross/aarch64-linux-gnu/*/libstdc++.a"):
     config.available_features.add("aarch64-libraries")
 elif lit_config.params.get("require-all"):
@@ -70,8 +72,12 @@ if subprocess.run("unshare -rm mount -t tmpfs none /tmp", shell=True, capture_ou
 elif lit_config.params.get("require-all"):
     lit_config.fatal("`unshare -rm` cannot mount a disk, so the test of a full one would be skipped")
 
-xlto = os.path.join(bin_dir, "ld.xlto")
-lld = os.path.join(config.llvm_bin_dir, "ld.lld")
+is_wasm = "wasm32" in config.available_features
+lld = os.path.join(config.llvm_bin_dir, "wasm-ld" if is_wasm else "ld.lld")
+# With --param stock, a test shows whether it would pass with lld.
+xlto = lld if "stock" in lit_config.params else os.path.join(bin_dir, "ld.xlto")
+config.test_exec_root += "-stock" * (xlto == lld)
+use_xlto = f"-fuse-ld={xlto}" if is_wasm else f"-fuse-ld=lld --ld-path={xlto}"
 swift_bitcode = "swiftc -O -wmo -lto=llvm-full -emit-bc -I."
 swift_link = "swiftc -O -lto=llvm-full -Xlinker --gc-sections" + " -static-stdlib" * ("static" in lit_config.params)
 
@@ -80,7 +86,12 @@ substitutions = {
     "%examples": os.path.join(config.source_dir, "examples"),
     "%root": config.source_dir,
     "%build": config.build_dir,
-    "%aarch64-tools": swift_aarch64,
+    "%aarch64-tools": f"{toolchains}/trixie-arm64/tools",
+    # Runs this link as lld.out and as xlto.out, which must both be valid and print expected.txt.
+    r"%wasm-compare\(([^)]*)\)": rf"\1 -fuse-ld={config.llvm_bin_dir}/wasm-ld -o lld.out && %wasm-check(lld.out)"
+    rf" && \1 -fuse-ld={bin_dir}/ld.xlto -o xlto.out && %wasm-check(xlto.out)",
+    r"%wasm-check\(([^)]*)\)": r"wasm-validate --enable-all \1 && %wasi/run-on-target \1 | diff expected.txt -",
+    "%wasi": f"{toolchains}/wasi/tools",
     "%llvm-bin": config.llvm_bin_dir,
     "%python": sys.executable,
     "%plugin": os.path.join(config.build_dir, "lib", "libxlto.so"),
@@ -91,8 +102,8 @@ substitutions = {
     "%setup": "rm -rf %t && split-file %s %t && cd %t",
     "%empty": "rm -rf %t && mkdir %t && cd %t",
     "%steps": f"{sys.executable} {config.test_source_root}/parts/Inputs/steps.py",
-    "%cc-xlto": f"%cc -O2 -flto -fuse-ld=lld --ld-path={xlto}",
-    "%cxx-xlto": f"%cxx -O2 -flto -fuse-ld=lld --ld-path={xlto}",
+    "%cc-xlto": f"%cc -O2 -flto {use_xlto}",
+    "%cxx-xlto": f"%cxx -O2 -flto {use_xlto}",
     "%cc": "clang",
     "%cxx": "clang++",
     "%rustc-xlto": f"rustc -O -Clinker-plugin-lto -Clinker=clang -Clink-arg=-fuse-ld=lld -Clink-arg=--ld-path={xlto}",

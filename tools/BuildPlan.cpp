@@ -36,12 +36,16 @@ static std::vector<std::string> wordsOf(StringRef Text) {
   return {Words.begin(), Words.end()};
 }
 
-/// The major version, or nothing unless the words run a Clang for Linux.
+/// What xlto-cc takes as --clang, or nothing unless the words run a Clang for
+/// Linux or WebAssembly.
 static std::string clangVersionOf(std::vector<std::string> Compiler) {
   Compiler.emplace_back("--version");
   std::string Answer = ask(Compiler);
   StringRef Rest = StringRef(Answer).split("clang version ").second;
-  return Rest.contains("linux") ? Rest.take_while(isDigit).str() : "";
+  std::string Major = Rest.take_while(isDigit).str();
+  if (Rest.contains("Target: wasm") && !Rest.contains("-emscripten"))
+    return Major + "-wasm";
+  return Rest.contains("linux") ? Major : "";
 }
 
 /// The file to which PATH leads that name, or nothing if it is the system's.
@@ -85,6 +89,9 @@ private:
     return (Prefix + "/" + Path).str();
   }
   std::string linker() const { return inPrefix("bin/ld.xlto"); }
+  std::string wasmLinkerFlag() const {
+    return "-B" + inPrefix("lib/xlto/wasm");
+  }
   std::string standIn(StringRef Name) const {
     return inPrefix("lib/xlto/compilers/" + Name);
   }
@@ -130,6 +137,16 @@ private:
     return Optimizes;
   }
 
+  /// Before 6.2, swiftc may leave bitcode out of a link for WebAssembly. The
+  /// objects are then pruned as they are.
+  bool swiftLinksBitcodeFor(StringRef Target) const {
+    if (!Target.contains("wasm"))
+      return true;
+    std::string Answer = ask({Words.front(), "--version"});
+    return !StringRef(Answer).contains("Swift version 6.0") &&
+           !StringRef(Answer).contains("Swift version 6.1");
+  }
+
   /// LTO would rename an object, or put bitcode in assembly's or an archive's
   /// place.
   bool swiftcCanUseBitcode() const {
@@ -149,9 +166,13 @@ private:
         none_of(Words, [](StringRef Word) { return Word.ends_with(".swift"); });
     if (!suitsSwift(Words, OnlyLinks || hasWord({"-lto"})))
       return;
-    if (!hasWord({"-lto"}))
+    std::string Target = lastValueOf({"-target"});
+    if (!hasWord({"-lto"}) && swiftLinksBitcodeFor(Target))
       Words.emplace_back("-lto=llvm-full");
-    Words.push_back("-ld-path=" + linker());
+    if (Target.starts_with("wasm"))
+      Words.insert(Words.end(), {"-Xclang-linker", wasmLinkerFlag()});
+    else
+      Words.push_back("-ld-path=" + linker());
   }
 
   bool usesSwiftBuild() const {
@@ -174,7 +195,12 @@ private:
     if (Words[1] == "build")
       Plan.Hint = "SwiftPM links only executables and dynamic libraries.";
     std::vector<std::string> Added{"-Xswiftc", "-ld-path=" + linker()};
-    if (!HasMode)
+    std::string Target = join(
+        valuesOf(Words, {"--swift-sdk", "--triple", "--destination"}), " ");
+    if (!Target.empty())
+      Added.insert(Added.end(), {"-Xswiftc", "-Xclang-linker", "-Xswiftc",
+                                 wasmLinkerFlag()});
+    if (!HasMode && swiftLinksBitcodeFor(Target))
       Added.insert(Added.begin(), {"--experimental-lto-mode", "full"});
     // Swift 6.3's libXCTest has no search path of its own, so it loads only
     // after Foundation. With LTO, SwiftPM names the two in the other order.
@@ -331,7 +357,7 @@ private:
       Plan.Environment.emplace_back("XLTO_CARGO_DEV", "1");
     if (hasWord({"build", "b", "rustc"}))
       Plan.Hint = "Cargo links only programs and dynamic libraries, and xlto "
-                  "takes only those for Linux.";
+                  "takes only those for Linux or WebAssembly.";
   }
 
   /// The command's words, and those of any script that it gives a shell.

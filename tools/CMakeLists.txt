@@ -38,6 +38,7 @@ configure_file(stand-ins/common.sh ${PROJECT_BINARY_DIR}/lib/xlto/common.sh COPY
 add_stand_in(rustc ${clang} rustc)
 add_stand_in(linker "" linker/ld.lld)
 add_stand_in(gcc "" linker/gcc)
+add_stand_in(wasm-ld "" wasm/wasm-ld)
 add_stand_in(swiftbuild "" swiftbuild)
 add_stand_in(swift-link "" swift-link)
 add_stand_in(xlto-cc "" compilers/xlto-cc)

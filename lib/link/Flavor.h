@@ -66,7 +66,7 @@ struct LinkOptions {
 
 struct Flavor {
   /// Of lld's own program.
-  llvm::StringRef Name;
+  const char *Name;
   /// lld reports what is wrong with the words.
   LinkOptions (*Parse)(llvm::ArrayRef<const char *> Words);
   lld::Driver Link;

@@ -135,7 +135,7 @@ ParsedFile wrapCreateBinary(MemoryBufferRef Bytes, LLVMContext *Context,
 }
 
 object::WasmObjectFile *xlto::parsedByLld(StringRef Bytes) {
-  return currentLink().Parsed.lookup(Bytes.data());
+  return currentLink().Parsed.lookup(Bytes.begin());
 }
 
 /// lld writes through a mapping of a sparse file, so a full disk would look
@@ -229,7 +229,7 @@ unsigned wrapGetMaxTasks(lto::LTO *Self) {
   if (std::exchange(L.IsResolved, true))
     return realGetMaxTasks(Self);
   Error Failure = addInputs(Self, L);
-  // With no bitcode, lld will not run LTO.
+  // With no bitcode, LTO does not run.
   if (Generated Nothing; !Failure && L.Inputs.empty())
     Failure = L.Steps->reach(&Nothing);
   if (Failure) {
@@ -255,7 +255,7 @@ static bool isValid(MemoryBufferRef Bitcode) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): LLVM's signature.
 Error wrapRun(lto::LTO *Self, AddStreamFn AddStream, FileCache Cache) {
   Link &L = currentLink();
-  if (L.HasFailed)
+  if (L.HasFailed || L.Inputs.empty())
     return Error::success();
   Backend &Lto = *L.Lto;
   std::vector<std::string> Objects(Lto.FirstSpareTask + SpareTasks);

@@ -14,12 +14,11 @@ using namespace xlto;
 
 // clang-format off
 static constexpr StringLiteral TakeValues[] = {
-    "L", "Map", "O", "allow-undefined-file", "e", "entry", "error-limit",
-    "export", "export-if-defined", "global-base", "initial-heap",
-    "initial-memory", "keep-section", "l", "library", "library-path", "m",
-    "max-memory", "mllvm", "o", "page-size", "reproduce", "rpath", "rsp-quoting",
-    "soname", "table-base", "thinlto-cache-policy", "threads", "trace-symbol",
-    "u", "undefined", "unresolved-symbols", "wrap", "y", "z"};
+    "L", "Map", "O", "e", "entry", "error-limit", "export", "export-if-defined",
+    "keep-section", "l", "library", "library-path", "m", "mllvm", "o",
+    "reproduce", "rpath", "rsp-quoting", "soname", "thinlto-cache-policy",
+    "threads", "trace-symbol", "u", "undefined", "unresolved-symbols", "wrap",
+    "y", "z"};
 // clang-format on
 
 namespace {
@@ -55,8 +54,8 @@ struct CommandLine {
     });
     return Found == All.rend() ? nullptr : &*Found;
   }
-  StringRef lastValue(StringRef Name, StringRef Default = "") const {
-    return last(Name) ? last(Name)->Value : Default;
+  StringRef lastValue(StringRef Name) const {
+    return last(Name) ? last(Name)->Value : "";
   }
   /// Whether `--NAME` comes after any `--no-NAME`.
   bool choice(StringRef Name, bool Default) const {
@@ -103,7 +102,7 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
         !Path.empty())
       Out.Inputs.push_back({Path, /*IsData=*/false});
   }
-  Out.Output = Line.lastValue("o", "a.out");
+  Out.Output = Line.lastValue("o");
   Out.Map = Line.lastValue("Map");
   Out.ShowsHelp = Line.has({"help"});
   Out.ShowsVersion = Line.has({"version"});
@@ -135,7 +134,9 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
   Out.ExportsAllSeen = Out.Exports || Out.IsShared;
   Out.SeesUsedSymbols = !Out.ExportsAllSeen;
   Out.SkipsIdleMembers = true;
-  Out.NeedsOneModule = Line.has({"lto-partitions"});
+  // The code generator gives all of a module the features of any function, such
+  // as atomics, and writes out its custom sections.
+  Out.NeedsOneModule = true;
   return Out;
 }
 

@@ -76,7 +76,7 @@ private:
 struct Transfer {
   /// Empty if it is direct.
   Origins Target;
-  const Relocation *Symbol;
+  const Relocation *Symbol = nullptr;
   /// All that may be one, in order.
   llvm::SmallVector<Origins, 8> Arguments;
   /// Unset if it has no register of its own.

@@ -75,7 +75,8 @@ std::string xlto::withoutDefaults(StringRef Readable) {
   static constexpr std::pair<StringLiteral, StringLiteral> Spellings[] = {
       {"[abi:cxx11]", ""},
       {"std::__cxx11::", "std::"},
-      {"std::__1::", "std::"}};
+      {"std::__1::", "std::"},
+      {"std::__2::", "std::"}};
   std::string Text = Readable.str();
   if (!Readable.contains("std::") && !Readable.contains("[abi:"))
     return Text;

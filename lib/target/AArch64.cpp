@@ -134,7 +134,7 @@ static Moves accessesOf(Encoding E, const MCInstrDesc &Kind, Move Other) {
   // A literal has no base. The rest are atomic, or take up to four vectors.
   if (!E.is(0x3B000000, 0x18000000))
     Other.Base = E.withStack(Rn);
-  uint8_t Bytes = E.field(26) ? 4 * VectorSize : ElfWordSize;
+  uint8_t Bytes = E.field(26) ? int64_t{4} * VectorSize : ElfWordSize;
   Other.BytesRead = Kind.mayLoad() ? Bytes : 0;
   Other.BytesWritten = Kind.mayStore() ? Bytes : 0;
   return {Other};

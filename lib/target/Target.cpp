@@ -8,7 +8,8 @@ Target Target::of(const Module &M) {
   const Triple &Name = M.getTargetTriple();
   Target T{.WordSize = DL.getPointerSize()};
   T.HasTableRules = T.WordSize >= 4 && DL.isLittleEndian();
-  T.HasListedSlots = T.isWide() && Name.getArch() == Triple::x86_64;
+  T.HasListedSlots = (T.isWide() && Name.getArch() == Triple::x86_64) ||
+                     Name.getArch() == Triple::wasm32;
   // Android keeps the top byte of a pointer for itself, and so has other
   // strings.
   T.HasSwiftRules =

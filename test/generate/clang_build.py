@@ -45,7 +45,11 @@ class Build:
         """The command, and the file to link."""
         level, lto = self.dice.pick(self._optimizations)
         c, cxx = ("gcc", "g++") if self.has_gcc and module.form != "bitcode" else self._clang
-        compiler = [cxx, *self.cxx_flags] if module.file.endswith(".cpp") else [c, "-fexceptions" * (self.is_cxx and not self.dice.is_wasm)]
+        compiler = (
+            [cxx, *self.cxx_flags]
+            if module.file.endswith(".cpp")
+            else [c, "-fexceptions" * (self.is_cxx and not self.dice.is_wasm)]
+        )
         command = " ".join(filter(None, [*compiler, *self.flags, level, module.file]))
         stem = module.file.split(".")[0]
         if module.form == "bitcode":

@@ -44,10 +44,11 @@ find_own() {
   done
 }
 
-# Prints the major version of the compiler "$@", if it is a Clang for Linux.
+# Prints the major version of the compiler "$@" if it is a Clang for Linux, and adds -wasm if it is for WebAssembly.
 clang_version() {
   "$@" --version 2>/dev/null </dev/null |
-    sed -n '/clang version [0-9]/{s/.*clang version \([0-9]*\).*/\1/;h;}; /^Target: .*linux/{x;p;q;}'
+    sed -n '/clang version [0-9]/{s/.*clang version \([0-9]*\).*/\1/;h;}; /^Target: .*-emscripten/q
+      /^Target: .*linux/{x;p;q;}; /^Target: wasm32/{x;s/$/-wasm/p;q;}'
 }
 
 # Asks Clang which linker the command "$@" would run, which a wrapper, -B or PATH may have chosen. Sets $linker to that,

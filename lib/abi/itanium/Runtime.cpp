@@ -25,7 +25,7 @@ static StringRef ownerOf(StringRef Symbol) {
   Symbol.consume_front("N");
   Symbol.consume_front("K");
   if (Symbol.consume_front("St"))
-    for (StringRef Inner : {"3__1", "7__cxx11", "8__detail"})
+    for (StringRef Inner : {"3__1", "3__2", "7__cxx11", "8__detail"})
       Symbol.consume_front(Inner);
   size_t Length = 2;
   Symbol.consumeInteger(10, Length);
@@ -81,16 +81,19 @@ bool itanium::mayHaveSlot(Family Kind, int64_t Offset, StringRef Signature,
     int64_t Offset;
     StringLiteral Signature;
   };
-  static constexpr Slot Slots[] = {
 #define SLOT(Of, Offset, Signature) {Family::Of, Offset, Signature},
+  static constexpr Slot Wide[] = {
 #include "abi/itanium/RuntimeSlots.def"
-#undef SLOT
   };
+  static constexpr Slot Narrow[] = {
+#include "abi/itanium/NarrowRuntimeSlots.def"
+  };
+#undef SLOT
   // The longest of the runtime's vtables, `ctype<wchar_t>`, has half as many.
   constexpr int64_t MaxSlots = 32;
   if (Kind == Family::Others || !T.HasListedSlots)
     return Offset < MaxSlots * T.WordSize;
-  return any_of(Slots, [&](const Slot &Each) {
+  return any_of(T.isWide() ? ArrayRef(Wide) : Narrow, [&](const Slot &Each) {
     return Each.Of == Kind && Each.Offset == Offset &&
            Each.Signature == Signature;
   });

@@ -7,10 +7,11 @@ import re
 import sys
 
 
-def spell(text):
+def spell(text, bits):
     """Follows lib/lift/tables/Signatures.cpp."""
-    types = re.findall(r"(?<![\w(])(ptr|i\d+|double|float|x86_fp80|void)\b", text)
-    names = {"ptr": "word", "i64": "word", "double": "f64", "float": "f32", "x86_fp80": "f80"}
+    types = re.findall(r"(?<![\w(])(ptr|i\d+|double|float|x86_fp80|fp128|void)\b", text)
+    names = {"ptr": "word", f"i{bits}": "word", f"i{2 * bits}": "word, word"}
+    names |= {"double": "f64", "float": "f32", "x86_fp80": "f80", "fp128": "f128"}
     return ", ".join(names.get(each, each) for each in types)
 
 
@@ -19,10 +20,11 @@ slots = set()
 for path in paths:
     with open(path) as file:
         module = file.read()
+    bits = 32 if "-p:32:32" in module else 64
     for table in re.findall(r"^@_ZTV7Derived.*?\[ptr null, ptr @_ZTI\w+, (.*?)\]", module, re.M):
         for index, name in enumerate(re.findall(r"@(\w+)", table)):
             result, parameters = re.search(rf"^de\w+ (.*) @{name}\((.*)\) unnamed_addr", module, re.M).groups()
             assert parameters, f"{name} has no signature"
-            slots.add((8 * index, f"({spell(parameters)}) -> {spell(result)}"))
+            slots.add((bits // 8 * index, f"({spell(parameters, bits)}) -> {spell(result, bits)}"))
 for offset, signature in sorted(slots):
     print(f'SLOT({kind}, {offset}, "{signature}")')
