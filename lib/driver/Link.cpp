@@ -196,6 +196,10 @@ Expected<Surveyed> Link::survey(const Resolved &At) {
     return Seen;
   }
 
+  if (Line.HasFinalDefinitions)
+    for (BitcodeInput &Input : Inputs)
+      for (lto::SymbolResolution &Each : Input.Resolutions)
+        Each.FinalDefinitionInLinkageUnit = Each.Prevailing;
   Split.noteInputs(Inputs);
   // Modules that are written again lose their producers.
   bool HasOneProducer = haveOneProducer(Inputs);

@@ -25,8 +25,10 @@ public:
     // A distance has 32 bits.
     if (!IsReadable || End > INT32_MAX / 2)
       return createStringError("not an archive of objects that xlto can read");
-    for (const Member &Each : Members)
+    for (Member &Each : Members) {
       relocate(Each);
+      Out.Members.push_back(std::move(Each.O));
+    }
     return Error::success();
   }
 

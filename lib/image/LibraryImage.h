@@ -5,6 +5,7 @@
 #define XLTO_IMAGE_LIBRARYIMAGE_H
 
 #include "image/Image.h"
+#include "object/Object.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -53,6 +54,8 @@ private:
   int64_t import(llvm::StringRef Name);
 
   std::unique_ptr<llvm::MemoryBuffer> File;
+  /// An archive's, which hold the names and bytes below.
+  std::vector<native::Object> Members;
   /// In the order of their addresses.
   std::vector<Section> Sections;
   llvm::BumpPtrAllocator Relocated;

@@ -50,6 +50,9 @@ struct LinkOptions {
   /// wasm-ld does not say why a symbol of the bitcode is seen. It may be for
   /// being marked as used, or for being exported.
   bool SeesUsedSymbols, ExportsAllSeen;
+  /// Whether no definition can be replaced at run time, and lld does not say
+  /// so.
+  bool HasFinalDefinitions;
   /// Whether an archive's member that nothing live uses loses its constructors.
   bool SkipsIdleMembers;
   /// Whether `--compress-relocations` can be added.

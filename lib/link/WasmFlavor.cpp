@@ -133,6 +133,7 @@ static LinkOptions parse(ArrayRef<const char *> Words) {
       is_contained(Out.Values, "__indirect_function_table");
   Out.ExportsAllSeen = Out.Exports || Out.IsShared;
   Out.SeesUsedSymbols = !Out.ExportsAllSeen;
+  Out.HasFinalDefinitions = !Out.IsShared;
   Out.SkipsIdleMembers = true;
   // The code generator gives all of a module the features of any function, such
   // as atomics, and writes out its custom sections.

@@ -47,6 +47,7 @@ std::optional<ElfFile> openObject(llvm::StringRef Bytes);
 
 class WasmView;
 
+/// The names and contents that it gives may last only as long as it does.
 class Object {
 public:
   /// Nothing if it is of another kind or damaged, which is for lld to report.

@@ -87,7 +87,7 @@ ValueLayouts::Result ValueLayouts::builtinLayout(StringRef Name) const {
       .Case("Bi8_", bits(1))
       .Cases({"Bi16_", "Bf16_"}, bits(2))
       .Cases({"Bi32_", "Bf32_"}, bits(4))
-      .Cases({"Bi64_", "Bf64_"}, bits(sizeof(uint64_t)))
+      .Cases({"Bi64_", "Bf64_"}, finish(bits(sizeof(uint64_t))))
       .Case("Bw", bits(Word))
       .Case("yt", ValueLayout{.Is = ValueLayout::Aggregate})
       .Case("Bp", bits(Word, 1))
