@@ -15,7 +15,8 @@ std::optional<AsyncRecord> swift::readAsyncRecord(const Value *Pointer) {
       const_cast<GlobalVariable *>(dyn_cast_or_null<GlobalVariable>(Pointer));
   // Not every name is mangled: the top level of a program is `async_Main`.
   if (!G || !isFinal(*G) || roomAt({G}) != 2 * task::SizeField ||
-      !G->getName().contains(suffix::AsyncPointer))
+      !G->getName().contains(suffix::AsyncPointer) ||
+      Target::of(*G->getParent()).HasFunctionTable)
     return std::nullopt;
   auto *Entry = dyn_cast_or_null<Function>(readRelativePointer({G}).start());
   std::optional<uint64_t> Size = readInteger({G, task::SizeField}, 4);

@@ -88,11 +88,11 @@ bool swift::isContinuation(const Function &F) {
 }
 
 Function *swift::asyncFunctionOf(GlobalValue *Pointer) {
-  if (!Pointer || !hasSuffix(*Pointer, "Tu"))
+  // Where it holds an index, a call through it looks like any other load.
+  if (!Pointer || !hasSuffix(*Pointer, "Tu") ||
+      Target::of(*Pointer->getParent()).HasFunctionTable)
     return nullptr;
   auto *F = dyn_cast_or_null<Function>(readRelativePointer({Pointer}).start());
-  // With no tail calls, a call of one cannot be told from other loads and
-  // calls.
   return F && F->getCallingConv() == CallingConv::SwiftTail ? F : nullptr;
 }
 

@@ -45,18 +45,24 @@ inline constexpr Extent TupleElementSize{2};
 } // namespace metadata
 
 namespace witnesses {
-/// How many arguments the function in this word takes, or zero if it has none.
-inline unsigned arityOf(uint64_t Word) {
-  constexpr unsigned Arities[] = {3, 2, 3, 3, 3, 3, 3, 4, 0, 0, 0, 2, 2, 3};
-  return Word < std::size(Arities) ? Arities[Word] : 0;
-}
-
 inline constexpr Extent Destroy{1}, InitializeWithCopy{2};
 inline constexpr Extent AssignWithCopy{3}, AssignWithTake{5};
 inline constexpr Extent SizeOffset{8};
 inline constexpr Extent StrideOffset{9};
 inline constexpr Extent FlagsOffset{10};
 inline constexpr Extent ExtraInhabitantsOffset{10, 4};
+inline constexpr Extent FirstForEnums{10, 8};
+
+/// How many arguments the function at this offset takes, or zero if none is
+/// there.
+inline unsigned arityAt(int64_t Offset, const Target &T) {
+  constexpr unsigned Common[] = {3, 2, 3, 3, 3, 3, 3, 4}, OfEnums[] = {2, 2, 3};
+  uint64_t Index = Offset / T.WordSize;
+  uint64_t Later = (Offset - T.bytes(FirstForEnums)) / T.WordSize;
+  return Index < std::size(Common)    ? Common[Index]
+         : Later < std::size(OfEnums) ? OfEnums[Later]
+                                      : 0;
+}
 
 inline constexpr uint32_t AlignmentMask = 0xFF;
 inline constexpr uint32_t IsNontrivial = 1U << 16;

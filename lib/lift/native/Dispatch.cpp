@@ -228,7 +228,7 @@ private:
     if (Places.empty())
       return true;
     unsigned Arity =
-        Offset ? layout::witnesses::arityOf(*Offset / O.wordSize()) : 0;
+        Offset ? layout::witnesses::arityAt(*Offset, {O.wordSize()}) : 0;
     if (!Arity || Places.size() != 1 || Places[0] != Arity ||
         !isDirectLoadAt(Table, O.bytes(layout::metadata::ValueWitnesses)))
       return false;

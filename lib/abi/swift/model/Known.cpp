@@ -84,7 +84,8 @@ static Known readMetadata(const ConcreteType &Type, int64_t Offset,
   if (Type.isClass())
     return readClass(Type, Offset, Bytes, Model, Layouts);
   if (Type.Decl && Bytes == T.WordSize)
-    return readArgument(Type, Offset, T);
+    if (Known Argument = readArgument(Type, Offset, T))
+      return Argument;
   if (Type.Is == ConcreteType::Tuple && Bytes == T.WordSize)
     if (const auto *Element =
             elementAt(Type.Arguments, Offset - T.bytes(metadata::TupleElements),
