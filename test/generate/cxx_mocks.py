@@ -3,10 +3,11 @@
 from clang_project import Project
 from cxx_classes import Class, Hierarchy
 
+UNPROTECT = "uintptr_t page = getpagesize(); mprotect((void *)((uintptr_t)slot & -page), page, PROT_READ | PROT_WRITE);"
+
 # Each leads the call of `hidden`, an object that LLVM cannot see, to `hook`. The second text undoes it.
 PATCHED_SLOT = (
-    "void *volatile *slot = *(void ***)hidden + index; void *original = *slot; uintptr_t page = getpagesize();\n"
-    "mprotect((void *)((uintptr_t)slot & -page), page, PROT_READ | PROT_WRITE); *slot = hook;",
+    f"void *volatile *slot = *(void ***)hidden + index; void *original = *slot;\n{UNPROTECT} *slot = hook;",
     "*slot = original;",
 )
 REPLACED_TABLE = (
@@ -40,9 +41,12 @@ def mocked_call(project: Project, hierarchy: Hierarchy, view: Class) -> str | No
         project.define(f"{signature.result} {hook}({signature.declare(f'{view.name} *self')})", body)
     call = hierarchy.call("hidden->", method, f"{dice.number()}u")
     project.define(f"unsigned {caller}({view.name} *volatile hidden)", f"return {call};")
-    project.include("sys/mman.h")
-    project.include("unistd.h")
     change, undo = dice.pick((PATCHED_SLOT, REPLACED_TABLE, MADE_OBJECT))
+    if dice.is_wasm:
+        change = change.replace(UNPROTECT, "")
+    else:
+        project.include("sys/mman.h")
+        project.include("unistd.h")
     lines = [
         f"auto member = &{view.name}::{method.name}; size_t index; memcpy(&index, &member, sizeof index);",
         f"index /= sizeof(void *); void *hook = (void *){hook}; {view.name} *volatile hidden = object; unsigned n;",

@@ -60,7 +60,9 @@ class Imported:
 
     def add_type(self, name: str) -> str:
         """Declares a type and `make<name>`, which takes its `tag`. Returns the Swift that completes them."""
-        forms = [self._add_value, self._add_reference, self._add_reference, self._add_bridged]
+        # Older compilers import references only from C++.
+        reference = self._add_reference if self.dice.is_host or self.is_cxx else self._add_value
+        forms = [self._add_value, reference, reference, self._add_bridged]
         return self.dice.pick(forms + [self._add_polymorphic] * 3 * self.is_cxx)(name)
 
     def files(self) -> dict[str, str]:

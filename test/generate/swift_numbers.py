@@ -90,9 +90,10 @@ def add_arithmetic(package: Package) -> list[str]:
     name, is_integer = dice.name("compute"), dice.chance(0.65)
     if is_integer:
         bound, kinds, body = "FixedWidthInteger", list(INTEGERS), steps(dice, INTEGER_STEPS)
-        fresh, digest = "T(truncatingIfNeeded: round &* 0x1234_5679_9abc_def1)", "Int(truncatingIfNeeded: a ^ b)"
+        fresh, digest = "T(truncatingIfNeeded: Int64(round) &* 0x1234_5679_9abc_def1)", "Int(truncatingIfNeeded: a ^ b)"
     else:
-        bound, kinds, body = "BinaryFloatingPoint", list(FLOATS), steps(dice, FLOAT_STEPS)
+        floats = [each for each in FLOATS if each != "Float80" or dice.is_host]
+        bound, kinds, body = "BinaryFloatingPoint", floats, steps(dice, FLOAT_STEPS)
         fresh, digest = "T(round - 9) / 7", "a.isNaN ? 1 : Int(truncatingIfNeeded: a.significandBitPattern)"
     package.function(
         f"{name}<T: {bound}, U: FixedWidthInteger>(_ start: T, _: U.Type, _ rounds: Int) -> T",

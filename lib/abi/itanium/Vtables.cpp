@@ -122,11 +122,14 @@ static void readClasses(DispatchTable &Table) {
           "the C++ runtime may call a class derived from its own";
 }
 
+bool itanium::isNamedAsVtable(const GlobalVariable &G) {
+  return G.getName().starts_with("_ZTV") || G.getName().starts_with("_ZTC");
+}
+
 std::optional<DispatchTable> itanium::readVtable(GlobalVariable &G,
                                                  ArrayRef<int64_t> Mentioned) {
   auto *Group = dyn_cast<ConstantStruct>(G.getInitializer());
-  if (!Group ||
-      !(G.getName().starts_with("_ZTV") || G.getName().starts_with("_ZTC")) ||
+  if (!Group || !isNamedAsVtable(G) ||
       !all_of(Group->getType()->elements(), IsaPred<ArrayType>))
     return std::nullopt;
   DispatchTable Table{&G, DispatchTable::Cxx};

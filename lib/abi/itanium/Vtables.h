@@ -7,6 +7,8 @@
 
 namespace xlto::itanium {
 
+bool isNamedAsVtable(const llvm::GlobalVariable &G);
+
 /// Reads a vtable group or a construction vtable. `Mentioned` is each offset
 /// into `G` that the program names.
 std::optional<DispatchTable> readVtable(llvm::GlobalVariable &G,

@@ -1,6 +1,7 @@
 // Mocks and hooks lean on the ABI, and each way of doing so shows:
 //
 //   mprotect(Page, Size, PROT_WRITE)    a function or a vtable may be patched
+//   (*(void ***)O)[2] = Hook            so it is, where no page is protected
 //   mmap(0, Size, PROT_EXEC, ...)       new code may call any slot
 //   asm("call *8(%rax)")                so may this
 //   Old = *(void **)O; New[1] = Old[0];
@@ -9,10 +10,12 @@
 // A finding only ever keeps more. Reads of single slots are in FrontEnd.cpp.
 
 #include "abi/Libc.h"
+#include "abi/itanium/Vtables.h"
 #include "abi/swift/Convention.h"
 #include "flow/pointers/Operations.h"
 #include "lift/Evidence.h"
 #include "lift/tables/Sites.h"
+#include "target/Target.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
@@ -87,13 +90,47 @@ static bool replacesVtable(LoadInst &Table) {
   return isOnlyCopiedFrom(Table) && any_of(Object->users(), Replaces);
 }
 
+/// Whether a function's address is seen to get there, if through a few calls.
+static bool isGivenFunction(const Value &Word, unsigned Depth = 3) {
+  const Value *Source = &Word;
+  if (const auto *Cast = dyn_cast<PtrToIntOperator>(Source))
+    Source = Cast->getPointerOperand();
+  if (isa<PHINode, SelectInst>(Source))
+    return Depth &&
+           any_of(cast<User>(Source)->operands(), [&](const Use &Each) {
+             return isGivenFunction(*Each, Depth - 1);
+           });
+  const auto *Parameter = dyn_cast<Argument>(Source);
+  if (!Parameter || !Depth)
+    return isa<Function>(Source);
+  return any_of(Parameter->getParent()->users(), [&](const User *By) {
+    const auto *Call = dyn_cast<CallBase>(By);
+    return Call && Call->getCalledFunction() == Parameter->getParent() &&
+           isGivenFunction(*Call->getArgOperand(Parameter->getArgNo()),
+                           Depth - 1);
+  });
+}
+
+/// Whether a function goes into the table in an object's first word.
+static bool patchesVtable(const StoreInst &Store) {
+  const auto *Table =
+      dyn_cast<LoadInst>(getUnderlyingObject(Store.getPointerOperand()));
+  return Table && mayBeVtable(*Table) && isMadeByClang(*Store.getFunction()) &&
+         isGivenFunction(*Store.getValueOperand()) &&
+         any_of(Store.getModule()->globals(), itanium::isNamedAsVtable);
+}
+
 void tables::noteHandiwork(Function &F, World &Outside) {
   auto MayCallAnything = [&](const Twine &Why) {
     note(Outside.ForeignCode, Why);
     note(Outside.UnknownSwiftCode, Why);
   };
   bool IsSwift = swift::isSwiftConvention(F.getCallingConv());
+  bool IsProtected = Target::of(*F.getParent()).ProtectsConstants;
   for (Instruction &I : instructions(F)) {
+    if (auto *Store = dyn_cast<StoreInst>(&I);
+        Store && !IsProtected && patchesVtable(*Store))
+      note(Outside.PatchedTables, F.getName() + " may write to a vtable");
     if (auto *Load = dyn_cast<LoadInst>(&I);
         Load && !IsSwift && replacesVtable(*Load))
       note(Outside.ForeignCode,

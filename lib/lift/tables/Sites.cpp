@@ -155,13 +155,17 @@ bool tables::isMarkedVtable(const Value &Table) {
   return Access(Table).isVtable();
 }
 
+bool tables::isMadeByClang(const Function &F) {
+  // Of the compilers here, only clang and swiftc write this attribute.
+  return F.hasFnAttribute("no-trapping-math") &&
+         !swift::isSwiftConvention(F.getCallingConv()) &&
+         !swift::isMangled(F.getName());
+}
+
 /// As with `-fno-strict-aliasing`. Rust has no such marks either, but also no
 /// object that starts with its table.
 static bool isUntypedC(const Function &F) {
-  // Of the compilers here, only clang and swiftc write this attribute.
-  if (!F.hasFnAttribute("no-trapping-math") ||
-      swift::isSwiftConvention(F.getCallingConv()) ||
-      swift::isMangled(F.getName()))
+  if (!isMadeByClang(F))
     return false;
   size_t Searched = 0;
   for (const Instruction &I : instructions(F)) {

@@ -45,6 +45,8 @@ bool mayBeVtable(const llvm::Value &Table);
 bool mayLoadSlot(const llvm::LoadInst &Load);
 /// Whether the compiler has marked this as a C++ vtable pointer.
 bool isMarkedVtable(const llvm::Value &Table);
+
+bool isMadeByClang(const llvm::Function &F);
 /// Whether the program may read this from the start of an object as an array of
 /// untyped words, as in `*(void ***)Object`. `Slot` reads one of them, if set.
 bool mayBeReadByHand(const llvm::Value &Table, const llvm::LoadInst *Slot);
