@@ -1,8 +1,10 @@
-set(clang ${LLVM_TOOLS_BINARY_DIR}/clang)
+# Where LLVM's programs are on the machine that xlto will run on.
+string(REPLACE "${CMAKE_SYSROOT}/" "/" llvm_tools "${LLVM_TOOLS_BINARY_DIR}")
+set(clang ${llvm_tools}/clang)
 target_compile_definitions(xltoDriver PUBLIC
   XLTO_VERSION="${PROJECT_VERSION}"
   XLTO_CLANG="${clang}"
-  XLTO_LLD="${LLVM_TOOLS_BINARY_DIR}/ld.lld")
+  XLTO_LLD="${llvm_tools}/ld.lld")
 
 add_executable(ld.xlto ld.xlto.cpp)
 target_link_libraries(ld.xlto PRIVATE xltoDriver xltoWraps)
@@ -46,10 +48,10 @@ add_stand_in(compiler ${clang}
   compilers/cc compilers/gcc compilers/clang compilers/clang-${LLVM_VERSION_MAJOR})
 add_stand_in(compiler ${clang}++
   compilers/c++ compilers/g++ compilers/clang++ compilers/clang++-${LLVM_VERSION_MAJOR})
-add_stand_in(ld ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy compilers/ld compilers/ld.bfd compilers/ld.gold)
-add_stand_in(objcopy ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy
+add_stand_in(ld ${llvm_tools}/llvm-objcopy compilers/ld compilers/ld.bfd compilers/ld.gold)
+add_stand_in(objcopy ${llvm_tools}/llvm-objcopy
   compilers/objcopy compilers/llvm-objcopy compilers/llvm-objcopy-${LLVM_VERSION_MAJOR})
 foreach(tool ar nm ranlib)
-  add_stand_in(tool ${LLVM_TOOLS_BINARY_DIR}/llvm-${tool} compilers/${tool} compilers/gcc-${tool} compilers/llvm-${tool})
+  add_stand_in(tool ${llvm_tools}/llvm-${tool} compilers/${tool} compilers/gcc-${tool} compilers/llvm-${tool})
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/cmake/xltoCache.cmake ${PROJECT_BINARY_DIR}/lib/cmake/xlto/xltoCache.cmake COPYONLY)

@@ -1,6 +1,6 @@
-find_file(XLTO_D3_SCRIPT d3-hierarchy.min.js REQUIRED
+find_file(XLTO_D3_SCRIPT d3-hierarchy.min.js REQUIRED NO_CMAKE_FIND_ROOT_PATH
   PATHS /usr/share/nodejs/d3-hierarchy/dist)
-find_file(XLTO_D3_LICENSE copyright REQUIRED NO_DEFAULT_PATH
+find_file(XLTO_D3_LICENSE copyright REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
   PATHS /usr/share/doc/node-d3-hierarchy)
 
 # The page and all that it needs become one string literal.
