@@ -94,6 +94,7 @@ void Optimizer::runOnNative(native::Linked *Link) {
       Warn(toString(std::move(Failure)));
   }
   pruneNative(Lifted, Live, Log);
+  foldWasmFunctions(*Link, Log);
 }
 
 void Optimizer::trimGenerated(StringRef Object) {

@@ -55,6 +55,10 @@ void shrinkSwift(llvm::Module &M, Rewrites &Log);
 void pruneNative(const native::LiftedObjects &Lifted, const Liveness &Live,
                  Rewrites &Log);
 
+/// The same way, leads each reference to the first of the runtime's equal
+/// functions.
+void foldWasmFunctions(const native::Linked &Link, Rewrites &Log);
+
 // What takes the place of a function that no call can reach.
 
 /// Says that xlto removed the function, and how to keep it.

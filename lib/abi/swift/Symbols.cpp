@@ -96,6 +96,10 @@ bool swift::mayIdentifyKeyPath(StringRef Function) {
       [&](StringRef Suffix) { return Function.ends_with(Suffix); });
 }
 
+bool swift::isBuiltinWitness(StringRef Function) {
+  return Function.starts_with("_ZN5swift12metadataimpl");
+}
+
 std::optional<std::string> swift::fullMetadataOf(StringRef Symbol) {
   if (isMangled(Symbol) && Symbol.consume_back(suffix::Metadata) &&
       StringRef("VOC").contains(Symbol.back()))

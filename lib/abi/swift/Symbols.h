@@ -58,6 +58,8 @@ bool servesReleases(const llvm::GlobalValue &Holder);
 /// Swift cannot compare functions, except the accessor that identifies a key
 /// path: a getter, a `_read` or `read`, or the thunk of one.
 bool mayIdentifyKeyPath(llvm::StringRef Function);
+/// Whether it is a value witness that the runtime's C++ defines.
+bool isBuiltinWitness(llvm::StringRef Function);
 /// The symbol of the whole, if this names the metadata of a struct, enum or
 /// class.
 std::optional<std::string> fullMetadataOf(llvm::StringRef Symbol);

@@ -32,6 +32,10 @@ public:
   /// Null if there is no such function. Imports come first.
   const llvm::wasm::WasmSignature *signatureOf(uint64_t Function) const;
 
+  static bool isCall(const Relocation &R) {
+    return R.getType(false) == llvm::wasm::R_WASM_FUNCTION_INDEX_LEB + 1;
+  }
+
   bool hasNull() const { return Null + 1 < Symbols.size(); }
   /// Makes the changes that the view's relocations have had, in another reading
   /// of the same bytes. If `NullSymbol` is missing, it counts as the next.
