@@ -24,6 +24,7 @@
 #include "object/Symbols.h"
 #include "world/Trust.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -67,6 +68,7 @@ public:
           Line.TakesFatObjects ? withBitcodeFrom(FatSection, File) : nullptr;
       readFile(Thinned ? Thinned->getMemBufferRef() : File);
     }
+    noteStarters();
     if (Line.IsShared) {
       note(Result.UnknownSwiftCode, "the output is a shared library");
       note(Result.WalksSections, "the output is a shared library");
@@ -201,16 +203,32 @@ private:
   }
 
   void noteActiveMembers(MemoryBufferRef File) {
-    forEachMember(File, [&](MemoryBufferRef Member) {
-      std::optional<Object> O = Object::read(Member.getBuffer());
-      if (O && any_of(O->sections(), [&](const Section &S) {
+    forEachMember(File, [&](MemoryBufferRef Bytes) {
+      std::optional<Object> O = Object::read(Bytes.getBuffer());
+      if (!O)
+        return;
+      if (any_of(O->sections(), [&](const Section &S) {
             return isLoaded(S) && isAlwaysKept(S, O->nameOf(S));
           }))
-        for (const Symbol &S : O->symbols())
-          if (auto Use = Needed.find(O->nameOf(S));
-              Use != Needed.end() && S.isDefined())
-            Result.StartsMember.insert(Use->second);
+        Active.insert(DefinedByMember.size());
+      for (const Symbol &S : O->symbols())
+        if (S.isUndefined())
+          MembersUsing[O->nameOf(S)].push_back(DefinedByMember.size());
+      std::vector<std::string> &Names = DefinedByMember.emplace_back();
+      for (const Symbol &S : O->symbols())
+        if (S.isDefined() && S.getBinding() != ELF::STB_LOCAL)
+          Names.push_back(O->nameOf(S).str());
     });
+  }
+
+  /// A member that uses an active one starts it.
+  void noteStarters() {
+    for (size_t At = 0; At < Active.size(); ++At)
+      for (StringRef Name : DefinedByMember[Active[At]]) {
+        Active.insert_range(MembersUsing.lookup(Name));
+        if (auto Use = Needed.find(Name); Use != Needed.end())
+          Result.StartsMember.insert(Use->second);
+      }
   }
 
   void readWords(StringRef Text, const Cause &Why, bool HasGlobs) {
@@ -260,6 +278,11 @@ private:
   /// The same for each that it only uses, or has a losing definition of.
   DenseMap<StringRef, StringRef> Needed;
   MapVector<StringRef, SeenSymbol> Seen;
+  /// Of the program's own native objects, by number. An active one has
+  /// constructors, which run only if it is used.
+  std::vector<std::vector<std::string>> DefinedByMember;
+  StringMap<SmallVector<size_t, 1>> MembersUsing;
+  SetVector<size_t> Active;
   World Result;
 };
 

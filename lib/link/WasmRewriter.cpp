@@ -8,6 +8,7 @@
 // other reference is to a symbol, which moves with its bytes.
 
 #include "abi/swift/Dialect.h"
+#include "abi/swift/Runtime.h"
 #include "abi/swift/Symbols.h"
 #include "link/Rewriter.h"
 #include "object/wasm/Editor.h"
@@ -49,6 +50,34 @@ static void unpin(WasmEditor &Editor, bool IsRuntime) {
       S.Data.LinkingFlags &= ~WASM_SEG_FLAG_RETAIN;
 }
 
+static void keepAlive(WasmEditor &Editor, StringRef Segment, StringRef Symbol,
+                      std::vector<WasmRelocation> Relocations) {
+  static constexpr uint8_t Word[FieldSize] = {};
+  Editor.Segments.push_back(
+      {{.Content = Word, .Name = Segment, .Comdat = UINT32_MAX},
+       std::move(Relocations)});
+  // A retained segment would count only if something else in its object lives.
+  Editor.addSymbolFor(Editor.Segments.size() - 1, Symbol,
+                      WASM_SYMBOL_NO_STRIP | WASM_SYMBOL_BINDING_WEAK |
+                          WASM_SYMBOL_VISIBILITY_HIDDEN);
+}
+
+/// wasm-ld runs the constructors of an archive's member only if something in it
+/// lives. So what the marks kept of other languages still stays.
+static std::vector<WasmRelocation> foreignUses(const WasmEditor &Editor) {
+  std::vector<WasmRelocation> Uses;
+  for (auto [Number, S] : enumerate(Editor.Symbols))
+    if (S.Flags & WASM_SYMBOL_UNDEFINED && !swift::isMangled(S.Name) &&
+        !swift::isNamedLikeRuntime(S.Name) &&
+        is_contained({WASM_SYMBOL_TYPE_FUNCTION, WASM_SYMBOL_TYPE_DATA},
+                     S.Kind))
+      Uses.push_back({static_cast<uint8_t>(S.Kind == WASM_SYMBOL_TYPE_DATA
+                                               ? R_WASM_MEMORY_ADDR_I32
+                                               : R_WASM_TABLE_INDEX_I32),
+                      static_cast<uint32_t>(Number)});
+  return Uses;
+}
+
 std::string native::rewriteWasm(const Object &O, bool IsRuntime) {
   WasmEditor Editor(O.wasm()->file());
   if (!swift::containsSwift(O))
@@ -60,21 +89,18 @@ std::string native::rewriteWasm(const Object &O, bool IsRuntime) {
   });
   unpin(Editor, IsRuntime);
 
-  static constexpr uint8_t Word[FieldSize] = {};
-  WasmEditor::Segment Keeper{
-      {.Content = Word, .Name = RecordKeeper, .Comdat = UINT32_MAX}};
+  std::vector<WasmRelocation> Records;
   for (auto [Index, S] : enumerate(Editor.Segments))
     if (swift::holdsRecords(swift::classifySection(S.Data.Name)))
-      Keeper.Relocations.push_back(
+      Records.push_back(
           {R_WASM_MEMORY_ADDR_I32,
            Editor.addSymbolFor(Index, ".L", WASM_SYMBOL_BINDING_LOCAL)});
-  // A retained segment would count only if something else in its object lives.
-  std::string Name = "__xlto_records." + digestOf(O.bytes());
-  if (!Keeper.Relocations.empty()) {
-    Editor.Segments.push_back(std::move(Keeper));
-    Editor.addSymbolFor(Editor.Segments.size() - 1, Name,
-                        WASM_SYMBOL_NO_STRIP | WASM_SYMBOL_BINDING_WEAK |
-                            WASM_SYMBOL_VISIBILITY_HIDDEN);
-  }
+  std::string Digest = digestOf(O.bytes());
+  std::string OfRecords = "__xlto_records." + Digest;
+  std::string OfUses = "__xlto_uses." + Digest;
+  if (!Records.empty())
+    keepAlive(Editor, RecordKeeper, OfRecords, std::move(Records));
+  if (!IsRuntime)
+    keepAlive(Editor, ".rodata.xlto_uses", OfUses, foreignUses(Editor));
   return Editor.write();
 }

@@ -17,7 +17,7 @@ Target Target::of(const Module &M) {
        is_contained({Triple::x86_64, Triple::aarch64}, Name.getArch())) ||
       Name.getArch() == Triple::wasm32;
   T.HasFunctionTable = Name.isWasm();
-  T.ProtectsConstants = !Name.isWasm();
+  T.HasVirtualMemory = !Name.isWasm() && (T.isWide() || Name.isOSLinux());
   T.Outlines = Name.isAArch64();
   T.LosesTailCallArguments = Name.isX86();
   // From Linux's syscall_64.tbl, syscall_32.tbl and asm-generic/unistd.h.

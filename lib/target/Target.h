@@ -27,8 +27,9 @@ struct Target {
   /// Whether a function's address is an index into a table. Nothing can then be
   /// at a distance from it, and it may be any small number.
   bool HasFunctionTable = false;
-  /// Whether a write to a constant faults, unless the program has asked for it.
-  bool ProtectsConstants = false;
+  /// Whether the first page and the constants are protected, and a stack has
+  /// room to spare.
+  bool HasVirtualMemory = false;
   /// Whether LLVM outlines what repeats in functions that are marked `minsize`.
   bool Outlines = false;
   /// Whether LLVM 22 loses the stack arguments of `musttail` calls to async

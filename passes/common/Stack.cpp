@@ -7,9 +7,14 @@
 // So a function that may be part of a recursion, or be inlined into one, gets
 // no new slots, and only small frames are inlined into it. It is safe from that
 // if its callers, and theirs, are all in view and form no cycle.
+//
+// With no virtual memory the whole stack may be 64 KiB, or less. Two large
+// frames that followed each other must not come to be nested, so no large one
+// is inlined anywhere.
 
 #include "passes/common/Stack.h"
 #include "abi/swift/Symbols.h"
+#include "target/Target.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,7 +25,7 @@ using namespace xlto;
 
 /// The slots of several inlined calls share their place, so this is no sum.
 static constexpr uint64_t MaxInlinedFrame = 256;
-static constexpr uint64_t Budget = 16 << 10;
+static constexpr uint64_t Budget = 16 << 10, TightBudget = 1 << 10;
 static constexpr StringLiteral SpentMark = "xlto-stack";
 
 /// These name a function, and never call it while it runs.
@@ -50,9 +55,14 @@ static bool mayRecurse(const Function &F) {
   return false;
 }
 
+static bool isTight(const Function &F) {
+  return !Target::of(*F.getParent()).HasVirtualMemory;
+}
+
 bool xlto::hasStackFor(const Function &F, uint64_t Bytes) {
   uint64_t Total = F.getFnAttributeAsParsedInteger(SpentMark) + Bytes;
-  return !Bytes || (Total <= Budget && !mayRecurse(F));
+  return !Bytes ||
+         (Total <= (isTight(F) ? TightBudget : Budget) && !mayRecurse(F));
 }
 
 bool xlto::takeStack(Function &F, uint64_t Bytes) {
@@ -69,7 +79,8 @@ bool xlto::hasStackToInline(const Function &Caller, const Function &Callee) {
     if (const auto *Slot = dyn_cast<AllocaInst>(&I))
       if (auto Size = Slot->getAllocationSize(Callee.getDataLayout()))
         Bytes += Size->getKnownMinValue();
-  return Bytes <= MaxInlinedFrame || !mayRecurse(Caller);
+  return Bytes <= MaxInlinedFrame ||
+         ((Bytes <= TightBudget || !isTight(Caller)) && !mayRecurse(Caller));
 }
 
 static size_t countIndirectCalls(const Function &F) {
@@ -84,6 +95,7 @@ StackGuard::StackGuard(Module &M) : M(M) {
 }
 
 void StackGuard::limitInlining() {
+  StringRef Limit = InlineConstants::MaxInlineStackSizeAttributeName;
   auto CallsCopy = [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -94,8 +106,11 @@ void StackGuard::limitInlining() {
     bool IsChanged = Before == IndirectCalls.end() ||
                      Before->second != countIndirectCalls(F) ||
                      any_of(instructions(F), CallsCopy);
-    if (IsChanged && !F.isDeclaration() && mayRecurse(F))
-      F.addFnAttr(InlineConstants::MaxInlineStackSizeAttributeName,
-                  utostr(MaxInlinedFrame));
+    if (F.isDeclaration())
+      continue;
+    if (IsChanged && mayRecurse(F))
+      F.addFnAttr(Limit, utostr(MaxInlinedFrame));
+    else if (isTight(F) && !F.hasFnAttribute(Limit))
+      F.addFnAttr(Limit, utostr(TightBudget));
   }
 }

@@ -31,12 +31,14 @@ Function &xlto::getTrap(Module &M) {
   IntegerType *Size = Builder.getIntPtrTy(M.getDataLayout());
   FunctionType *WriteType = FunctionType::get(
       Size, {Builder.getInt32Ty(), Builder.getPtrTy(), Size}, false);
+  // Elsewhere it could need an import, or a driver, that nothing else does.
+  bool Explains = Target::of(M).HasVirtualMemory;
   GlobalValue *Write = M.getNamedValue("write");
-  if (!Write)
+  if (Explains && !Write)
     Write = Function::Create(WriteType, GlobalValue::ExternalWeakLinkage,
                              "write", M);
   // One that the program defines may be anything, and may be dead.
-  if (isa<Function>(Write) && Write->isDeclaration()) {
+  if (Explains && isa<Function>(Write) && Write->isDeclaration()) {
     BasicBlock *Explain = BasicBlock::Create(M.getContext(), "", &Trap);
     BasicBlock *Stop = BasicBlock::Create(M.getContext(), "", &Trap);
     Builder.CreateCondBr(Builder.CreateIsNotNull(Write), Explain, Stop);

@@ -69,6 +69,16 @@ static void dropDynamicLifetimes(Function &F) {
         Marker->eraseFromParent();
 }
 
+// Swift 6.0 declares a floating-point parameter of an async function as if it
+// were an address, which LLVM 22 refuses.
+static void describeAsValues(Function &F) {
+  for (Instruction &I : instructions(F))
+    for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+      if (Value *Place = Record.isDbgDeclare() ? Record.getAddress() : nullptr;
+          Place && !Place->getType()->isIntOrPtrTy())
+        Record.Type = DbgVariableRecord::LocationType::Value;
+}
+
 static Error checkValid(const Module &M) {
   std::string Complaints;
   raw_string_ostream OS(Complaints);
@@ -84,8 +94,10 @@ Error xlto::repairSwiftBitcode(Module &M) {
   lowerTypeMetadata(M);
   bool HasSwift = swift::containsSwift(M);
   if (HasSwift)
-    for (Function &F : M)
+    for (Function &F : M) {
       dropDynamicLifetimes(F);
+      describeAsValues(F);
+    }
   bool HasCoroutines = upgradeSwiftCoroutines(M);
   if (Error Failure = checkValid(M))
     return Failure;

@@ -44,7 +44,7 @@ BODIES = (
 class Imported:
     def __init__(self, dice: Dice) -> None:
         self.dice = dice
-        self.is_cxx = dice.chance(0.3) and not dice.is_wasm
+        self.is_cxx = dice.chance(0.3) and dice.is_host
         self._bodies = dice.some(BODIES, 1, 3)
         self._native_share = dice.pick((0, 0, 0.4))
         self._header = [PRELUDE]
@@ -60,8 +60,8 @@ class Imported:
 
     def add_type(self, name: str) -> str:
         """Declares a type and `make<name>`, which takes its `tag`. Returns the Swift that completes them."""
-        # Older compilers import references only from C++.
-        reference = self._add_reference if self.dice.is_host or self.is_cxx else self._add_value
+        # Older compilers import references only from C++, whose libraries Debian may lack.
+        reference = self._add_reference if self.dice.is_host else self._add_value
         forms = [self._add_value, reference, reference, self._add_bridged]
         return self.dice.pick(forms + [self._add_polymorphic] * 3 * self.is_cxx)(name)
 

@@ -72,6 +72,8 @@ class Package:
                 library = native_files.shared_library(name)
                 steps.append((f"{command} -emit-library -o {library}", library))
             else:
+                # Swift 6.0's driver would write the module's own wrapper to the same file.
+                command = command if dice.is_host else command.replace(" -g ", " ")
                 steps.append(native_files.object_or_archive(f"{command} -c", name))
         link = [driver, "-O", lto, *(path if path.endswith(".bc") else f"-Xlinker {path}" for _, path in steps)]
         # With the static runtime, the driver does not find the libraries for C++.

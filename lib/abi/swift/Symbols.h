@@ -109,6 +109,12 @@ inline bool isResumption(llvm::StringRef Name) {
   return Name.contains(".resume.");
 }
 
+/// Whether async code uses it to suspend. Each `await` needs one.
+inline bool servesAwaits(llvm::StringRef Name) {
+  return Name.starts_with("swift_task") || Name.starts_with("swift_asyncLet") ||
+         Name.starts_with("swift_continuation");
+}
+
 /// xlto's own accessors have one of these attachments. It holds the descriptor
 /// of the type, or of the table's protocol, if that is the program's own.
 inline constexpr llvm::StringLiteral TypeGetterMark = "xlto.type";

@@ -15,6 +15,7 @@
 #include "flow/pointers/Operations.h"
 #include "image/ConstantData.h"
 #include "image/References.h"
+#include "target/Target.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -37,7 +38,8 @@ class PointerFlow::Builder {
 public:
   Builder(PointerFlow &Out, Module &M, ArrayRef<DispatchTable> Tables,
           Predicate IsLive)
-      : Out(Out), Sets(Out.Sets), DL(M.getDataLayout()), IsLive(IsLive) {
+      : Out(Out), Sets(Out.Sets), DL(M.getDataLayout()),
+        HasLowMemory(!Target::of(M).HasVirtualMemory), IsLive(IsLive) {
     for (const DispatchTable &Table : Tables)
       TableOf[Table.Data] = &Table;
     Sets.addField(Numbers, {Offsets::any(), 1}, Anything);
@@ -136,12 +138,23 @@ private:
     return true;
   }
 
+  /// Rust points to nothing with a type's alignment.
+  static bool mayDangle(const Constant &Pointer) {
+    constexpr uint64_t MaxAlignment = 16;
+    const auto *Number = dyn_cast<ConstantInt>(Pointer.getOperand(0));
+    return Number && Number->getValue().isPowerOf2() &&
+           Number->getValue().ule(MaxAlignment) &&
+           none_of(Pointer.users(), [&](const User *By) {
+             return getPointerOperand(By) == &Pointer;
+           });
+  }
+
   VariableId ofConstant(Constant &C) {
     if (const auto *Plain = dyn_cast<ConstantData>(&C))
       return holdsNoAddress(*Plain) ? Nothing : Anything;
     if (Operator::getOpcode(&C) == Instruction::IntToPtr &&
         isa<ConstantData>(C.getOperand(0)))
-      return of(*C.getOperand(0));
+      return HasLowMemory && !mayDangle(C) ? Anything : of(*C.getOperand(0));
     VariableId V = Sets.addVariable();
     if (isa<ConstantAggregate>(C)) {
       SmallSetVector<User *, 4> Aggregates;
@@ -292,8 +305,11 @@ private:
       if (!isTag(I))
         flow(of(*I.getOperand(0)), I);
       return;
-    case Instruction::PtrToInt:
     case Instruction::IntToPtr:
+      if (HasLowMemory)
+        flow(Anything, I);
+      [[fallthrough]];
+    case Instruction::PtrToInt:
       return flow(of(*I.getOperand(0)), I);
     case Instruction::Ret:
       for (Value *Result : I.operands())
@@ -427,6 +443,8 @@ private:
   PointerFlow &Out;
   PointerSets &Sets;
   const DataLayout &DL;
+  /// Whether a small number may be an address.
+  bool HasLowMemory;
   int64_t Word = DL.getPointerSize();
   Predicate IsLive;
   DenseMap<const GlobalObject *, const DispatchTable *> TableOf;

@@ -199,6 +199,11 @@ private:
                            return P.Sites.CallsCaptured &&
                                   MayBe(P, swift::forwardsToAnyFunction);
                          });
+    // With no register for its context, an async function looks like any other.
+    CallsAllSaved |= U.O.machine().roles().AsyncContext == NoRegister &&
+                     any_of(U.O.symbols(), [&](const Symbol &S) {
+                       return swift::servesAwaits(U.O.nameOf(S));
+                     });
     for (auto [Index, P] : enumerate(Pieces)) {
       if (P.Dispatcher || U.Contents.of(Index).empty() ||
           U.O.nameOf(U.O.sections()[Index]) == ".eh_frame")

@@ -111,12 +111,16 @@ static bool isGivenFunction(const Value &Word, unsigned Depth = 3) {
   });
 }
 
-/// Whether a function goes into the table in an object's first word.
+/// Whether a function may go into the table in an object's first word.
 static bool patchesVtable(const StoreInst &Store) {
   const auto *Table =
       dyn_cast<LoadInst>(getUnderlyingObject(Store.getPointerOperand()));
   return Table && mayBeVtable(*Table) && isMadeByClang(*Store.getFunction()) &&
-         isGivenFunction(*Store.getValueOperand()) &&
+         (isGivenFunction(*Store.getValueOperand()) ||
+          (isReadByCast(*Table) &&
+           !isa<ConstantData>(Store.getValueOperand()) &&
+           flow::carriesPointers(*Store.getValueOperand()->getType(),
+                                 Store.getDataLayout()))) &&
          any_of(Store.getModule()->globals(), itanium::isNamedAsVtable);
 }
 
@@ -126,7 +130,7 @@ void tables::noteHandiwork(Function &F, World &Outside) {
     note(Outside.UnknownSwiftCode, Why);
   };
   bool IsSwift = swift::isSwiftConvention(F.getCallingConv());
-  bool IsProtected = Target::of(*F.getParent()).ProtectsConstants;
+  bool IsProtected = Target::of(*F.getParent()).HasVirtualMemory;
   for (Instruction &I : instructions(F)) {
     if (auto *Store = dyn_cast<StoreInst>(&I);
         Store && !IsProtected && patchesVtable(*Store))

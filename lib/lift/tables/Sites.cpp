@@ -155,6 +155,11 @@ bool tables::isMarkedVtable(const Value &Table) {
   return Access(Table).isVtable();
 }
 
+bool tables::isReadByCast(const Value &Table) {
+  Access Tag(Table);
+  return !Tag.IsField && !Tag.isUntyped();
+}
+
 bool tables::isMadeByClang(const Function &F) {
   // Of the compilers here, only clang and swiftc write this attribute.
   return F.hasFnAttribute("no-trapping-math") &&

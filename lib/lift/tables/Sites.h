@@ -46,6 +46,9 @@ bool mayLoadSlot(const llvm::LoadInst &Load);
 /// Whether the compiler has marked this as a C++ vtable pointer.
 bool isMarkedVtable(const llvm::Value &Table);
 
+/// Whether it is read with a type, but not as the field of a struct.
+bool isReadByCast(const llvm::Value &Table);
+
 bool isMadeByClang(const llvm::Function &F);
 /// Whether the program may read this from the start of an object as an array of
 /// untyped words, as in `*(void ***)Object`. `Slot` reads one of them, if set.
