@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -73,6 +74,15 @@ def compare(
     def link(path: Path, options: str, output: str) -> Run:
         return run(["sh", "link.sh"], folder, BUILD_SECONDS, LINKER=str(path), OPTIONS=options, OUTPUT=output)
 
+    def unoptimized() -> Run:
+        """LLVM loses some writes through Swift's accessors. In another folder, so that this one can be relinked."""
+        with tempfile.TemporaryDirectory() as other:
+            program.write(Path(other))
+            script = "sed -E 's/ -O(size)? / -Onone /' compile.sh link.sh | sh"
+            variables = {"LINKER": str(reference), "OPTIONS": "--lto-O0", "OUTPUT": "plain.out"}
+            run(["sh", "-c", script], Path(other), BUILD_SECONDS, **variables)
+            return run([*runner, "./plain.out"], Path(other), 10 * seconds)
+
     program.write(folder)
     if (compiled := run(["sh", "compile.sh"], folder, BUILD_SECONDS)).status != 0:
         return Outcome(Verdict.INVALID, f"the compiler {compiled.summary()}")
@@ -94,6 +104,8 @@ def compare(
     (folder / "xlto.txt").write_bytes(actual.output)
     if not actual.behaves_as(expected) and not run(control, folder, 10 * seconds).behaves_as(expected):
         return Outcome(Verdict.INVALID, "the reference's program does something else each time")
+    if runner and not actual.behaves_as(expected) and actual.behaves_as(unoptimized()):
+        return Outcome(Verdict.INVALID, "the reference's program is wrong, as it differs from the unoptimized one")
     if actual.status != expected.status:
         return Outcome(Verdict.DIFFERENT, f"expected status {expected.status}, but the program {actual.summary()}")
     if actual.output != expected.output:

@@ -27,11 +27,11 @@ StringRef itanium::classOf(const Value &TypeInfo) {
 }
 
 /// The subtraction in `trunc (sub (ptrtoint target, ptrtoint address point))`.
+/// At 32 bits there is no `trunc`.
 static ConstantExpr *distanceIn(Constant &Field) {
-  auto *Short = dyn_cast<ConstantExpr>(&Field);
-  if (!Short || Short->getOpcode() != Instruction::Trunc)
-    return nullptr;
-  auto *Distance = dyn_cast<ConstantExpr>(Short->getOperand(0));
+  auto *Distance = dyn_cast<ConstantExpr>(&Field);
+  if (Distance && Distance->getOpcode() == Instruction::Trunc)
+    Distance = dyn_cast<ConstantExpr>(Distance->getOperand(0));
   return Distance && Distance->getOpcode() == Instruction::Sub ? Distance
                                                                : nullptr;
 }
@@ -50,7 +50,7 @@ Function *itanium::relativeTarget(Constant &Field) {
 
 Constant *itanium::withRelativeTarget(Constant &Field, Function &Target) {
   ConstantExpr *Distance = distanceIn(Field);
-  return ConstantExpr::getTrunc(
+  return ConstantExpr::getTruncOrBitCast(
       ConstantExpr::getSub(
           ConstantExpr::getPtrToInt(&Target, Distance->getType()),
           Distance->getOperand(1)),
