@@ -19,8 +19,9 @@ struct Package {
 } // namespace
 
 static std::optional<Package> packageOf(const Object &O) {
-  auto Defined = make_filter_range(O.symbols(), [](const Symbol &S) {
-    return S.isDefined() && S.getType() != ELF::STT_FILE;
+  auto Defined = make_filter_range(O.symbols(), [&](const Symbol &S) {
+    return S.isDefined() && S.getType() != ELF::STT_FILE &&
+           !O.machine().isMark(O.nameOf(S));
   });
   if (O.wasm() || !hasSingleElement(Defined))
     return std::nullopt;

@@ -9,7 +9,7 @@
 namespace xlto::native {
 
 /// Changes whenever the same object would be rewritten differently.
-inline constexpr unsigned RewriterVersion = 8;
+inline constexpr unsigned RewriterVersion = 9;
 
 /// The result links to the same program as `O`, but for unreferenced code and
 /// data. Nothing if `O` is to stay as it is. `IsRuntime` says that no symbol in
