@@ -139,12 +139,15 @@ private:
 
   /// Before 6.2, swiftc may leave bitcode out of a link for WebAssembly. The
   /// objects are then pruned as they are.
-  bool swiftLinksBitcodeFor(StringRef Target) const {
-    if (!Target.contains("wasm"))
+  bool swiftLinksBitcodeFor(StringRef Target) {
+    std::string Answer =
+        Target.contains("wasm") ? ask({Words.front(), "--version"}) : "";
+    if (!StringRef(Answer).contains("Swift version 6.0") &&
+        !StringRef(Answer).contains("Swift version 6.1"))
       return true;
-    std::string Answer = ask({Words.front(), "--version"});
-    return !StringRef(Answer).contains("Swift version 6.0") &&
-           !StringRef(Answer).contains("Swift version 6.1");
+    Plan.LeftAlone = "For WebAssembly, xlto takes bitcode from Swift 6.2 on. "
+                     "Until then it only prunes the objects and the runtime.";
+    return false;
   }
 
   /// LTO would rename an object, or put bitcode in assembly's or an archive's
@@ -194,9 +197,13 @@ private:
       return;
     if (Words[1] == "build")
       Plan.Hint = "SwiftPM links only executables and dynamic libraries.";
-    std::vector<std::string> Added{"-Xswiftc", "-ld-path=" + linker()};
+    std::vector<std::string> Added;
     std::string Target = join(
         valuesOf(Words, {"--swift-sdk", "--triple", "--destination"}), " ");
+    // An SDK's name need not tell its target. Each flag is for one kind of
+    // link.
+    if (!StringRef(Target).contains("wasm"))
+      Added = {"-Xswiftc", "-ld-path=" + linker()};
     if (!Target.empty())
       Added.insert(Added.end(), {"-Xswiftc", "-Xclang-linker", "-Xswiftc",
                                  wasmLinkerFlag()});

@@ -186,7 +186,10 @@ Expected<int> xlto::runBuild(const RunRequest &R, StringRef Self) {
   // The build's steps run in other folders.
   SmallString<128> LogPath(Folder->file("log"));
   std::ignore = sys::fs::make_absolute(LogPath);
-  if (Error Failure = writeFile(LogPath, [](raw_ostream &) {}))
+  if (Error Failure = writeFile(LogPath, [&](raw_ostream &OS) {
+        if (!Plan.LeftAlone.empty())
+          OS << "# " << Plan.LeftAlone << '\n';
+      }))
     return Failure;
   Plan.Environment.emplace_back(RunLogVariable, LogPath);
   if (R.Compares)

@@ -269,9 +269,9 @@ static void commit(const native::Linked &Pruned,
     const native::WasmView *View = Each.Elf.wasm();
     if (!View)
       continue;
-    if (auto *Parsed =
-            Each.IsPatchable ? parsedByLld(View->file().getData()) : nullptr)
-      View->commit(*Parsed);
+    if (Each.IsPatchable)
+      for (object::WasmObjectFile *Parsed : parsedByLld(View->file().getData()))
+        View->commit(*Parsed);
     for (std::string &Bytes : Tasks)
       if (Each.IsGenerated && Bytes.data() == View->file().getData().data()) {
         auto Copy = native::openWasm(Bytes);

@@ -29,7 +29,7 @@ struct Link {
   StringSet<> Paths;
   std::vector<BitcodeInput> Inputs;
   std::vector<std::pair<std::string, MemoryBufferRef>> Added;
-  DenseMap<const char *, object::WasmObjectFile *> Parsed;
+  DenseMap<const char *, SmallVector<object::WasmObjectFile *, 1>> Parsed;
   bool IsInHook = false;
   bool IsResolved = false;
   bool HasFailed = false;
@@ -124,18 +124,35 @@ OpenedFile wrapGetFile(const Twine &Path, bool IsText, bool NeedsTerminator,
   return File;
 }
 
-/// Only wasm-ld calls this. It keeps each object until the link ends.
+namespace {
+
+/// wasm-ld reads an object once to learn its kind, and then once to keep, each
+/// time that its archive is named.
+struct ListedWasmObject : object::WasmObjectFile {
+  ListedWasmObject(MemoryBufferRef Bytes, Error &Failure)
+      : WasmObjectFile(Bytes, Failure) {
+    currentLink().Parsed[Bytes.getBufferStart()].push_back(this);
+  }
+  ~ListedWasmObject() override {
+    erase(currentLink().Parsed[getData().begin()], this);
+  }
+};
+
+} // namespace
+
 ParsedFile wrapCreateBinary(MemoryBufferRef Bytes, LLVMContext *Context,
                             bool ReadsContents) {
-  ParsedFile File = realCreateBinary(Bytes, Context, ReadsContents);
-  if (auto *Wasm =
-          File ? dyn_cast<object::WasmObjectFile>(File->get()) : nullptr)
-    currentLink().Parsed[Bytes.getBufferStart()] = Wasm;
+  if (identify_magic(Bytes.getBuffer()) != file_magic::wasm_object)
+    return realCreateBinary(Bytes, Context, ReadsContents);
+  Error Failure = Error::success();
+  auto File = std::make_unique<ListedWasmObject>(Bytes, Failure);
+  if (Failure)
+    return Failure;
   return File;
 }
 
-object::WasmObjectFile *xlto::parsedByLld(StringRef Bytes) {
-  return currentLink().Parsed.lookup(Bytes.begin());
+ArrayRef<object::WasmObjectFile *> xlto::parsedByLld(StringRef Bytes) {
+  return currentLink().Parsed[Bytes.begin()];
 }
 
 /// lld writes through a mapping of a sparse file, so a full disk would look

@@ -78,8 +78,9 @@ struct LinkHooks {
   std::string CacheSalt;
 };
 
-/// lld's own reading of an object for WebAssembly, or null if it has none yet.
-llvm::object::WasmObjectFile *parsedByLld(llvm::StringRef Bytes);
+/// lld's own readings of an object for WebAssembly.
+llvm::ArrayRef<llvm::object::WasmObjectFile *>
+parsedByLld(llvm::StringRef Bytes);
 
 /// Takes a command line without the program's name. An error of `Steps` ends
 /// the link as one of lld's does. A process can link only once.

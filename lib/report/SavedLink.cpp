@@ -27,9 +27,9 @@ static std::string startOf(const Twine &Path) {
 }
 
 static bool isProgram(StringRef Start) {
-  return is_contained(
-      {file_magic::elf_executable, file_magic::elf_shared_object},
-      file_magic::Impl(identify_magic(Start)));
+  return is_contained({file_magic::elf_executable,
+                       file_magic::elf_shared_object, file_magic::wasm_object},
+                      file_magic::Impl(identify_magic(Start)));
 }
 
 /// libtool leaves a script or a `.la` file in the place of what it links.
@@ -84,7 +84,9 @@ Expected<Report> xlto::readSavedLink(StringRef Path,
         "--xlto-report=FILE.json");
   std::string Saved = (Program + SavedLinkSuffix).str();
   Expected<Report> Link = readReport(Saved);
-  if (auto Now = expectedToOptional(measureOutput(Program));
+  bool IsWasm = identify_magic(startOf(Program)) == file_magic::wasm_object;
+  if (auto Now = expectedToOptional(IsWasm ? measureWasm(Program)
+                                           : measureOutput(Program));
       Link && Now && Now->LoadedSize != Link->LoadedSize)
     Warn(Path + " has changed since " + sys::path::filename(Saved) +
          " was written");
